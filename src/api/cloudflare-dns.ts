@@ -1,0 +1,10 @@
+import { z } from "zod";
+import { metadataSchema } from "./metadata.ts";
+import { specSchema } from "./spec.ts";
+import { statusSchema } from "./status.ts";
+
+export const cloudflareDnsSchema = z
+  .object({ metadata: metadataSchema, spec: specSchema, status: statusSchema.optional() })
+  .describe("Keeps Cloudflare DNS records in step with Gateway API routes and a list of explicit names.");
+
+export type CloudflareDns = z.infer<typeof cloudflareDnsSchema>;

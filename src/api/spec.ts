@@ -1,0 +1,281 @@
+import { z } from "zod";
+import { KEYS } from "../keys/registry.ts";
+import { type CelRule, withRules } from "./cel.ts";
+import { stringMapSchema } from "./metadata.ts";
+
+export const DEFAULT_TOKEN_KEY = "CLOUDFLARE_API_TOKEN";
+export const DEFAULT_PREFIX = "_cfgate";
+
+const CLOUDFLARE_ID = /^[a-f0-9]{32}$/;
+const PERCENTAGE = /^(100|[1-9]?[0-9])%$/;
+
+const dnsName = withRules(z.string().min(1).max(253), {
+  message: "each DNS label must not exceed 63 octets (RFC 1035 section 2.3.4)",
+  rule: "self.split('.').all(s, size(s) <= 63)",
+  holds: (name) => name.split(".").every((label) => Array.from(label).length <= 63),
+});
+
+const ttl = z.int().min(1).max(86400).meta({ format: "int32" });
+
+const ttlRule: CelRule<{ ttl?: number | undefined }> = {
+  message: "TTL must be 1 (auto) or between 60 and 86400 seconds",
+  rule: "!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)",
+  holds: ({ ttl }) => ttl === undefined || ttl === 1 || (ttl >= 60 && ttl <= 86400),
+};
+
+const grantedNamespace = z
+  .string()
+  .max(63)
+  .optional()
+  .describe("Defaults to this object's namespace. Another namespace needs a ReferenceGrant there.");
+
+const secretRef = z.object({
+  name: z.string().min(1).max(253).describe("The Secret's name."),
+  namespace: grantedNamespace,
+});
+
+export const credentialsSchema = withRules(
+  z.object({
+    accountId: z.string().max(32).optional().describe("The ID of the account that holds the zones."),
+    accountName: z.string().max(255).optional().describe("The account's name, when accountId is not given."),
+    secretRef: secretRef.describe("The Secret that holds a Cloudflare API token."),
+    secretKeys: z
+      .object({
+        apiToken: z.string().max(253).default(DEFAULT_TOKEN_KEY).describe("The key that holds the token."),
+      })
+      .optional()
+      .describe("Which keys of the Secret to read."),
+  }),
+  {
+    message: "either accountId or accountName must be specified",
+    rule: "has(self.accountId) || has(self.accountName)",
+    holds: ({ accountId, accountName }) => accountId !== undefined || accountName !== undefined,
+  },
+  {
+    message: "accountId must be a 32-character hex string",
+    rule: `!has(self.accountId) || self.accountId.matches('${CLOUDFLARE_ID.source}')`,
+    holds: ({ accountId }) => accountId === undefined || CLOUDFLARE_ID.test(accountId),
+  },
+);
+
+const zone = z.object({
+  name: dnsName.describe("The zone's domain, such as example.com."),
+  id: z.string().max(32).regex(CLOUDFLARE_ID).optional().describe("The zone's ID, which saves the lookup by name."),
+  proxied: z.boolean().optional().describe("Overrides defaults.proxied for names in this zone."),
+});
+
+const explicitEntry = withRules(
+  z.object({
+    hostname: dnsName.describe("The name to publish. It must lie in one of the zones."),
+    target: z
+      .string()
+      .max(253)
+      .optional()
+      .describe("Overrides the resource's target: an IP address, a hostname or the TunnelDomain template."),
+    proxied: z.boolean().optional().describe("Overrides the zone's setting and defaults.proxied."),
+    ttl: ttl.optional().describe("Overrides defaults.ttl: 1 for automatic, or 60 to 86400 seconds."),
+  }),
+  ttlRule,
+);
+
+const namespaceSelector = withRules(
+  z.object({
+    matchLabels: stringMapSchema.optional().describe("Selects the namespaces that have all of these labels."),
+    matchNames: z.array(z.string()).max(50).optional().describe("Selects these namespaces, whatever their labels."),
+  }),
+  {
+    message: "at least one selector must be specified",
+    rule: "has(self.matchLabels) || has(self.matchNames)",
+    holds: ({ matchLabels, matchNames }) => matchLabels !== undefined || matchNames !== undefined,
+  },
+);
+
+const gatewayRef = z.object({
+  name: z.string().min(1).max(253).describe("The Gateway's name."),
+  namespace: z.string().max(63).optional().describe("Defaults to this resource's namespace."),
+});
+
+const gatewayRoutes = z.object({
+  enabled: z.boolean().default(true).describe("Set to false to publish no routes."),
+  annotationFilter: z
+    .string()
+    .max(255)
+    .optional()
+    .describe("Only routes with this annotation, written as key or key=value."),
+  namespaceSelector: namespaceSelector.optional().describe("Only routes in these namespaces."),
+  gatewayRefs: z.array(gatewayRef).optional().describe("Only routes attached to these Gateways."),
+  externalDnsAnnotations: z
+    .boolean()
+    .optional()
+    .describe("Also read external-dns's hostname, ttl, cloudflare-proxied and target annotations."),
+});
+
+const ignored = "Accepted for compatibility and ignored.";
+
+const ownership = z.object({
+  txtRecord: z
+    .object({
+      enabled: z.boolean().optional().describe("Set to false to write no new claims. Existing ones still count."),
+      prefix: z
+        .string()
+        .max(63)
+        .default(DEFAULT_PREFIX)
+        .describe("Goes before a hostname to form its claim's name. It cannot be changed."),
+    })
+    .optional()
+    .describe("The TXT record that claims each name."),
+  ownerId: z
+    .string()
+    .max(253)
+    .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\/[a-z0-9]([-a-z0-9]*[a-z0-9])?)?$/)
+    .optional()
+    .describe(`${ignored} The owner is status.ownerId.`),
+  comment: z
+    .object({
+      enabled: z.boolean().default(false).describe(ignored),
+      template: z.string().max(255).default("managed by cfgate").describe(ignored),
+    })
+    .optional()
+    .describe(`${ignored} A record's comment always carries the owner marker.`),
+});
+
+const cleanupPolicy = z.object({
+  deleteOnRouteRemoval: z
+    .boolean()
+    .optional()
+    .describe("Set to false to keep records that are no longer wanted, whatever their source."),
+  deleteOnResourceRemoval: z
+    .boolean()
+    .optional()
+    .describe("Set to false to keep the records when this resource is deleted."),
+  onlyManaged: z.boolean().optional().describe(`${ignored} Only owned records are ever deleted.`),
+});
+
+const maxDeletions = withRules(z.union([z.int(), z.string()]), {
+  message: "maxDeletions must be a count of 0 or more, or a percentage from 0% to 100%",
+  rule: `type(self) == int ? self >= 0 : self.matches('${PERCENTAGE.source}')`,
+  holds: (limit) => (typeof limit === "number" ? limit >= 0 : PERCENTAGE.test(limit)),
+});
+
+const safety = z.object({
+  applyPolicy: z
+    .enum(["Automatic", "Manual"])
+    .default("Automatic")
+    .describe(`Manual keeps every change back until ${KEYS.approvePlan} equals status.plan.planHash.`),
+  maxDeletions: maxDeletions
+    .optional()
+    .describe(
+      `How many names may be withdrawn in 10 minutes: a count, or a share of those owned such as 30%. More wait until ${KEYS.approveDestructivePlan} equals status.plan.planHash.`,
+    ),
+});
+
+const specFields = z.object({
+  zones: z.array(zone).min(1).max(10).describe("The zones to publish in. A name goes to the most specific one."),
+  tunnelRef: z
+    .object({
+      name: z.string().min(1).max(63).describe("The CloudflareTunnel's name."),
+      namespace: grantedNamespace,
+    })
+    .optional()
+    .describe("Points names at a Cloudflare Tunnel. One of the three target modes."),
+  externalTarget: z
+    .object({
+      type: z.enum(["CNAME", "A", "AAAA"]).describe("The record type, which must fit the value."),
+      value: z.string().min(1).max(253).describe("A hostname, an IPv4 address or an IPv6 address."),
+    })
+    .optional()
+    .describe("Points names at one fixed address or hostname. One of the three target modes."),
+  gatewayTarget: z
+    .object({})
+    .optional()
+    .describe("Points each route's names at its Gateway. One of the three target modes; write it as {}."),
+  cloudflare: credentialsSchema
+    .optional()
+    .describe("The account and its API token. With tunnelRef it defaults to the tunnel's."),
+  fallbackCredentialsRef: secretRef
+    .optional()
+    .describe("A second Secret, read only to clean up on deletion when the first is missing or refused."),
+  source: z
+    .object({
+      explicit: z.array(explicitEntry).max(100).optional().describe("Names listed by hand. They win over routes."),
+      gatewayRoutes: gatewayRoutes.optional().describe("Names from Gateway API routes. Without it, none are read."),
+    })
+    .optional()
+    .describe("Where the names come from."),
+  defaults: withRules(
+    z.object({
+      proxied: z.boolean().default(true).describe("Whether traffic goes through Cloudflare's proxy."),
+      ttl: ttl.default(1).describe("The TTL of unproxied records: 1 for automatic, or 60 to 86400 seconds."),
+    }),
+    ttlRule,
+  )
+    .optional()
+    .describe("Settings for names that state none of their own."),
+  policy: z
+    .enum(["sync", "upsert-only", "create-only"])
+    .default("sync")
+    .describe("sync creates, updates and deletes; upsert-only never deletes; create-only only creates."),
+  cleanupPolicy: cleanupPolicy.optional().describe("When records are deleted, where the policy allows it."),
+  ownership: ownership.optional().describe("How records are marked as this resource's."),
+  routeMetadata: z
+    .object({
+      labels: stringMapSchema.optional().describe("Labels to set."),
+      annotations: stringMapSchema.optional().describe("Annotations to set."),
+    })
+    .optional()
+    .describe("Put on each route once all of its names are Synced. Reserved keys are left out."),
+  safety: safety.optional().describe("Gates that keep changes back until someone approves them."),
+  suspend: z.boolean().optional().describe("Write nothing to Cloudflare. Deleting the resource still cleans up."),
+});
+
+function celPrefixOf(spec: "self" | "oldSelf"): string {
+  const txtRecord = `${spec}.ownership.txtRecord`;
+  const stated = `has(${spec}.ownership) && has(${txtRecord}) && has(${txtRecord}.prefix)`;
+  return `(${stated} ? ${txtRecord}.prefix : '${DEFAULT_PREFIX}')`;
+}
+
+export const specSchema = withRules(
+  specFields,
+  {
+    message: "either tunnelRef or externalTarget must be specified",
+    rule: "has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget)",
+    holds: (spec) => Boolean(spec.tunnelRef || spec.externalTarget || spec.gatewayTarget),
+  },
+  {
+    message: "tunnelRef and externalTarget are mutually exclusive",
+    rule: "!(has(self.tunnelRef) && has(self.externalTarget))",
+    holds: (spec) => !(spec.tunnelRef && spec.externalTarget),
+  },
+  {
+    message: "cloudflare credentials required when using externalTarget",
+    rule: "has(self.tunnelRef) || has(self.gatewayTarget) || has(self.cloudflare)",
+    holds: (spec) => Boolean(spec.tunnelRef || spec.gatewayTarget || spec.cloudflare),
+  },
+  {
+    message: "gatewayTarget is mutually exclusive with tunnelRef and externalTarget",
+    rule: "!has(self.gatewayTarget) || !(has(self.tunnelRef) || has(self.externalTarget))",
+    holds: (spec) => !spec.gatewayTarget || !(spec.tunnelRef || spec.externalTarget),
+  },
+  {
+    message: "cloudflare credentials required when using gatewayTarget",
+    rule: "!has(self.gatewayTarget) || has(self.cloudflare)",
+    holds: (spec) => !spec.gatewayTarget || Boolean(spec.cloudflare),
+  },
+  {
+    message: "source.gatewayRoutes.gatewayRefs must name at least one Gateway when using gatewayTarget",
+    rule:
+      "!has(self.gatewayTarget) || (has(self.source) && has(self.source.gatewayRoutes) && " +
+      "has(self.source.gatewayRoutes.gatewayRefs) && size(self.source.gatewayRoutes.gatewayRefs) > 0)",
+    holds: (spec) => !spec.gatewayTarget || Boolean(spec.source?.gatewayRoutes?.gatewayRefs?.length),
+  },
+  {
+    message: "TXT ownership prefix is immutable",
+    rule: `${celPrefixOf("self")} == ${celPrefixOf("oldSelf")}`,
+  },
+).describe("The names to publish, the zones they go in and what they point at.");
+
+export type Spec = z.infer<typeof specSchema>;
+export type ExplicitEntry = z.infer<typeof explicitEntry>;
+export type GatewayRoutes = z.infer<typeof gatewayRoutes>;
+export type ZoneSpec = z.infer<typeof zone>;
+export type CloudflareCredentials = z.infer<typeof credentialsSchema>;

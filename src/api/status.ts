@@ -1,0 +1,135 @@
+import { z } from "zod";
+
+export const MAX_RECORDS = 1000;
+export const MAX_PENDING_WRITES = 1000;
+export const MAX_PLAN_CHANGES = 100;
+
+const timestamp = z.string().meta({ format: "date-time" });
+const int32 = z.int().meta({ format: "int32" });
+const int64 = z.int().meta({ format: "int64" });
+
+const condition = z.object({
+  type: z
+    .string()
+    .max(316)
+    .regex(
+      /^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$/,
+    )
+    .describe("Ready, CredentialsValid, ZonesResolved, RecordsSynced or OwnershipVerified."),
+  status: z.enum(["True", "False", "Unknown"]).describe("Whether the condition holds."),
+  reason: z
+    .string()
+    .min(1)
+    .max(1024)
+    .regex(/^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$/)
+    .describe("The cause as one word, for programs."),
+  message: z.string().max(32768).describe("The cause, for people."),
+  observedGeneration: int64.min(0).optional().describe("The metadata.generation that this condition is about."),
+  lastTransitionTime: timestamp.describe("When the status last flipped."),
+});
+
+const sourceRef = z.object({
+  kind: z.string().describe("A route kind, or CloudflareDNS."),
+  namespace: z.string().describe("The object's namespace."),
+  name: z.string().describe("The object's name."),
+});
+
+const recordStatus = z.object({
+  hostname: z.string().describe("The record's name."),
+  type: z.string().describe("A, AAAA or CNAME."),
+  target: z.string().describe("The address or hostname that the record points at."),
+  proxied: z.boolean().describe("Whether traffic goes through Cloudflare's proxy."),
+  ttl: int32.optional().describe("The TTL in seconds, or 1 for automatic."),
+  status: z.string().describe("Synced, Pending, Skipped or Failed."),
+  error: z.string().optional().describe("Why the record is not Synced."),
+  recordId: z.string().optional().describe("Cloudflare's ID for the record."),
+  zoneId: z.string().optional().describe("Cloudflare's ID for the record's zone."),
+  source: sourceRef.optional().describe("The route that asked for the record, or this resource for an explicit entry."),
+});
+
+const pendingWrite = z.object({
+  zoneId: z.string().describe("The zone written to, which the spec may no longer list."),
+  hostname: z.string().describe("The name written."),
+  type: z.string().describe("The record type written; TXT when only the claim is."),
+  operationId: z
+    .string()
+    .regex(/^[A-Za-z0-9_-]{10}$/)
+    .describe("Also goes in the record's comment, which shows later whether this write landed."),
+  previousRecordId: z.string().optional().describe("The record that was there before the write."),
+  previousOwned: z.boolean().optional().describe("Whether that record was this resource's."),
+});
+
+const zoneStatus = z.object({
+  id: z.string().describe("Cloudflare's ID for the zone."),
+  name: z.string().describe("The zone's domain."),
+  settlesAt: timestamp.optional().describe("Until then an unanswered write may still land, so the zone is kept."),
+});
+
+const planChange = z.object({
+  action: z.enum(["create", "update", "delete"]).describe("What would happen."),
+  hostname: z.string().describe("The name that would change."),
+  type: z.string().describe("The record type."),
+  from: z.string().optional().describe("What is published now."),
+  to: z.string().optional().describe("What would be published."),
+});
+
+const planStatus = z.object({
+  planHash: z.string().describe("Identifies exactly these changes. An approval annotation must equal it."),
+  creates: int32.describe("How many names would be created."),
+  updates: int32.describe("How many names would be updated."),
+  deletes: int32.describe("How many names would be withdrawn."),
+  changes: z.array(planChange).max(MAX_PLAN_CHANGES).describe(`The first ${MAX_PLAN_CHANGES} changes.`),
+  tripped: z
+    .object({
+      withdrawn: int32.describe("The names that counted against the limit."),
+      owned: int32.describe("The names owned."),
+    })
+    .optional()
+    .describe("The counts when safety.maxDeletions tripped, which keep it shut across restarts."),
+});
+
+const approval = z.object({
+  planHash: z.string().describe("The plan that was approved."),
+  changes: z.string().describe("Digests of its changes that are still to apply, separated by spaces."),
+});
+
+export const statusSchema = z
+  .object({
+    conditions: z
+      .array(condition)
+      .meta({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"] })
+      .optional()
+      .describe("Whether the resource is Ready, and if not, which step fails."),
+    observedGeneration: int64.optional().describe("The metadata.generation that this status is about."),
+    lastSyncTime: timestamp.optional().describe("When anything else in the status last changed."),
+    resolvedTarget: z.string().optional().describe("The tunnel's domain or the external target's value."),
+    syncedRecords: int32.optional().describe("How many records are Synced."),
+    pendingRecords: int32.optional().describe("How many records are Pending, or wanted and Skipped."),
+    failedRecords: int32.optional().describe("How many records are Failed."),
+    records: z
+      .array(recordStatus)
+      .max(MAX_RECORDS)
+      .optional()
+      .describe(`A report of up to ${MAX_RECORDS} records, problems first. The counters cover all of them.`),
+    ownerId: z.string().optional().describe("The owner in every marker: installation namespace UID/resource UID."),
+    ownershipPrefix: z.string().optional().describe("The prefix of the claims, fixed before the first write."),
+    zones: z.array(zoneStatus).optional().describe("Every zone that may hold records of this resource."),
+    pendingWrites: z
+      .array(pendingWrite)
+      .max(MAX_PENDING_WRITES)
+      .optional()
+      .describe("Writes saved before they are sent, and kept until their outcome is known."),
+    plan: planStatus.optional().describe("The changes that await approval. Absent when none do."),
+    approval: approval.optional().describe("What was approved and is not yet applied. For the controller's own use."),
+  })
+  .describe("What cfdns last found and did.");
+
+export type Status = z.infer<typeof statusSchema>;
+export type Condition = z.infer<typeof condition>;
+export type RecordStatus = z.infer<typeof recordStatus>;
+export type PendingWrite = z.infer<typeof pendingWrite>;
+export type ZoneStatus = z.infer<typeof zoneStatus>;
+export type PlanStatus = z.infer<typeof planStatus>;
+export type PlanChange = z.infer<typeof planChange>;
+export type Approval = z.infer<typeof approval>;
+export type SourceRef = z.infer<typeof sourceRef>;

@@ -1,0 +1,186 @@
+export interface KeyEntry {
+  readonly key: string;
+  readonly kind: "annotation" | "label" | "finalizer";
+  /** The key is a stem: each resource appends a dot and its UID. */
+  readonly perResource?: true;
+  readonly on: string;
+  readonly setBy: string;
+  readonly readBy: string;
+  readonly meaning: string;
+}
+
+/** Every annotation, label and finalizer that cfdns uses. docs/keys.md is generated from it. */
+export const REGISTRY = {
+  hostname: {
+    key: "cfgate.io/hostname",
+    kind: "annotation",
+    on: "Route",
+    setBy: "route author",
+    readBy: "cfdns",
+    meaning:
+      "A comma list of names to publish in place of `spec.hostnames`. Each must be a valid Gateway API hostname (no underscores) and match the listener.",
+  },
+  ttl: {
+    key: "cfgate.io/ttl",
+    kind: "annotation",
+    on: "Route",
+    setBy: "route author",
+    readBy: "cfdns",
+    meaning:
+      "The TTL of the route's records: seconds, a duration such as `5m`, or `auto`. A proxied record is always `auto`.",
+  },
+  proxied: {
+    key: "cfgate.io/cloudflare-proxied",
+    kind: "annotation",
+    on: "Route",
+    setBy: "route author",
+    readBy: "cfdns",
+    meaning: "Whether Cloudflare proxies the route's names: `true`, `1`, `yes`, `false`, `0` or `no`, in any case.",
+  },
+  lastAppliedLabels: {
+    key: "cfgate.io/last-applied-labels",
+    kind: "annotation",
+    perResource: true,
+    on: "Route",
+    setBy: "cfdns",
+    readBy: "cfdns",
+    meaning: "The `spec.routeMetadata.labels` that the CloudflareDNS with this UID put on the route, as JSON.",
+  },
+  lastAppliedAnnotations: {
+    key: "cfgate.io/last-applied-annotations",
+    kind: "annotation",
+    perResource: true,
+    on: "Route",
+    setBy: "cfdns",
+    readBy: "cfdns",
+    meaning:
+      "The `spec.routeMetadata.annotations` that the CloudflareDNS with this UID put on the route, as JSON. Without the UID, it is the default tracking key of `cfdns-controller/keys`.",
+  },
+  target: {
+    key: "cfgate.io/target",
+    kind: "annotation",
+    on: "Gateway",
+    setBy: "Gateway owner",
+    readBy: "cfdns",
+    meaning:
+      "With `spec.gatewayTarget`, a comma list of IP addresses or a hostname to publish in place of the Gateway's `status.addresses`.",
+  },
+  tunnelRef: {
+    key: "cfgate.io/tunnel-ref",
+    kind: "annotation",
+    on: "Gateway",
+    setBy: "Gateway owner",
+    readBy: "cfdns",
+    meaning:
+      "The CloudflareTunnel behind this Gateway, as `name` or `namespace/name`. A CloudflareDNS with that `tunnelRef` and no `gatewayRefs` publishes the Gateway's routes. Another namespace needs a ReferenceGrant from `Gateway`.",
+  },
+  adoptExisting: {
+    key: "cfgate.io/adopt-existing",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning:
+      "A comma list of hostnames whose unowned records may be taken over. `true` means every wanted name, which lets any route author take a hand-made record.",
+  },
+  adoptFrom: {
+    key: "cfgate.io/adopt-from",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning:
+      "A comma list of former owners, each an owner ID or `external-dns:<its owner id>`. Wanted names that they hold are taken over in place.",
+  },
+  externalDnsTxtPrefix: {
+    key: "cfgate.io/external-dns-txt-prefix",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning: "The `--txt-prefix` that external-dns ran with, so that its ownership records are found.",
+  },
+  externalDnsTxtSuffix: {
+    key: "cfgate.io/external-dns-txt-suffix",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning: "The `--txt-suffix` that external-dns ran with, so that its ownership records are found.",
+  },
+  deletionPolicy: {
+    key: "cfgate.io/deletion-policy",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning: "`orphan` lets the resource be deleted at once and leaves its records in Cloudflare.",
+  },
+  allowDeepSubdomains: {
+    key: "cfgate.io/allow-deep-subdomains",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning: "`true` silences the `DeepSubdomain` Warning for proxied names more than one label below their zone.",
+  },
+  approvePlan: {
+    key: "cfgate.io/approve-plan",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator; cfdns removes it once used",
+    readBy: "cfdns",
+    meaning: "Set to `status.plan.planHash`, it releases the changes that `safety.applyPolicy: Manual` keeps back.",
+  },
+  approveDestructivePlan: {
+    key: "cfgate.io/approve-destructive-plan",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator; cfdns removes it once used",
+    readBy: "cfdns",
+    meaning: "Set to `status.plan.planHash`, it releases the withdrawals that `safety.maxDeletions` keeps back.",
+  },
+  finalizer: {
+    key: "cfgate.io/dns-cleanup",
+    kind: "finalizer",
+    on: "CloudflareDNS",
+    setBy: "cfdns",
+    readBy: "the API server",
+    meaning: "Keeps a deleted resource until its records are cleaned up.",
+  },
+  namespaceName: {
+    key: "kubernetes.io/metadata.name",
+    kind: "label",
+    on: "Namespace",
+    setBy: "the API server",
+    readBy: "cfdns",
+    meaning: "The namespace's own name, which selectors can match like any other label.",
+  },
+  kubectlLastApplied: {
+    key: "kubectl.kubernetes.io/last-applied-configuration",
+    kind: "annotation",
+    on: "Any object",
+    setBy: "kubectl",
+    readBy: "kubectl",
+    meaning:
+      "A copy of the applied manifest. cfdns leaves it on the object and drops it from its cache to save memory.",
+  },
+} as const satisfies Record<string, KeyEntry>;
+
+type KeyId = keyof typeof REGISTRY;
+
+export const KEYS = Object.fromEntries(Object.entries(REGISTRY).map(([id, { key }]) => [id, key])) as {
+  readonly [Id in KeyId]: (typeof REGISTRY)[Id]["key"];
+};
+
+function underBothPrefixes(name: string): readonly string[] {
+  return [`external-dns.kubernetes.io/${name}`, `external-dns.alpha.kubernetes.io/${name}`];
+}
+
+/** external-dns's counterparts of four of the keys, in order of precedence. */
+export const EXTERNAL_DNS_KEYS: Record<"hostname" | "ttl" | "proxied" | "target", readonly string[]> = {
+  hostname: underBothPrefixes("hostname"),
+  ttl: underBothPrefixes("ttl"),
+  proxied: underBothPrefixes("cloudflare-proxied"),
+  target: underBothPrefixes("target"),
+};
