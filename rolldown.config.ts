@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { BuildOptions, Plugin } from "rolldown";
+
+const PACKAGE_FOLDER = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/;
+const LICENCE_FILE = /^(licen[cs]e|notice|copying)/i;
+
+function noticeOf(folder: string): string {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const texts = readdirSync(folder)
+    .filter((file) => LICENCE_FILE.test(file))
+    .map((file) => readFileSync(join(folder, file), "utf8").trim());
+  return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+}
+
+/** Most licences ask that their text travels with the code. */
+function licenceNotices(): Plugin {
+  return {
+    name: "licence-notices",
+    generateBundle(_options, bundle) {
+      const modules = Object.values(bundle).flatMap((file) => (file.type === "chunk" ? file.moduleIds : []));
+      const folders = new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []));
+      const notices = [...new Set([...folders].map(noticeOf))].sort();
+      const source = `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+      this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
+    },
+  };
+}
+
+export function bundleInto(dir: string): BuildOptions {
+  return {
+    cwd: import.meta.dirname,
+    input: { cfdns: "src/cli/main.ts", keys: "src/keys/index.ts" },
+    platform: "node",
+    transform: { target: "node20.19" },
+    plugins: [licenceNotices()],
+    output: { dir, cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js", comments: false },
+  };
+}
+
+export default bundleInto("dist");
