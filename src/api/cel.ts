@@ -13,7 +13,7 @@ const celRules = z.registry<{ rules: CelRule<unknown>[] }>();
 
 /** Attaches rules for the CRD and for `checkSpec`. Parsing ignores them. */
 export function withRules<Schema extends z.ZodType>(schema: Schema, ...rules: CelRule<z.output<Schema>>[]): Schema {
-  celRules.add(schema as z.ZodType, { rules });
+  celRules.add(schema as z.ZodType, { rules: rules as CelRule<unknown>[] });
   return schema;
 }
 

@@ -1,0 +1,80 @@
+import { stringify } from "yaml";
+import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
+import { tunnelSchema } from "../../src/api/tunnel.ts";
+import { type OpenApiSchema, toOpenApi } from "./openapi.ts";
+
+const GROUP = "cfgate.io";
+
+interface Resource {
+  readonly names: { kind: string; singular: string; plural: string; shortNames?: string[] };
+  readonly schema: OpenApiSchema;
+  readonly columns: readonly { name: string; type: string; jsonPath: string }[];
+}
+
+const age = { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" };
+
+const RESOURCES: readonly Resource[] = [
+  {
+    names: {
+      kind: "CloudflareDNS",
+      singular: "cloudflaredns",
+      plural: "cloudflarednses",
+      shortNames: ["cfdns", "dns"],
+    },
+    schema: toOpenApi(cloudflareDnsSchema),
+    columns: [
+      { name: "Ready", type: "string", jsonPath: '.status.conditions[?(@.type=="Ready")].status' },
+      { name: "Synced", type: "integer", jsonPath: ".status.syncedRecords" },
+      { name: "Pending", type: "integer", jsonPath: ".status.pendingRecords" },
+      { name: "Failed", type: "integer", jsonPath: ".status.failedRecords" },
+      age,
+    ],
+  },
+  {
+    names: { kind: "CloudflareTunnel", singular: "cloudflaretunnel", plural: "cloudflaretunnels" },
+    schema: toOpenApi(tunnelSchema, { preserveUnknownFields: true }),
+    columns: [{ name: "Tunnel", type: "string", jsonPath: ".spec.tunnel.name" }, age],
+  },
+];
+
+/** The text of each CRD, by file name. */
+export function renderCrds(): [name: string, text: string][] {
+  return RESOURCES.map((resource) => {
+    const yaml = stringify(definitionOf(resource), { version: "1.1", aliasDuplicateObjects: false, lineWidth: 120 });
+    return [`${resource.names.plural}.yaml`, `# Generated from src/api by \`npm run generate\`. Do not edit.\n${yaml}`];
+  });
+}
+
+function definitionOf({ names, schema, columns }: Resource): object {
+  // The API server owns the schema of metadata, and cfgate's API requires no top-level field.
+  const { required: _required, properties, ...root } = schema;
+  const openAPIV3Schema = {
+    ...root,
+    properties: {
+      apiVersion: { type: "string" },
+      kind: { type: "string" },
+      ...properties,
+      metadata: { type: "object" },
+    },
+  };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${names.plural}.${GROUP}` },
+    spec: {
+      group: GROUP,
+      names: { ...names, listKind: `${names.kind}List` },
+      scope: "Namespaced",
+      versions: [
+        {
+          name: "v1alpha1",
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          additionalPrinterColumns: columns,
+          schema: { openAPIV3Schema },
+        },
+      ],
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import { EXTERNAL_DNS_KEYS, KEYS, type KeyEntry, REGISTRY } from "../../src/keys/registry.ts";
+import { RESERVED_DOMAINS } from "../../src/keys/reserved.ts";
+
+const code = (text: string): string => `\`${text}\``;
+
+function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
+  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function registrySections(): string {
+  const entries: KeyEntry[] = Object.values(REGISTRY);
+  const places = [...new Set(entries.map(({ on }) => on))];
+  const sections = places.map((place) => {
+    const rows = entries
+      .filter(({ on }) => on === place)
+      .map(({ key, perResource, kind, setBy, readBy, meaning }) => {
+        return [code(perResource ? `${key}.<uid>` : key), kind, setBy, readBy, meaning];
+      });
+    return `## ${place}\n\n${table(["Key", "Kind", "Set by", "Read by", "Meaning"], rows)}`;
+  });
+  return sections.join("\n\n");
+}
+
+function externalDnsTable(): string {
+  const ids = Object.keys(EXTERNAL_DNS_KEYS) as (keyof typeof EXTERNAL_DNS_KEYS)[];
+  const rows = ids.map((id) => [EXTERNAL_DNS_KEYS[id].map(code).join(", "), REGISTRY[id].on, code(KEYS[id])]);
+  return table(["Keys, in order of precedence", "On", "Counterpart"], rows);
+}
+
+export function renderKeysPage(): string {
+  return `<!-- Generated from src/keys/registry.ts by \`npm run generate\`. Do not edit. -->
+
+# Annotations, labels and finalizers
+
+Every key that cfdns reads or writes, by the object it goes on. A route is an HTTPRoute, GRPCRoute, TLSRoute, TCPRoute
+or UDPRoute.
+
+${registrySections()}
+
+## external-dns's annotations
+
+These are read only when \`spec.source.gatewayRoutes.externalDnsAnnotations\` is true. The counterpart wins where both
+are set. external-dns's \`hostname\` adds names to the route's own rather than replacing them.
+
+${externalDnsTable()}
+
+## Reserved keys
+
+\`spec.routeMetadata\` cannot set a key under ${RESERVED_DOMAINS.map(code).join(", ")} or a subdomain of one, nor the key of
+the resource's own \`annotationFilter\`. Such a key is dropped with one line in the log, at info level.
+
+## Helpers for other operators
+
+\`cfdns-controller/keys\` loads neither the controller nor any library. Its maps are string to string, \`undefined\`
+reads as an empty map, and no function changes its arguments.
+
+| Function | Result |
+| --- | --- |
+| \`filter(logger, metadataType, keys, isReserved)\` | The entries whose keys \`isReserved\` rejects are left out, each with one call of \`logger.info(fields, message)\`. \`metadataType\`, \`"label"\` or \`"annotation"\`, goes in the message. |
+| \`merge(base, additions)\` | Both maps in one; \`additions\` wins. |
+| \`mergeAnnotationsTracked(base, additions, trackingKey?)\` | The same, with \`additions\` recorded under the tracking key, in the JSON that Go's \`json.Marshal\` writes. |
+| \`extractOutdated(currentSpec, existing, trackingKey?)\` | The recorded entries that \`currentSpec\` no longer has. A missing record or \`null\` is empty; anything else that is not a JSON map of strings throws. |
+
+The tracking key defaults to ${code(KEYS.lastAppliedAnnotations)}. Pass one of your own:
+
+\`\`\`js
+import { extractOutdated, mergeAnnotationsTracked } from "cfdns-controller/keys";
+
+const key = "example.com/last-applied";
+const live = mergeAnnotationsTracked({ theirs: "x" }, { team: "web", tier: "1" }, key);
+extractOutdated({ team: "web" }, live, key); // { tier: "1" }: remove it in the next patch
+\`\`\`
+`;
+}
