@@ -1,0 +1,107 @@
+{{- if .Values.prometheusRule.enabled }}
+{{- $own := printf "job=%q, namespace=%q" (include "cfdns.metricsName" .) .Release.Namespace }}
+{{- $resource := "{{ $labels.resource }}" }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "cfdns.fullname" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "cfdns.labelsWith" (list . .Values.prometheusRule.labels) | nindent 4 }}
+spec:
+  groups:
+    # Series are aggregated over pods, so that a change of leader does not restart an alert's clock.
+    - name: cfdns
+      rules:
+        - alert: CfdnsNoLeader
+          expr: |
+            absent(max(cfdns_leader{ {{- $own -}} }) == 1)
+          for: 5m
+          labels:
+            severity: critical
+            namespace: {{ .Release.Namespace | quote }}
+          annotations:
+            summary: No cfdns replica is leading, or none is being scraped.
+            description: Published records stay, but changes wait. Check the pods and the Lease named cfdns.
+        - alert: CfdnsResourceNotReady
+          expr: |
+            max by (namespace, resource) (cfdns_resource_ready{ {{- $own -}} }) == 0
+            unless on (resource) (
+              cfdns_awaiting_approval{ {{- $own -}} } == 1
+              unless on (resource) cfdns_records{ {{- $own -}} , state="failed"} > 0
+            )
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: CloudflareDNS {{ $resource }} is not ready.
+            description: The message of its Ready condition names the cause.
+        - alert: CfdnsAwaitingApproval
+          expr: |
+            max by (namespace, resource) (cfdns_awaiting_approval{ {{- $own -}} }) == 1
+          for: 1h
+          labels:
+            severity: warning
+          annotations:
+            summary: CloudflareDNS {{ $resource }} has changes that await approval.
+            description: Review status.plan. The Ready condition gives the command that approves it.
+        - alert: CfdnsSyncStale
+          expr: |
+            time() - max by (namespace, resource) (cfdns_last_success_timestamp_seconds{ {{- $own -}} })
+            > {{ int .Values.prometheusRule.staleAfterSeconds }}
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: The zones of CloudflareDNS {{ $resource }} have not been read lately.
+            description: Drift is not being repaired. Check its conditions and the leader's log.
+        - alert: CfdnsWritesUnsettled
+          expr: |
+            max by (namespace, resource) (cfdns_pending_writes{ {{- $own -}} }) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: CloudflareDNS {{ $resource }} has writes whose outcome is unknown.
+            description: They settle once the zone can be read. Do not edit status.pendingWrites.
+        - alert: CfdnsWatchUnhealthy
+          expr: |
+            min by (namespace, kind) (cfdns_watch_healthy{ {{- $own -}} }) == 0
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: A cfdns replica cannot watch {{ "{{ $labels.kind }}" }}.
+            description: No name is withdrawn while the leader's watch is down. Check RBAC and the API server.
+        - alert: CfdnsCloudflareErrors
+          expr: |
+            sum by (namespace) (rate(cfdns_cloudflare_requests_total{ {{- $own -}} , status=~"5..|error"}[15m]))
+            / sum by (namespace) (rate(cfdns_cloudflare_requests_total{ {{- $own -}} }[15m])) > 0.25
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Over a quarter of Cloudflare requests end in a 5xx or get no reply.
+            description: Check egress from the pods and Cloudflare's status page.
+        - alert: CfdnsRateLimited
+          expr: |
+            sum by (namespace) (increase(cfdns_cloudflare_requests_total{ {{- $own -}} , status="429"}[15m])) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Cloudflare keeps answering 429.
+            description: Other tools share the limit. Lower controller.cloudflareBudget, or use an account-owned token.
+        - alert: CfdnsBudgetLow
+          expr: |
+            min by (namespace) (
+              cfdns_cloudflare_budget_remaining{ {{- $own -}} }
+              and on (instance) cfdns_leader{ {{- $own -}} } == 1
+            ) < {{ int .Values.controller.cloudflareBudget }} / 10
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Under a tenth of a token's request budget is left.
+            description: Drift checks are being delayed. Raise controller.resyncInterval, or spread zones over more tokens.
+{{- end }}

@@ -1,0 +1,80 @@
+image:
+  # No image is published. Build and push one, then name it here.
+  repository: localhost/cfdns
+  # Empty means the chart's appVersion.
+  tag: ""
+  # "sha256:…". Wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One replica leads and the others stand by.
+replicaCount: 2
+fullnameOverride: ""
+
+# The flags of `cfdns run`.
+controller:
+  resyncInterval: 1m
+  withdrawDelay: 15s
+  settleTime: 2m
+  cloudflareBudget: 1000
+  logLevel: info
+
+# Replaces the image's NODE_OPTIONS, which cap the heap. Raise it together with resources.limits.memory.
+nodeOptions: ""
+extraEnv: []
+
+# Sized for 10,000 routes. There is no CPU limit, since throttling can delay a Lease renewal.
+resources:
+  requests:
+    cpu: 50m
+    memory: 192Mi
+  limits:
+    memory: 384Mi
+
+# Upgraded by `helm upgrade` and kept by `helm uninstall`.
+crds:
+  cloudflareDNS: true
+  # Skipped when the cluster has another operator's. `helm template` cannot see that: there, turn it off yourself.
+  cloudflareTunnel: true
+
+rbac:
+  create: true
+  # Lets cfdns patch routes, which only spec.routeMetadata needs.
+  patchRoutes: false
+  # The only Secret names that cfdns may read. Empty means any.
+  secretNames: []
+
+serviceAccount:
+  create: true
+  # Empty means the name of the Deployment.
+  name: ""
+
+podDisruptionBudget:
+  enabled: true
+
+# These two need the Prometheus Operator's CRDs.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+  # When CfdnsSyncStale fires. Keep it at several times controller.resyncInterval.
+  staleAfterSeconds: 900
+
+podAnnotations: {}
+podLabels: {}
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# Empty prefers different nodes.
+topologySpreadConstraints: []

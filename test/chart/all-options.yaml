@@ -1,0 +1,30 @@
+# Takes every optional branch of the templates.
+image:
+  repository: registry.example.com:5000/platform/cfdns
+  digest: sha256:0000000000000000000000000000000000000000000000000000000000000000
+imagePullSecrets: [{ name: registry }]
+replicaCount: 3
+fullnameOverride: dns
+controller: { resyncInterval: 5m, withdrawDelay: 1m30s, settleTime: 3m, cloudflareBudget: 1000000, logLevel: debug }
+nodeOptions: --max-old-space-size=512
+extraEnv: [{ name: TZ, value: UTC }]
+resources: { limits: { cpu: 1, memory: 1Gi } }
+rbac: { patchRoutes: true, secretNames: [cloudflare] }
+serviceAccount: { name: publisher }
+serviceMonitor: { enabled: true, interval: 1m, labels: { release: monitoring } }
+prometheusRule: { enabled: true, labels: { release: monitoring }, staleAfterSeconds: 3600 }
+podAnnotations: { example.com/note: "a: b" }
+podLabels: { team: edge, app.kubernetes.io/name: other }
+podSecurityContext: { runAsUser: null, runAsGroup: null }
+priorityClassName: system-cluster-critical
+nodeSelector: { kubernetes.io/os: linux }
+tolerations: [{ key: dedicated, operator: Exists }]
+affinity:
+  nodeAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution:
+      - { weight: 1, preference: { matchExpressions: [{ key: pool, operator: In, values: [system] }] } }
+topologySpreadConstraints:
+  - topologyKey: topology.kubernetes.io/zone
+    maxSkew: 1
+    whenUnsatisfiable: DoNotSchedule
+    labelSelector: { matchLabels: { app.kubernetes.io/name: cfdns } }
