@@ -1,0 +1,46 @@
+import { test as base, inject } from "vitest";
+import { Cluster } from "./kube/cluster.ts";
+import { ControlPlane, type ControlPlaneOptions } from "./kube/control-plane.ts";
+import { Scenario } from "./scenario.ts";
+
+const LOG_TAIL = 40;
+
+interface Fixtures {
+  /** The control plane that all e2e tests share. */
+  cluster: Cluster;
+  /** A scenario on the shared control plane. */
+  scenario: Scenario;
+  /** Starts a scenario on a control plane of its own, for a test that restarts it or changes its CRDs. */
+  isolated: (options?: ControlPlaneOptions) => Promise<{ scenario: Scenario; plane: ControlPlane }>;
+}
+
+export const test = base.extend<Fixtures>({
+  // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's dependencies from this pattern
+  cluster: async ({}, use) => {
+    const cluster = new Cluster(inject("cluster"));
+    await use(cluster);
+    cluster.kube.close();
+  },
+  scenario: async ({ cluster, onTestFailed }, use) => {
+    const scenario = await Scenario.start({ cluster, command: inject("command") });
+    onTestFailed(() => printLogs(scenario));
+    await use(scenario);
+    await scenario.finish();
+  },
+  isolated: async ({ onTestFailed, onTestFinished }, use) => {
+    await use(async (options) => {
+      const plane = await ControlPlane.start(options);
+      onTestFinished(() => plane.stop());
+      const scenario = await Scenario.start({ cluster: plane, command: inject("command") });
+      onTestFinished(() => scenario.finish());
+      onTestFailed(() => printLogs(scenario));
+      return { scenario, plane };
+    });
+  },
+});
+
+function printLogs({ controllers }: Scenario): void {
+  for (const { pid, output } of controllers) {
+    console.error(`The last lines of cfdns run (${pid}):\n${output.split("\n").slice(-LOG_TAIL).join("\n")}`);
+  }
+}
