@@ -21,6 +21,8 @@ export default async function setUp(project: TestProject): Promise<() => Promise
     await plane.stop();
     throw error;
   }
-  project.onTestsRerun(async () => void (await build()));
+  project.onTestsRerun(async () => {
+    await build();
+  });
   return () => plane.stop();
 }
