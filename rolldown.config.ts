@@ -27,15 +27,18 @@ function licenceNotices(): Plugin {
   };
 }
 
-export function bundleInto(dir: string): BuildOptions {
-  return {
-    cwd: import.meta.dirname,
-    input: { cfdns: "src/cli/main.ts", keys: "src/keys/index.ts" },
-    platform: "node",
-    transform: { target: "node20.19" },
-    plugins: [licenceNotices()],
-    output: { dir, cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js", comments: false },
-  };
+/** Two builds, so that keys.js shares no chunk with the controller. */
+export function bundlesInto(dir: string): BuildOptions[] {
+  const common = { cwd: import.meta.dirname, platform: "node", transform: { target: "node20.19" } } as const;
+  return [
+    {
+      ...common,
+      input: { cfdns: "src/cli/main.ts" },
+      plugins: [licenceNotices()],
+      output: { dir, cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js", comments: false },
+    },
+    { ...common, input: { keys: "src/keys/index.ts" }, output: { dir } },
+  ];
 }
 
-export default bundleInto("dist");
+export default bundlesInto("dist");

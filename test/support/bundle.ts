@@ -1,12 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "rolldown";
-import { bundleInto } from "../../rolldown.config.ts";
+import { bundlesInto } from "../../rolldown.config.ts";
 
 /** Builds the command as it ships, into a folder of the caller's own so that runs cannot collide. Returns its path. */
 export async function buildCommand(folder: string): Promise<string> {
   const dist = join(folder, "dist");
-  await build(bundleInto(dist));
+  await build(bundlesInto(dist));
   await writeFile(join(folder, "package.json"), JSON.stringify({ type: "module" }));
   return join(dist, "cfdns.js");
 }
