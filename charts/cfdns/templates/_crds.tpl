@@ -1,11 +1,8 @@
-{{/* Takes (list $ plural). */}}
-{{- define "cfdns.crd" -}}
-{{- $root := first . -}}
-{{- $crd := printf "files/crds/%s.yaml" (last .) | $root.Files.Get | fromYaml -}}
-{{- $metadata := dict
-  "labels" (include "cfdns.labels" $root | fromYaml)
-  "annotations" (dict "helm.sh/resource-policy" "keep") -}}
-{{- merge $crd (dict "metadata" $metadata) | toYaml -}}
+{{/* The CRDs that are part of this release, as a comma list. */}}
+{{- define "cfdns.crdPlurals" -}}
+{{- $dns := ternary "cloudflarednses" "" .Values.crds.cloudflareDNS -}}
+{{- $tunnel := ternary "" "cloudflaretunnels" (include "cfdns.managesTunnelCrd" . | empty) -}}
+{{- list $dns $tunnel | compact | join "," -}}
 {{- end }}
 
 {{/*
@@ -22,6 +19,23 @@ true
   (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" $live | eq .Release.Namespace)
   (first $live.spec.versions | dig "schema" "openAPIV3Schema" "description" "" | contains "cfdns") -}}
 true
+{{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Helm deletes a CRD that leaves the release, and with it every resource of its kind, unless the live one says to keep
+it. `kubectl replace` drops that annotation, and Helm's own, so the Deployment records what the release held.
+*/}}
+{{- define "cfdns.refuseToDeleteCrds" -}}
+{{- $next := include "cfdns.crdPlurals" . | splitList "," -}}
+{{- $deployment := lookup "apps/v1" "Deployment" .Release.Namespace (include "cfdns.fullname" .) -}}
+{{- range dig "metadata" "annotations" "cfdns/crds" "" $deployment | splitList "," | compact -}}
+{{- $name := printf "%s.cfgate.io" . -}}
+{{- $live := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $name -}}
+{{- $kept := dig "metadata" "annotations" "helm.sh/resource-policy" "" $live | eq "keep" -}}
+{{- if and $live (not $kept) (not (has . $next)) -}}
+{{- fail (printf "This upgrade would delete the CRD %s, which was replaced outside this release. First run: kubectl annotate crd %s helm.sh/resource-policy=keep" $name $name) -}}
 {{- end -}}
 {{- end -}}
 {{- end }}

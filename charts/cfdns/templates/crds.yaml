@@ -1,9 +1,9 @@
 {{- /* Templates, because Helm never upgrades a chart's crds/ folder. */ -}}
-{{- if .Values.crds.cloudflareDNS }}
+{{- include "cfdns.refuseToDeleteCrds" . }}
+{{- range include "cfdns.crdPlurals" . | splitList "," | compact }}
+{{- $metadata := dict
+  "labels" (include "cfdns.labels" $ | fromYaml)
+  "annotations" (dict "helm.sh/resource-policy" "keep") }}
 ---
-{{ include "cfdns.crd" (list . "cloudflarednses") }}
-{{- end }}
-{{- if include "cfdns.managesTunnelCrd" . }}
----
-{{ include "cfdns.crd" (list . "cloudflaretunnels") }}
+{{ merge (printf "files/crds/%s.yaml" . | $.Files.Get | fromYaml) (dict "metadata" $metadata) | toYaml }}
 {{- end }}

@@ -5,6 +5,8 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "cfdns.labels" . | nindent 4 }}
+  annotations:
+    cfdns/crds: {{ include "cfdns.crdPlurals" . | quote }}
 spec:
   replicas: {{ .Values.replicaCount }}
   selector:
