@@ -1,0 +1,66 @@
+// The parts of Cloudflare's replies that cfdns reads.
+import { z } from "zod";
+import { normalName } from "../dns/names.ts";
+import { type DnsRecord, normalContent } from "../dns/records.ts";
+
+export const envelopeSchema = z.object({
+  success: z.boolean(),
+  errors: z.array(z.object({ code: z.number().optional(), message: z.string().default("") })).nullish(),
+});
+
+const recordSchema = z.object({
+  id: z.string(),
+  type: z.string(),
+  name: z.string(),
+  content: z.string().nullish(),
+  proxied: z.boolean().nullish(),
+  ttl: z.number(),
+  comment: z.string().nullish(),
+  created_on: z.string().nullish(),
+  meta: z.object({ read_only: z.boolean().nullish() }).nullish(),
+  tags: z.array(z.unknown()).nullish(),
+  settings: z.record(z.string(), z.unknown()).nullish(),
+});
+
+export const recordPageSchema = z.object({
+  result: z.array(recordSchema),
+  result_info: z.object({ total_count: z.number(), total_pages: z.number().optional() }),
+});
+
+export const batchSchema = z.object({
+  result: z.object({ posts: z.array(z.object({ name: z.string() })).nullish() }).nullable(),
+});
+
+export const zonesSchema = z.object({
+  result: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      status: z.string().optional(),
+      account: z.object({ id: z.string().optional(), name: z.string().optional() }).optional(),
+      plan: z.object({ legacy_id: z.string().nullish() }).nullish(),
+    }),
+  ),
+});
+
+export const usageSchema = z.object({ result: z.object({ record_quota: z.number().nullish(), record_usage: z.number() }) });
+
+export const tunnelsSchema = z.object({
+  result: z.array(z.object({ id: z.string(), name: z.string(), deleted_at: z.string().nullish() })),
+});
+
+export function toRecord(raw: z.infer<typeof recordSchema>): DnsRecord {
+  return {
+    id: raw.id,
+    type: raw.type,
+    name: normalName(raw.name),
+    content: normalContent(raw.type, raw.content ?? ""),
+    proxied: raw.proxied ?? false,
+    ttl: raw.ttl,
+    comment: raw.comment ?? "",
+    createdOn: raw.created_on ?? "",
+    readOnly: raw.meta?.read_only ?? false,
+    tags: raw.tags?.length ? raw.tags : undefined,
+    settings: raw.settings && Object.values(raw.settings).some(Boolean) ? raw.settings : undefined,
+  };
+}

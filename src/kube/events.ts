@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import type { Logger } from "pino";
+import type { SourceRef } from "../api/status.ts";
+import { clip } from "../dns/text.ts";
+import { hasStatus } from "./client.ts";
+import type { KubeStore } from "./store.ts";
+
+const MAX_WAITING = { Warning: 500, Normal: 200 };
+const MAX_MESSAGE = 1024;
+
+export interface KubeEvent {
+  readonly about: SourceRef & { readonly apiVersion: string; readonly uid: string };
+  readonly type: "Normal" | "Warning";
+  readonly reason: string;
+  readonly message: string;
+}
+
+/** Sends Events one at a time in the background, Warnings first, and drops what does not fit its queues. */
+export class EventRecorder {
+  readonly #store: KubeStore;
+  readonly #log: Logger;
+  readonly #waiting: Record<KubeEvent["type"], KubeEvent[]> = { Warning: [], Normal: [] };
+  #sending = false;
+
+  constructor(store: KubeStore, log: Logger) {
+    this.#store = store;
+    this.#log = log;
+  }
+
+  /** False if the Event was dropped. */
+  record(event: KubeEvent): boolean {
+    if (this.#waiting[event.type].length >= MAX_WAITING[event.type]) return false;
+    this.#waiting[event.type].push(event);
+    if (!this.#sending) void this.#drain();
+    return true;
+  }
+
+  async #drain(): Promise<void> {
+    const next = (): KubeEvent | undefined => this.#waiting.Warning.shift() ?? this.#waiting.Normal.shift();
+    this.#sending = true;
+    for (let event = next(); event; event = next()) {
+      await this.#send(event).catch((error: Error) => {
+        if (!hasStatus(error, 409, 404)) this.#log.warn({ error: error.message }, "an Event was not recorded");
+      });
+    }
+    this.#sending = false;
+  }
+
+  #send({ about, type, reason, message }: KubeEvent): Promise<void> {
+    const now = new Date().toISOString();
+    // A Warning is named after its content, so that a restart or a new leader does not repeat it.
+    const identity = [about.uid, reason, message, type === "Warning" ? "" : now].join("\n");
+    const suffix = createHash("sha256").update(identity).digest("hex").slice(0, 16);
+    return this.#store.createEvent(about.namespace, {
+      metadata: { name: `${about.name.slice(0, 200).replace(/[.-]+$/, "")}.${suffix}` },
+      involvedObject: about,
+      type,
+      reason,
+      message: clip(message, MAX_MESSAGE),
+      source: { component: "cfdns" },
+      reportingComponent: "cfdns",
+      firstTimestamp: now,
+      lastTimestamp: now,
+      count: 1,
+    });
+  }
+}

@@ -1,0 +1,175 @@
+// Keeps a copy of one kind, and knows whether that copy can be trusted. client-node's informer does not.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import type { Logger } from "pino";
+import { z } from "zod";
+import { describeIssue } from "../api/gateway.ts";
+import { KINDS, type Kind, type Projections } from "../api/kinds.ts";
+import { keyOf } from "../api/metadata.ts";
+import { hasStatus, type KubeClient, KubeError } from "./client.ts";
+import { listAll, pathOf, servedVersion } from "./listing.ts";
+
+const DISCOVERY_INTERVAL_MS = 15_000;
+const MAX_RETRY_MS = 10_000;
+/** Short, because a watch that outlives its timeout is how a silent connection is noticed. */
+const MIN_WATCH_SECONDS = 25;
+
+const headSchema = z.object({
+  metadata: z.object({ namespace: z.string().default(""), name: z.string().default(""), resourceVersion: z.string() }),
+});
+const watchErrorSchema = z.object({ code: z.number().catch(500), message: z.string().catch("") });
+
+/** `broken` still has the objects that it last saw; `unreadable` may never have seen any. */
+export type InformerState = "starting" | "current" | "broken" | "unreadable";
+
+export interface InformerHooks<K extends Kind> {
+  readonly onChange: (key: string, before: Projections[K] | undefined, after: Projections[K] | undefined) => void;
+  readonly onState: () => void;
+  readonly onRestart: () => void;
+}
+
+export class Informer<K extends Kind> {
+  readonly kind: K;
+  readonly #objects: Map<string, Projections[K]>;
+  readonly #client: KubeClient;
+  readonly #log: Logger;
+  readonly #hooks: InformerHooks<K>;
+  #state: InformerState = "starting";
+  #apiVersion: string | undefined;
+  #resourceVersion: string | undefined;
+  #listed = false;
+  #heardAt = 0;
+  #round = new AbortController();
+
+  constructor(kind: K, objects: Map<string, Projections[K]>, client: KubeClient, log: Logger, hooks: InformerHooks<K>) {
+    this.kind = kind;
+    this.#objects = objects;
+    this.#client = client;
+    this.#log = log.child({ kind });
+    this.#hooks = hooks;
+  }
+
+  get state(): InformerState {
+    return this.#state;
+  }
+
+  get apiVersion(): string | undefined {
+    return this.#apiVersion;
+  }
+
+  /** When the API server last showed that it is talking to this informer. */
+  get heardAt(): number {
+    return this.#heardAt;
+  }
+
+  /** Reconnects without a relist, which is the only way to ask a quiet watch whether it is alive. */
+  probe(): void {
+    if (this.#state === "current") this.#round.abort();
+  }
+
+  async run(stop: AbortSignal): Promise<void> {
+    stop.addEventListener("abort", () => this.#round.abort());
+    for (let failures = 0; !stop.aborted; ) {
+      this.#round = new AbortController();
+      const { signal } = this.#round;
+      const began = Date.now();
+      try {
+        await this.#follow(signal);
+        failures = 0;
+        // Something that closes every watch at once must not cause a busy loop.
+        await sleep(Math.max(0, began + 1000 - Date.now()), undefined, { signal }).catch(() => undefined);
+      } catch (error) {
+        failures = Date.now() - began > MAX_RETRY_MS ? 1 : failures + 1;
+        this.#fail(error);
+        const wait = Math.min(200 * 2 ** failures, MAX_RETRY_MS) * (0.5 + Math.random() / 2);
+        await sleep(wait, undefined, { signal: stop }).catch(() => undefined);
+      }
+    }
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    if (this.#resourceVersion === undefined) await this.#relist();
+    if (this.#apiVersion === undefined || this.#resourceVersion === undefined) {
+      this.#heard();
+      return sleep(DISCOVERY_INTERVAL_MS, undefined, { signal }).catch(() => undefined);
+    }
+    let failure: KubeError | undefined;
+    await this.#client.watch(pathOf(this.#apiVersion, KINDS[this.kind].plural), {
+      resourceVersion: this.#resourceVersion,
+      timeoutSeconds: Math.round(MIN_WATCH_SECONDS * (1 + Math.random() / 2)),
+      signal,
+      onOpen: () => this.#heard(),
+      onEvent: (type, object) => {
+        if (type !== "ERROR") return this.#apply(type, object);
+        const { code, message } = watchErrorSchema.parse(object);
+        failure = new KubeError(code, message);
+      },
+    });
+    if (failure) throw failure;
+  }
+
+  async #relist(): Promise<void> {
+    const apiVersion = await servedVersion(this.#client, this.kind);
+    const listed = new Map<string, Projections[K] | undefined>();
+    const collect = (object: unknown): void => {
+      const key = keyOf(headSchema.parse(object).metadata);
+      listed.set(key, this.#project(key, object));
+    };
+    this.#resourceVersion = apiVersion && (await listAll(this.#client, pathOf(apiVersion, KINDS[this.kind].plural), collect));
+    if (apiVersion !== this.#apiVersion) this.#log.info({ apiVersion }, apiVersion ? "watching" : "no longer installed");
+    this.#apiVersion = apiVersion;
+    this.#listed = true;
+    // No await from here on, so a pass sees all of the new list or none of it.
+    for (const key of this.#objects.keys()) if (!listed.has(key)) this.#store(key, undefined);
+    for (const [key, object] of listed) this.#store(key, object);
+  }
+
+  #apply(type: string, object: unknown): void {
+    const { metadata } = headSchema.parse(object);
+    const key = keyOf(metadata);
+    this.#resourceVersion = metadata.resourceVersion;
+    this.#heardAt = Date.now();
+    if (type !== "BOOKMARK") this.#store(key, type === "DELETED" ? undefined : this.#project(key, object));
+  }
+
+  #project(key: string, object: unknown): Projections[K] | undefined {
+    try {
+      const projection = KINDS[this.kind].project(object);
+      const known = this.#objects.get(key);
+      // Keeping the old copy halves the memory of a relist.
+      return isDeepStrictEqual(known, projection) ? known : projection;
+    } catch (error) {
+      if (!(error instanceof z.ZodError)) throw error;
+      this.#log.warn({ object: key, error: describeIssue(error) }, "ignoring an object that does not fit its schema");
+      return undefined;
+    }
+  }
+
+  #store(key: string, after: Projections[K] | undefined): void {
+    const before = this.#objects.get(key);
+    if (before === after) return;
+    if (after) this.#objects.set(key, after);
+    else this.#objects.delete(key);
+    this.#hooks.onChange(key, before, after);
+  }
+
+  #heard(): void {
+    this.#heardAt = Date.now();
+    this.#enter("current");
+  }
+
+  #fail(error: unknown): void {
+    // Only a lost connection leaves the position in the stream valid.
+    if (!hasStatus(error, 0, 429, 503)) this.#resourceVersion = undefined;
+    const level = hasStatus(error, 410) ? "info" : "warn";
+    this.#log[level]({ error: (error as Error).message }, "the watch failed; withdrawals wait until it is back");
+    this.#hooks.onRestart();
+    this.#enter(!this.#listed || hasStatus(error, 403) ? "unreadable" : "broken");
+  }
+
+  #enter(state: InformerState): void {
+    if (state === this.#state) return;
+    this.#state = state;
+    this.#hooks.onState();
+  }
+}

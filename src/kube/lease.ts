@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { z } from "zod";
+import { hasStatus, type KubeClient, unlessMissing } from "./client.ts";
+import { pathOf } from "./listing.ts";
+
+const API_VERSION = "coordination.k8s.io/v1";
+const NAME = "cfdns";
+const DURATION_SECONDS = 15;
+const RENEW_WITHIN_MS = 10_000;
+const RETRY_MS = 2000;
+const REQUEST_DEADLINE_MS = 4000;
+
+const leaseSchema = z.object({
+  metadata: z.looseObject({ resourceVersion: z.string() }),
+  spec: z
+    .object({
+      holderIdentity: z.string().optional(),
+      leaseDurationSeconds: z.number().optional(),
+      acquireTime: z.string().optional(),
+      renewTime: z.string().optional(),
+      leaseTransitions: z.number().optional(),
+    })
+    .default({}),
+});
+type Lease = z.infer<typeof leaseSchema>;
+
+function microTime(): string {
+  return new Date().toISOString().replace("Z", "000Z");
+}
+
+export class LeaderElection {
+  readonly #client: KubeClient;
+  readonly #namespace: string;
+  readonly #identity: string;
+  readonly #log: Logger;
+  #renewedAt = Number.NEGATIVE_INFINITY;
+  /** Another holder's lease is timed on our clock from when we saw it change, so clock skew does not matter. */
+  #seen = { record: "", at: 0 };
+
+  constructor(client: KubeClient, namespace: string, identity: string, log: Logger) {
+    this.#client = client;
+    this.#namespace = namespace;
+    this.#identity = identity;
+    this.#log = log;
+  }
+
+  /** Goes by the clock, so it turns false on time even while a renewal hangs or the process was frozen. */
+  get isLeader(): boolean {
+    return performance.now() - this.#renewedAt < RENEW_WITHIN_MS;
+  }
+
+  /** Campaigns until `stop`, then releases the Lease. `onChange` hears each gain and loss. */
+  async run(stop: AbortSignal, onChange: (leading: boolean) => void): Promise<void> {
+    let announced = false;
+    const announce = (leading: boolean): void => {
+      if (leading === announced) return;
+      announced = leading;
+      this.#log.info({ identity: this.#identity }, leading ? "leading" : "no longer leading");
+      onChange(leading);
+    };
+    while (!stop.aborted) {
+      const renewedAt = await this.#campaign().catch((error: Error) => {
+        if (!hasStatus(error, 409)) this.#log.warn({ error: error.message }, "the Lease could not be read or written");
+        return this.#renewedAt;
+      });
+      // A lapse ends the term, even if this round has won the Lease back.
+      if (!this.isLeader) announce(false);
+      this.#renewedAt = renewedAt;
+      announce(this.isLeader);
+      await sleep(RETRY_MS, undefined, { signal: stop }).catch(() => undefined);
+    }
+    await this.#release().catch((error: Error) => this.#log.warn({ error: error.message }, "the Lease was not released"));
+  }
+
+  /** Returns the time from which the Lease is ours. */
+  async #campaign(): Promise<number> {
+    const began = performance.now();
+    const lease = await this.#read();
+    const ours = lease?.spec.holderIdentity === this.#identity;
+    if (lease && !ours && !this.#isFree(lease)) return Number.NEGATIVE_INFINITY;
+    const now = microTime();
+    await this.#write(lease, {
+      holderIdentity: this.#identity,
+      leaseDurationSeconds: DURATION_SECONDS,
+      acquireTime: ours ? lease.spec.acquireTime : now,
+      renewTime: now,
+      leaseTransitions: (lease?.spec.leaseTransitions ?? 0) + (lease && !ours ? 1 : 0),
+    });
+    return began;
+  }
+
+  #isFree({ spec }: Lease): boolean {
+    const record = JSON.stringify(spec);
+    if (record !== this.#seen.record) this.#seen = { record, at: performance.now() };
+    return !spec.holderIdentity || performance.now() - this.#seen.at >= (spec.leaseDurationSeconds ?? DURATION_SECONDS) * 1000;
+  }
+
+  async #release(): Promise<void> {
+    if (!this.isLeader) return;
+    this.#renewedAt = Number.NEGATIVE_INFINITY;
+    const lease = await this.#read();
+    if (lease?.spec.holderIdentity === this.#identity) await this.#write(lease, { ...lease.spec, holderIdentity: "" });
+  }
+
+  async #read(): Promise<Lease | undefined> {
+    const path = pathOf(API_VERSION, "leases", { namespace: this.#namespace, name: NAME });
+    const lease = await this.#client.request("GET", path, { deadlineMs: REQUEST_DEADLINE_MS }).catch(unlessMissing);
+    return lease === undefined ? undefined : leaseSchema.parse(lease);
+  }
+
+  async #write(lease: Lease | undefined, spec: Lease["spec"]): Promise<void> {
+    const path = pathOf(API_VERSION, "leases", { namespace: this.#namespace, name: lease ? NAME : "" });
+    const body = { apiVersion: API_VERSION, kind: "Lease", metadata: lease?.metadata ?? { name: NAME }, spec };
+    await this.#client.request(lease ? "PUT" : "POST", path, { body, deadlineMs: REQUEST_DEADLINE_MS });
+  }
+}

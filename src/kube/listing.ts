@@ -1,0 +1,43 @@
+// Finds the version at which a kind is served, and lists it page by page.
+import { z } from "zod";
+import { KINDS, type Kind } from "../api/kinds.ts";
+import type { ObjectName } from "../api/metadata.ts";
+import { type KubeClient, unlessMissing } from "./client.ts";
+
+const PAGE_SIZE = "500";
+const groupSchema = z.object({ versions: z.array(z.object({ groupVersion: z.string() })) });
+const resourcesSchema = z.object({ resources: z.array(z.object({ name: z.string() })) });
+const pageSchema = z.object({
+  metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
+  items: z.array(z.unknown()),
+});
+
+/** The kind's `apiVersion`, in the server's order of preference; undefined if it is not installed. */
+export async function servedVersion(client: KubeClient, kind: Kind): Promise<string | undefined> {
+  const { group, plural } = KINDS[kind];
+  if (group === "") return "v1";
+  const versions = await client.request("GET", `/apis/${group}`).catch(unlessMissing);
+  for (const { groupVersion } of versions ? groupSchema.parse(versions).versions : []) {
+    const served = await client.request("GET", `/apis/${groupVersion}`).catch(unlessMissing);
+    if (served && resourcesSchema.parse(served).resources.some(({ name }) => name === plural)) return groupVersion;
+  }
+  return undefined;
+}
+
+/** An object's path; with an empty name its collection's, and with an empty namespace too, the cluster-wide one. */
+export function pathOf(apiVersion: string, plural: string, { namespace, name }: ObjectName = { namespace: "", name: "" }): string {
+  const root = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+  const scope = namespace && `/namespaces/${encodeURIComponent(namespace)}`;
+  return `${root}${scope}/${plural}${name && `/${encodeURIComponent(name)}`}`;
+}
+
+/** Hands over each object as its page arrives, and returns the list's resourceVersion. */
+export async function listAll(client: KubeClient, path: string, each: (object: unknown) => void): Promise<string> {
+  let token: string | undefined;
+  for (;;) {
+    const page = pageSchema.parse(await client.request("GET", path, { query: { limit: PAGE_SIZE, continue: token } }));
+    for (const object of page.items) each(object);
+    token = page.metadata.continue;
+    if (!token) return page.metadata.resourceVersion;
+  }
+}

@@ -1,0 +1,75 @@
+// The reads and writes that the controller makes outside its watches.
+import { z } from "zod";
+import { type CloudflareDns, cloudflareDnsSchema } from "../api/cloudflare-dns.ts";
+import type { Route } from "../api/gateway.ts";
+import { CFGATE_GROUP, KINDS } from "../api/kinds.ts";
+import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "../api/metadata.ts";
+import { type KubeClient, unlessMissing } from "./client.ts";
+import { pathOf } from "./listing.ts";
+
+export const RESOURCE_API_VERSION = `${CFGATE_GROUP}/v1alpha1`;
+
+const secretSchema = z.object({ data: stringMapSchema.nullish() });
+
+/** In a merge patch, null removes a key. */
+export interface MetadataPatch {
+  readonly finalizers?: readonly string[];
+  readonly labels?: Readonly<Record<string, string | null>>;
+  readonly annotations?: Readonly<Record<string, string | null>>;
+}
+
+export interface SecretReader {
+  /** A Secret's values, decoded; undefined if there is no such Secret. */
+  secret(name: ObjectName): Promise<StringMap | undefined>;
+}
+
+/** Every write carries the resourceVersion of the object given, and fails with 409 if that is stale. */
+export interface Store extends SecretReader {
+  patchStatus(resource: CloudflareDns, status: object, options?: { dryRun: boolean }): Promise<CloudflareDns>;
+  patchMetadata(resource: CloudflareDns, metadata: MetadataPatch): Promise<CloudflareDns>;
+}
+
+export class KubeStore implements Store {
+  readonly #client: KubeClient;
+
+  constructor(client: KubeClient) {
+    this.#client = client;
+  }
+
+  async secret(name: ObjectName): Promise<StringMap | undefined> {
+    // `..` in a path would address something else, and the API server refuses the rest with an unhelpful 400.
+    if (![name.namespace, name.name].every((part) => /^[a-z0-9][a-z0-9.-]*$/.test(part))) return undefined;
+    const secret = await this.#client.request("GET", pathOf("v1", "secrets", name)).catch(unlessMissing);
+    if (!secret) return undefined;
+    const encoded = Object.entries(secretSchema.parse(secret).data ?? {});
+    return Object.fromEntries(encoded.map(([key, value]) => [key, Buffer.from(value, "base64").toString()]));
+  }
+
+  async namespaceUid(name: string): Promise<string | undefined> {
+    const found = await this.#client.request("GET", pathOf("v1", "namespaces", { namespace: "", name })).catch(unlessMissing);
+    return found === undefined ? undefined : z.object({ metadata: metadataSchema }).parse(found).metadata.uid;
+  }
+
+  patchStatus(resource: CloudflareDns, status: object, { dryRun } = { dryRun: false }): Promise<CloudflareDns> {
+    const { resourceVersion } = resource.metadata;
+    return this.#patch(resource, "/status", { metadata: { resourceVersion }, status }, dryRun ? "All" : undefined);
+  }
+
+  patchMetadata(resource: CloudflareDns, metadata: MetadataPatch): Promise<CloudflareDns> {
+    return this.#patch(resource, "", { metadata: { ...metadata, resourceVersion: resource.metadata.resourceVersion } });
+  }
+
+  async patchRoute(apiVersion: string, route: Route, metadata: MetadataPatch): Promise<void> {
+    const body = { metadata: { ...metadata, resourceVersion: route.resourceVersion } };
+    await this.#client.request("PATCH", pathOf(apiVersion, KINDS[route.kind].plural, route), { body });
+  }
+
+  async createEvent(namespace: string, body: object): Promise<void> {
+    await this.#client.request("POST", pathOf("v1", "events", { namespace, name: "" }), { body });
+  }
+
+  async #patch({ metadata }: CloudflareDns, subresource: string, body: object, dryRun?: string): Promise<CloudflareDns> {
+    const path = pathOf(RESOURCE_API_VERSION, KINDS.CloudflareDNS.plural, metadata) + subresource;
+    return cloudflareDnsSchema.parse(await this.#client.request("PATCH", path, { body, query: { dryRun } }));
+  }
+}

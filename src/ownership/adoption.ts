@@ -1,0 +1,73 @@
+// What an administrator has allowed a resource to take over, through its annotations.
+import { type StringMap, valueAt } from "../api/metadata.ts";
+import { parseName } from "../dns/names.ts";
+import { commaList, quote } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+import type { Holder } from "./holding.ts";
+import type { Affix } from "./registries.ts";
+
+export interface Adoption {
+  readonly existing: "all" | ReadonlySet<string>;
+  /** Values of the adopt-from annotation. */
+  readonly formerOwners: ReadonlySet<string>;
+  readonly affix: Affix;
+  /** Items of either list that can match nothing. */
+  readonly errors: readonly string[];
+}
+
+const EXTERNAL_DNS = "external-dns:";
+
+export function adoptionOf(annotations: StringMap | undefined): Adoption {
+  const read = (key: string): string => valueAt(annotations, key)?.trim() ?? "";
+  const errors: string[] = [];
+  const existing = read(KEYS.adoptExisting).toLowerCase();
+  const hostnames = ["true", "false"].includes(existing) ? [] : commaList(existing);
+  const names = hostnames.flatMap((item) => {
+    const name = parseName(item).value;
+    if (name?.includes(".")) return [name];
+    errors.push(`annotation ${KEYS.adoptExisting}: ${quote(item)} is not a hostname; use a comma list of hostnames, or true`);
+    return [];
+  });
+  const formerOwners = commaList(read(KEYS.adoptFrom)).flatMap((item) => {
+    const externalOwner = /^external-dns\s*:\s*(.+)$/i.exec(item)?.[1];
+    if (externalOwner !== undefined) return [EXTERNAL_DNS + externalOwner];
+    if (/^[\w.-]+\/[\w.-]+$/.test(item)) return [item.toLowerCase()];
+    errors.push(`annotation ${KEYS.adoptFrom}: ${quote(item)} is neither an owner ID (two UIDs and a slash) nor ${EXTERNAL_DNS}OWNER`);
+    return [];
+  });
+  return {
+    existing: existing === "true" ? "all" : new Set(names),
+    formerOwners: new Set(formerOwners),
+    affix: { prefix: read(KEYS.externalDnsTxtPrefix).toLowerCase(), suffix: read(KEYS.externalDnsTxtSuffix).toLowerCase() },
+    errors,
+  };
+}
+
+/** The adopt-from value that takes a name over from this holder, if there is one. */
+export function adoptFromValue(holder: Holder): string | undefined {
+  switch (holder.kind) {
+    case "resource":
+      return holder.ownerId;
+    case "external-dns":
+      return EXTERNAL_DNS + holder.ownerId;
+    case "octodns":
+    case "cloudflare":
+    case "delegation":
+    case "unreadable":
+    case "nobody":
+      return undefined;
+  }
+}
+
+export function mayAdopt(adoption: Adoption, hostname: string, holder: Holder): boolean {
+  if (holder.kind === "nobody") return adoption.existing === "all" || adoption.existing.has(hostname);
+  return adoption.formerOwners.has(adoptFromValue(holder) ?? "");
+}
+
+export function adoptsFromExternalDns({ formerOwners }: Adoption): boolean {
+  return [...formerOwners].some((owner) => owner.startsWith(EXTERNAL_DNS));
+}
+
+export function adoptsAnything({ existing, formerOwners }: Adoption): boolean {
+  return existing === "all" || existing.size > 0 || formerOwners.size > 0;
+}

@@ -1,0 +1,30 @@
+// Two owners can mark one name, since Cloudflare has no conditional write. Both must pick the same loser.
+import { groupBy } from "../dns/collections.ts";
+import { compareAge, type DnsRecord } from "../dns/records.ts";
+import type { Foreign, Holding } from "./holding.ts";
+
+interface Markers {
+  readonly claim: DnsRecord | undefined;
+  readonly record: DnsRecord | undefined;
+}
+
+function oldest(records: readonly DnsRecord[]): DnsRecord | undefined {
+  return records.toSorted(compareAge)[0];
+}
+
+function isOlder(a: Markers, b: Markers): boolean {
+  const [first, second] = a.claim && b.claim ? [a.claim, b.claim] : [a.record ?? a.claim, b.record ?? b.claim];
+  return first !== undefined && second !== undefined && compareAge(first, second) < 0;
+}
+
+/** One of `rivals` whose owner has the better right to a name that we have marked too. */
+export function seniorRival(holding: Holding, rivals: readonly Foreign[]): Foreign | undefined {
+  const ours = { claim: oldest(holding.claims), record: oldest(holding.records) };
+  const byOwner = groupBy(rivals, ({ holder }) => (holder.kind === "resource" ? holder.ownerId : undefined));
+  for (const [ownerId, marked] of byOwner) {
+    const on = (where: Foreign["surface"]): DnsRecord | undefined =>
+      oldest(marked.filter(({ surface }) => surface === where).map(({ record }) => record));
+    if (ownerId !== undefined && isOlder({ claim: on("claim"), record: on("record") }, ours)) return marked[0];
+  }
+  return undefined;
+}

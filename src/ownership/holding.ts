@@ -1,0 +1,107 @@
+// Sorts the records at one name into ours and other people's.
+import { type DnsRecord, isData, type ZoneRecords } from "../dns/records.ts";
+import { claimName, type Marker, readClaim, readComment } from "./markers.ts";
+import type { Owner } from "./owner.ts";
+import { type Affix, type RegistryHolder, registryMarkers } from "./registries.ts";
+
+export type Holder =
+  | { readonly kind: "resource"; readonly ownerId: string; readonly resource?: string }
+  | RegistryHolder
+  | { readonly kind: "cloudflare" }
+  | { readonly kind: "delegation" }
+  /** A marker that cannot be read, or a stray TXT where the claim belongs. */
+  | { readonly kind: "unreadable" }
+  | { readonly kind: "nobody" };
+
+/** Where a record stands: at the name, at its claim's name, or in another tool's registry. */
+export type Surface = "record" | "claim" | "registry";
+
+export interface Foreign {
+  readonly surface: Surface;
+  readonly record: DnsRecord;
+  readonly holder: Holder;
+}
+
+export interface Holding {
+  readonly records: readonly DnsRecord[];
+  readonly claims: readonly DnsRecord[];
+  readonly foreign: readonly Foreign[];
+}
+
+export interface Viewpoint {
+  readonly owner: Pick<Owner, "id" | "prefix" | "claim">;
+  readonly affix: Affix;
+  /** Also report registry markers that stand beside no unmarked record. */
+  readonly seeksRegistries: boolean;
+}
+
+const NO_RECORDS: readonly DnsRecord[] = [];
+
+export function isOurRecord(record: DnsRecord, ownerId: string): boolean {
+  if (!isData(record) || record.readOnly) return false;
+  const marker = readComment(record.comment);
+  return marker.kind === "owner" && marker.ownerId === ownerId;
+}
+
+export function isOurClaim(record: DnsRecord, owner: Viewpoint["owner"]): boolean {
+  if (record.type !== "TXT" || record.readOnly) return false;
+  if (record.content === owner.claim) return true;
+  const marker = readClaim(record.content);
+  return marker.kind === "owner" && marker.ownerId === owner.id;
+}
+
+function holderOf(record: DnsRecord, marker: Marker, unmarked: Holder): Holder {
+  if (record.readOnly) return { kind: "cloudflare" };
+  switch (marker.kind) {
+    case "owner":
+      return { kind: "resource", ownerId: marker.ownerId, resource: marker.resource };
+    case "malformed":
+      return { kind: "unreadable" };
+    case "none":
+      return unmarked;
+  }
+}
+
+function withRegistries(foreign: readonly Foreign[], zone: ZoneRecords, hostname: string, affix: Affix): Foreign[] {
+  const markers = registryMarkers(zone, hostname, affix);
+  const attributed = foreign.map((item) => {
+    const marker = item.holder.kind === "nobody" && markers.find(({ type }) => (type ?? item.record.type) === item.record.type);
+    return marker ? { ...item, holder: marker.holder } : item;
+  });
+  return [...attributed, ...markers.map(({ record, holder }) => ({ surface: "registry" as const, record, holder }))];
+}
+
+export function holdingOf(zone: ZoneRecords, hostname: string, { owner, affix, seeksRegistries }: Viewpoint): Holding {
+  const records: DnsRecord[] = [];
+  const claims: DnsRecord[] = [];
+  const foreign: Foreign[] = [];
+  for (const record of zone.get(hostname) ?? NO_RECORDS) {
+    if (isOurRecord(record, owner.id)) records.push(record);
+    else if (record.type === "NS") foreign.push({ surface: "record", record, holder: { kind: "delegation" } });
+    else if (isData(record)) {
+      foreign.push({ surface: "record", record, holder: holderOf(record, readComment(record.comment), { kind: "nobody" }) });
+    }
+  }
+  for (const record of zone.get(claimName(owner.prefix, hostname)) ?? NO_RECORDS) {
+    if (isOurClaim(record, owner)) claims.push(record);
+    else if (record.type === "TXT") {
+      foreign.push({ surface: "claim", record, holder: holderOf(record, readClaim(record.content), { kind: "unreadable" }) });
+    }
+  }
+  const lookFurther = seeksRegistries || foreign.some(({ holder }) => holder.kind === "nobody");
+  return { records, claims, foreign: lookFurther ? withRegistries(foreign, zone, hostname, affix) : foreign };
+}
+
+/** The hostnames in a zone that carry one of the owner's markers, apart from those that `skip` has. */
+export function markedNames(zone: ZoneRecords, owner: Viewpoint["owner"], skip: ReadonlyMap<string, unknown>): Set<string> {
+  const names = new Set<string>();
+  const stem = claimName(owner.prefix, "");
+  for (const [name, records] of zone) {
+    if (name.startsWith(stem)) {
+      const hostname = name.slice(stem.length);
+      if (!skip.has(hostname) && records.some((record) => isOurClaim(record, owner))) names.add(hostname);
+    }
+    if (!skip.has(name) && records.some((record) => isOurRecord(record, owner.id))) names.add(name);
+  }
+  return names;
+}

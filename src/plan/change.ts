@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import { type DnsRecord, isData, type RecordValues } from "../dns/records.ts";
+
+export type Operation =
+  | { readonly verb: "create"; readonly previous?: undefined; readonly next: RecordValues }
+  | { readonly verb: "update"; readonly previous: DnsRecord; readonly next: RecordValues }
+  | { readonly verb: "delete"; readonly previous: DnsRecord; readonly next?: undefined };
+
+export type ChangeKind = "publish" | "update" | "adopt" | "restore-claim" | "withdraw" | "yield";
+export type Action = "create" | "update" | "delete";
+
+/** Everything to be written for one name in one zone. It lands whole or not at all. */
+export interface Change {
+  readonly kind: ChangeKind;
+  readonly zoneId: string;
+  readonly hostname: string;
+  readonly operations: readonly Operation[];
+}
+
+export function actionOf({ kind }: Change): Action {
+  switch (kind) {
+    case "publish":
+      return "create";
+    case "update":
+    case "adopt":
+    case "restore-claim":
+      return "update";
+    case "withdraw":
+    case "yield":
+      return "delete";
+  }
+}
+
+export function subjectOf(operation: Operation): RecordValues {
+  return operation.verb === "delete" ? operation.previous : operation.next;
+}
+
+/** The operations on data records or, if there are none, those on markers. */
+export function mainOperations({ operations }: Change): readonly Operation[] {
+  const data = operations.filter((operation) => isData(subjectOf(operation)));
+  return data.length > 0 ? data : operations;
+}
+
+/** The record types that a change is filed under: a claim counts as a type only when it is written alone. */
+export function typesOf(change: Change): string[] {
+  return [...new Set(mainOperations(change).map((operation) => subjectOf(operation).type))];
+}
+
+/** How many records the change adds to its zone; negative if it frees room. */
+export function growthOf({ operations }: Change): number {
+  return operations.reduce((sum, { previous, next }) => sum + (previous ? 0 : 1) - (next ? 0 : 1), 0);
+}
+
+export function placeOf({ zoneId, hostname }: Pick<Change, "zoneId" | "hostname">): string {
+  return `${zoneId}/${hostname}`;
+}
+
+export function shortHash(text: string, length: number): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, length);
+}
+
+/** Identifies what a change does and to which records. Short, because the status keeps one per approved change. */
+export function digestOf(change: Change): string {
+  const values = (record?: RecordValues): unknown => record && [record.type, record.name, record.content, record.proxied, record.ttl];
+  const operations = change.operations.map(({ previous, next }) => JSON.stringify([previous?.id, values(previous), values(next)]));
+  return shortHash(`${placeOf(change)}${operations.sort().join()}`, 12);
+}

@@ -1,0 +1,109 @@
+// The approval gates: which changes wait for a person, and what that person has already approved.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { valueAt } from "../api/metadata.ts";
+import { type Approval, MAX_PLAN_CHANGES, type PlanChange, type PlanStatus, type Status } from "../api/status.ts";
+import { describeValues, type RecordValues } from "../dns/records.ts";
+import { clip, compareText, counted } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+import { type Action, actionOf, type Change, digestOf, mainOperations, shortHash, subjectOf, typesOf } from "./change.ts";
+
+/** An approval is stored whole; what does not fit forms the next plan. */
+const MAX_APPROVED = 15_000;
+
+export interface GateInput {
+  readonly resource: CloudflareDns;
+  readonly status: Pick<Status, "plan" | "approval">;
+  readonly changes: readonly Change[];
+  /** Whether any withdrawal has waited out the withdraw delay. */
+  readonly withdrawalsDue: boolean;
+  readonly ownedNames: number;
+  readonly recentlyWithdrawn: number;
+}
+
+export interface GateResult {
+  readonly kept: ReadonlySet<Change>;
+  readonly plan?: PlanStatus;
+  readonly approval?: Approval;
+  /** The annotation whose approval is now in `approval`. */
+  readonly usedAnnotation?: string;
+}
+
+export function approvalKey({ spec }: CloudflareDns): string {
+  return spec.safety?.applyPolicy === "Manual" ? KEYS.approvePlan : KEYS.approveDestructivePlan;
+}
+
+export function describePlan(resource: CloudflareDns, { planHash, creates, updates, deletes }: PlanStatus): string {
+  const { name, namespace } = resource.metadata;
+  const key = approvalKey(resource);
+  const what =
+    key === KEYS.approvePlan
+      ? `A plan of ${counted(creates, "create")}, ${counted(updates, "update")} and ${counted(deletes, "delete")} awaits approval`
+      : `Withdrawing ${counted(deletes, "name")} would exceed safety.maxDeletions`;
+  return `${what}. Review status.plan, then run: kubectl annotate cloudflaredns ${name} -n ${namespace} ${key}=${planHash} --overwrite`;
+}
+
+/** One line for each record type that a change touches. */
+export function summarise(change: Change): PlanChange[] {
+  const side = (records: (RecordValues | undefined)[]): string | undefined => {
+    const text = records.flatMap((r) => (r ? [r.type === "TXT" ? r.content : describeValues(r)] : [])).join(", ");
+    return text === "" ? undefined : clip(text, 300);
+  };
+  return typesOf(change).map((type) => {
+    const operations = mainOperations(change).filter((operation) => subjectOf(operation).type === type);
+    const [from, to] = [side(operations.map(({ previous }) => previous)), side(operations.map(({ next }) => next))];
+    return { action: actionOf(change), hostname: change.hostname, type, from, to };
+  });
+}
+
+/** The counts at which `maxDeletions` is exceeded. Once it is, they stay fixed, so that neither time nor a restart opens the gate. */
+function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
+  const limit = input.resource.spec.safety?.maxDeletions;
+  const earlier = input.status.plan?.tripped;
+  if (limit === undefined || withdrawals === 0 || !(input.withdrawalsDue || earlier)) return undefined;
+  const counts = earlier ?? { withdrawn: input.recentlyWithdrawn, owned: input.ownedNames + input.recentlyWithdrawn };
+  const allowed = String(limit).endsWith("%") ? (Number.parseInt(String(limit), 10) * counts.owned) / 100 : Number(limit);
+  return withdrawals + counts.withdrawn > allowed ? counts : undefined;
+}
+
+function planOf(kept: readonly Change[], digests: readonly string[], counts: PlanStatus["tripped"]): PlanStatus {
+  const count = (action: Action): number => kept.filter((change) => actionOf(change) === action).length;
+  const sorted = kept.toSorted((a, b) => compareText(a.hostname, b.hostname) || compareText(a.zoneId, b.zoneId));
+  return {
+    planHash: shortHash(digests.toSorted().join(), 16),
+    creates: count("create"),
+    updates: count("update"),
+    deletes: count("delete"),
+    changes: sorted.slice(0, MAX_PLAN_CHANGES).flatMap(summarise).slice(0, MAX_PLAN_CHANGES),
+    tripped: counts,
+  };
+}
+
+export function applyGates(input: GateInput): GateResult {
+  const { resource, status, changes } = input;
+  const manual = resource.spec.safety?.applyPolicy === "Manual";
+  const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
+  const counts = manual ? undefined : tripped(input, withdrawals.length);
+  const gated = manual ? changes.filter(({ kind }) => kind !== "yield") : counts || status.approval ? withdrawals : [];
+
+  const approved = new Set(status.approval?.changes.split(" "));
+  const digested = gated.map((change) => ({ change, digest: digestOf(change) }));
+  const outstanding = digested.map(({ digest }) => digest).filter((digest) => approved.has(digest));
+  const waiting = manual || counts ? digested.filter(({ digest }) => !approved.has(digest)) : [];
+  const kept = waiting.map(({ change }) => change);
+  const digests = waiting.map(({ digest }) => digest);
+  const plan = kept.length > 0 ? planOf(kept, digests, counts) : undefined;
+
+  const key = approvalKey(resource);
+  const offered = resource.spec.suspend ? undefined : valueAt(resource.metadata.annotations, key)?.trim().toLowerCase();
+  if (plan && offered === plan.planHash) {
+    const changes = [...outstanding, ...digests].slice(0, MAX_APPROVED).join(" ");
+    return { kept: new Set(), approval: { planHash: offered, changes }, usedAnnotation: key };
+  }
+  return {
+    kept: new Set(kept),
+    plan,
+    approval: status.approval && outstanding.length > 0 ? { ...status.approval, changes: outstanding.sort().join(" ") } : undefined,
+    // A crash between saving an approval and removing its annotation leaves both.
+    usedAnnotation: offered !== undefined && offered === status.approval?.planHash ? key : undefined,
+  };
+}

@@ -1,0 +1,69 @@
+import type { LabelSelector, NamespacePolicy } from "../api/gateway.ts";
+import type { ClusterView } from "../api/kinds.ts";
+import { type StringMap, valueAt } from "../api/metadata.ts";
+import type { GatewayRoutes } from "../api/spec.ts";
+import { quote } from "../dns/text.ts";
+import { type Answer, no, unknown, YES } from "./answer.ts";
+import { failed, pending } from "./want.ts";
+
+const OPERATORS = new Map<string, (label: string | undefined, values: readonly string[]) => boolean>([
+  ["In", (label, values) => label !== undefined && values.includes(label)],
+  ["NotIn", (label, values) => label === undefined || !values.includes(label)],
+  ["Exists", (label) => label !== undefined],
+  ["DoesNotExist", (label) => label === undefined],
+]);
+
+function matches(labels: StringMap, { matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean {
+  return (
+    Object.entries(matchLabels).every(([key, value]) => valueAt(labels, key) === value) &&
+    matchExpressions.every(({ key, operator, values = [] }) => OPERATORS.get(operator)?.(valueAt(labels, key), values))
+  );
+}
+
+function selects(view: ClusterView, selector: LabelSelector, namespace: string, where: string): Answer<true> {
+  const strange = selector.matchExpressions?.find(({ operator }) => !OPERATORS.has(operator));
+  if (strange) {
+    return unknown(failed(`${where}: operator ${quote(strange.operator)} is not In, NotIn, Exists or DoesNotExist`));
+  }
+  const labels = view.Namespace.get(namespace)?.labels;
+  if (!labels) return unknown(pending(`the labels of namespace ${namespace} are not known yet`));
+  return matches(labels, selector) ? YES : no(`${where} does not select namespace ${namespace}`);
+}
+
+/** `allowedRoutes.namespaces` or `allowedListeners.namespaces` of an object in `home`; `where` names it. */
+export function policyAllows(
+  view: ClusterView,
+  policy: NamespacePolicy & { from: string },
+  home: string,
+  namespace: string,
+  where: string,
+): Answer<true> {
+  switch (policy.from) {
+    case "All":
+      return YES;
+    case "None":
+      return no(`${where} allows no namespace`);
+    case "Same":
+      return namespace === home ? YES : no(`${where} allows only namespace ${home}`);
+    case "Selector":
+      return policy.selector
+        ? selects(view, policy.selector, namespace, where)
+        : unknown(failed(`${where}: from is "Selector", but there is no selector`));
+    default:
+      return unknown(failed(`${where}: from is ${quote(policy.from)}, not All, Same, Selector or None`));
+  }
+}
+
+/** The union of the names and the labels. Beside a list of names, no labels add no namespace. */
+export function resourceSelects(
+  view: ClusterView,
+  selector: GatewayRoutes["namespaceSelector"],
+  namespace: string,
+): Answer<true> {
+  if (!selector || selector.matchNames?.includes(namespace)) return YES;
+  const { matchLabels = {}, matchNames } = selector;
+  if (matchNames && Object.keys(matchLabels).length === 0) {
+    return no(`namespaceSelector does not select namespace ${namespace}`);
+  }
+  return selects(view, { matchLabels }, namespace, "namespaceSelector");
+}

@@ -1,0 +1,100 @@
+// From a route's parentRef to the listeners and the Gateway behind it, if this resource counts that Gateway.
+import { GATEWAY_GROUP, type Gateway, type Listener, type ParentRef } from "../api/gateway.ts";
+import { CFGATE_GROUP, type ClusterView, KINDS, type Projections } from "../api/kinds.ts";
+import { keyOf, type ObjectName, valueAt } from "../api/metadata.ts";
+import { parseTarget, type Target } from "../dns/records.ts";
+import { parseEach, printable, quote } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+import { readAnnotation } from "./annotations.ts";
+import { type Answer, no, unknown, YES, yes } from "./answer.ts";
+import { describeMissingGrant, mayRefer } from "./grants.ts";
+import { policyAllows } from "./namespaces.ts";
+import type { RouteScope } from "./scope.ts";
+import { failed, type Hold, pending, type Setting } from "./want.ts";
+
+const PARENT_KINDS = ["Gateway", "ListenerSet", "XListenerSet"] as const;
+type ParentKind = (typeof PARENT_KINDS)[number];
+
+export interface Parent {
+  readonly description: string;
+  readonly namespace: string;
+  readonly listeners: readonly Listener[];
+  /** With `gatewayTarget`: where the Gateway's names point, or why that is not known. */
+  readonly targets?: Setting<readonly Target[]>;
+  readonly hold?: Hold;
+}
+
+function kindOf(ref: ParentRef): ParentKind | undefined {
+  return PARENT_KINDS.find((kind) => kind === ref.kind && KINDS[kind].group === ref.group);
+}
+
+function find<K extends ParentKind>(view: ClusterView, kind: K, name: ObjectName): Answer<Projections[K]> {
+  const objects: ReadonlyMap<string, Projections[K]> = (view as { [P in K]: ReadonlyMap<string, Projections[P]> })[kind];
+  const found = objects.get(keyOf(name));
+  if (found?.malformed) return unknown(failed(`${kind} ${keyOf(name)} is malformed: ${printable(found.malformed)}`));
+  if (found) return yes(found);
+  if (view.unreadable.includes(kind)) return unknown(pending(`${kind} objects cannot be read`));
+  return no(`${kind} ${printable(keyOf(name))} does not exist`);
+}
+
+function servesTunnel(view: ClusterView, gateway: Gateway, tunnel: ObjectName): Answer<true> {
+  const text = valueAt(gateway.annotations, KEYS.tunnelRef);
+  const stated = text === undefined ? undefined : /^(?:([a-z0-9-]+) *\/ *)?([a-z0-9.-]+)$/.exec(text.trim().toLowerCase());
+  const subject = `Gateway ${keyOf(gateway)}`;
+  if (stated === null) {
+    return unknown(failed(`${subject}: annotation ${KEYS.tunnelRef}: ${quote(text ?? "")} is not name or namespace/name`));
+  }
+  if (stated?.[2] !== tunnel.name || (stated[1] ?? gateway.namespace) !== tunnel.namespace) {
+    return no(`${subject} has no ${KEYS.tunnelRef} annotation naming tunnel ${keyOf(tunnel)}`);
+  }
+  const from = { group: GATEWAY_GROUP, kind: "Gateway", namespace: gateway.namespace };
+  const to = { group: CFGATE_GROUP, kind: "CloudflareTunnel", ...tunnel };
+  if (mayRefer(view, from, to)) return YES;
+  return view.unreadable.includes("ReferenceGrant")
+    ? unknown(pending("ReferenceGrant objects cannot be read"))
+    : no(describeMissingGrant(from, to));
+}
+
+function countedGateway(view: ClusterView, scope: RouteScope, name: ObjectName): Answer<Gateway> {
+  const refs = scope.options.gatewayRefs;
+  if (refs?.length && !refs.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace)) {
+    return no(`Gateway ${printable(keyOf(name))} is not in gatewayRefs`);
+  }
+  const gateway = find(view, "Gateway", name);
+  if (gateway.is !== "yes" || refs?.length || !scope.tunnel) return gateway;
+  const serves = servesTunnel(view, gateway.value, scope.tunnel);
+  return serves.is === "yes" ? gateway : serves;
+}
+
+function targetsOf(gateway: Gateway, scope: RouteScope): Pick<Parent, "targets" | "hold"> {
+  if (!scope.followsGateways) return {};
+  const subject = `Gateway ${keyOf(gateway)}`;
+  const stated = readAnnotation(gateway.annotations, "target", scope.options.externalDnsAnnotations === true);
+  const targets = stated ?? parseEach(gateway.addresses, parseTarget);
+  if (targets.error !== undefined) return { hold: failed(`${subject}: ${targets.error}`) };
+  if (targets.value.length === 0) return { hold: pending(`${subject} has no address in its status`) };
+  return { targets: { value: targets.value, origin: `${stated?.key ?? "status.addresses"} of ${subject}` } };
+}
+
+export function resolveParent(view: ClusterView, scope: RouteScope, ref: ParentRef): Answer<Parent> {
+  const kind = kindOf(ref);
+  const description = printable(`${ref.kind} ${keyOf(ref)}`);
+  if (!kind) return no(`${description} is neither a Gateway nor a ListenerSet`);
+  const parent = (listeners: readonly Listener[], gateway: Gateway): Answer<Parent> =>
+    yes({ description, namespace: ref.namespace, listeners, ...targetsOf(gateway, scope) });
+
+  if (kind === "Gateway") {
+    const gateway = countedGateway(view, scope, ref);
+    return gateway.is === "yes" ? parent(gateway.value.listeners, gateway.value) : gateway;
+  }
+  const set = find(view, kind, ref);
+  if (set.is !== "yes") return set;
+  const above = set.value.parent;
+  if (!above || kindOf(above) !== "Gateway") return no(`the parent of ${description} is not a Gateway`);
+  const gateway = countedGateway(view, scope, above);
+  if (gateway.is !== "yes") return gateway;
+  const { from = "None", selector } = gateway.value.allowedListeners ?? {};
+  const where = `allowedListeners of Gateway ${keyOf(above)}`;
+  const allowed = policyAllows(view, { from, selector }, above.namespace, ref.namespace, where);
+  return allowed.is === "yes" ? parent(set.value.listeners, gateway.value) : allowed;
+}

@@ -1,0 +1,60 @@
+import type { SourceRef } from "../api/status.ts";
+import type { Target } from "../dns/records.ts";
+
+/** Why a name stays as it is: `Failed` when someone must fix a value, `Pending` when waiting may be enough. */
+export interface Hold {
+  readonly status: "Pending" | "Failed";
+  readonly reason: string;
+}
+
+/** A value and, for `cfdns explain`, who stated it. */
+export interface Setting<T> {
+  readonly value: T;
+  readonly origin: string;
+}
+
+export interface PresentName {
+  readonly state: "present";
+  readonly hostname: string;
+  readonly zone: string;
+  readonly source: SourceRef;
+  readonly targets: Setting<readonly Target[]>;
+  readonly proxied: Setting<boolean>;
+  readonly ttl: Setting<number>;
+}
+
+export interface HeldName {
+  readonly state: "held";
+  readonly hostname: string;
+  readonly zone: string | undefined;
+  readonly source: SourceRef;
+  readonly hold: Hold;
+}
+
+export type Want = PresentName | HeldName;
+
+/** Something that the author of `about` should hear, though it may hold up no name. */
+export interface Warning {
+  readonly about: SourceRef;
+  readonly reason: "InvalidValue" | "HostnameTaken" | "SettingIgnored" | "DeepSubdomain" | "TunnelNotProxied";
+  readonly message: string;
+}
+
+export interface Wanted {
+  readonly names: ReadonlyMap<string, Want>;
+  readonly warnings: readonly Warning[];
+  /** Holds every name that nothing is known to ask for. */
+  readonly holdUnasked?: Hold;
+  /** Holds those of them whose source was not recorded. */
+  readonly holdUnattributed?: Hold;
+}
+
+export const NOTHING_WANTED: Wanted = { names: new Map(), warnings: [] };
+
+export function failed(reason: string): Hold {
+  return { status: "Failed", reason };
+}
+
+export function pending(reason: string): Hold {
+  return { status: "Pending", reason };
+}
