@@ -66,7 +66,9 @@ const gatewaySchema = z.object({
     listeners: z.array(listenerSchema),
     allowedListeners: z.object({ namespaces: namespacePolicySchema.optional() }).optional(),
   }),
-  status: z.object({ addresses: z.array(z.object({ type: z.string().optional(), value: z.string() })).nullish() }).nullish(),
+  status: z
+    .object({ addresses: z.array(z.object({ type: z.string().optional(), value: z.string() })).nullish() })
+    .nullish(),
 });
 
 const listenerSetSchema = z.object({
@@ -158,7 +160,8 @@ export function toRoute(kind: RouteKind, object: unknown): Route {
     resourceVersion: metadata.resourceVersion,
     createdAt: metadata.creationTimestamp,
     labels: metadata.labels,
-    annotations: metadata.annotations && annotationsWhere(metadata.annotations, (key) => key !== KEYS.kubectlLastApplied),
+    annotations:
+      metadata.annotations && annotationsWhere(metadata.annotations, (key) => key !== KEYS.kubectlLastApplied),
     hostnames: data?.spec.hostnames ?? [],
     parents: (data?.spec.parentRefs ?? []).map((parent) => ({
       group: parent.group,

@@ -1,4 +1,10 @@
-export const CONDITION_TYPES = ["Ready", "CredentialsValid", "ZonesResolved", "RecordsSynced", "OwnershipVerified"] as const;
+export const CONDITION_TYPES = [
+  "Ready",
+  "CredentialsValid",
+  "ZonesResolved",
+  "RecordsSynced",
+  "OwnershipVerified",
+] as const;
 export type ConditionType = (typeof CONDITION_TYPES)[number];
 
 /** The reason of each condition while it is True. */

@@ -98,13 +98,19 @@ export class Accounts {
 
   /** The fewest requests that any token has left. */
   get lowestBudget(): number {
-    return Math.min(this.#options.budget, ...this.#accounts.values.map(({ connection }) => connection.budget.remaining));
+    return Math.min(
+      this.#options.budget,
+      ...this.#accounts.values.map(({ connection }) => connection.budget.remaining),
+    );
   }
 
   for(token: string): Account {
     const { connect, budget, onRequest } = this.#options;
     const redact = (text: string): string => text.replaceAll(token, "[token]");
-    return this.#accounts.get(token, () => new Account({ transport: connect(token), budget: new Budget(budget), redact, onRequest }, this.#idleMs));
+    return this.#accounts.get(
+      token,
+      () => new Account({ transport: connect(token), budget: new Budget(budget), redact, onRequest }, this.#idleMs),
+    );
   }
 
   /** For a new leader: another process may have written since these were read. */

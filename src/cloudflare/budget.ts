@@ -52,7 +52,8 @@ export class Budget {
     const now = Date.now();
     this.#sent.push(now);
     // Past half of the budget, passes are spaced out, so that steady churn is coalesced and cannot drain the rest.
-    if (this.remaining < this.#limit / 2) this.#pacedUntil = Math.min(Math.max(this.#pacedUntil, now) + 500, now + 3000);
+    if (this.remaining < this.#limit / 2)
+      this.#pacedUntil = Math.min(Math.max(this.#pacedUntil, now) + 500, now + 3000);
   }
 
   heed({ status, headers }: ApiReply): void {
@@ -64,7 +65,10 @@ export class Budget {
 
     const [tightest] = (headers?.get("ratelimit") ?? "")
       .split(",")
-      .map((item) => ({ left: Number(/;\s*r=(\d+)/.exec(item)?.[1]), resetMs: Number(/;\s*t=(\d+)/.exec(item)?.[1]) * 1000 }))
+      .map((item) => ({
+        left: Number(/;\s*r=(\d+)/.exec(item)?.[1]),
+        resetMs: Number(/;\s*t=(\d+)/.exec(item)?.[1]) * 1000,
+      }))
       .filter(({ left, resetMs }) => left >= 0 && resetMs >= 0)
       .sort((a, b) => a.left - b.left);
     if (!tightest) return;

@@ -21,28 +21,46 @@ export interface FoundZone {
 }
 
 export async function findZone(session: Session, name: string, account: AccountRef): Promise<FoundZone> {
-  const { result } = await session.retrying(() => session.read({ operation: "list_zones", name, account }, zonesSchema));
-  const rank = ({ status = "" }: { status?: string }): number => (ZONE_STATES.includes(status) ? ZONE_STATES.indexOf(status) : 9);
-  const fits = (wanted?: string, actual?: string): boolean => !wanted || !actual || wanted.toLowerCase() === actual.toLowerCase();
+  const { result } = await session.retrying(() =>
+    session.read({ operation: "list_zones", name, account }, zonesSchema),
+  );
+  const rank = ({ status = "" }: { status?: string }): number =>
+    ZONE_STATES.includes(status) ? ZONE_STATES.indexOf(status) : 9;
+  const fits = (wanted?: string, actual?: string): boolean =>
+    !wanted || !actual || wanted.toLowerCase() === actual.toLowerCase();
   const [zone, second] = result
-    .filter((z) => normalName(z.name) === name && fits(account.id, z.account?.id) && fits(account.name, z.account?.name))
+    .filter(
+      (z) => normalName(z.name) === name && fits(account.id, z.account?.id) && fits(account.name, z.account?.name),
+    )
     .sort((a, b) => rank(a) - rank(b) || compareText(a.id, b.id));
   const stated = account.id ?? account.name;
   const where = stated === undefined ? "" : ` in account ${quote(stated)}`;
   if (!zone) {
-    throw new Problem("ZoneNotFound", `the token sees no such zone${where}; check the name, the account and the token's Zone Read permission`);
+    throw new Problem(
+      "ZoneNotFound",
+      `the token sees no such zone${where}; check the name, the account and the token's Zone Read permission`,
+    );
   }
   if (second && rank(second) === rank(zone)) {
     throw new Problem("ZoneNotFound", `several zones have this name${where}; state the account's ID or the zone's`);
   }
-  return { id: zone.id, accountId: zone.account?.id, batchLimit: PAID_PLANS.has(zone.plan?.legacy_id ?? "") ? LARGE_BATCH : SMALL_BATCH };
+  return {
+    id: zone.id,
+    accountId: zone.account?.id,
+    batchLimit: PAID_PLANS.has(zone.plan?.legacy_id ?? "") ? LARGE_BATCH : SMALL_BATCH,
+  };
 }
 
 export async function findTunnel(session: Session, accountId: string, name: string): Promise<string> {
-  const { result } = await session.retrying(() => session.read({ operation: "list_tunnels", accountId, name }, tunnelsSchema));
+  const { result } = await session.retrying(() =>
+    session.read({ operation: "list_tunnels", accountId, name }, tunnelsSchema),
+  );
   const [tunnel, second] = result.filter((t) => t.name === name && !t.deleted_at);
   if (tunnel && !second) return tunnel.id;
-  throw new Problem("TunnelUnresolved", `account ${accountId} has ${tunnel ? "several tunnels" : "no tunnel"} named ${quote(name)}`);
+  throw new Problem(
+    "TunnelUnresolved",
+    `account ${accountId} has ${tunnel ? "several tunnels" : "no tunnel"} named ${quote(name)}`,
+  );
 }
 
 /** Every record of a zone, or those whose name ends with `suffix`. It throws unless the pages add up. */
@@ -51,13 +69,22 @@ export function listRecords(session: Session, zoneId: string, suffix?: string): 
     const records = new Map<string, DnsRecord>();
     const totals = new Set<number>();
     for (let page = 1, pages = 1; page <= pages && totals.size <= 1; page++) {
-      const { result, result_info: info } = await session.read({ operation: "list_records", zoneId, page, suffix }, recordPageSchema);
+      const { result, result_info: info } = await session.read(
+        { operation: "list_records", zoneId, page, suffix },
+        recordPageSchema,
+      );
       for (const raw of result) records.set(raw.id, toRecord(raw));
       totals.add(info.total_count);
-      pages = result.length === 0 ? 0 : (info.total_pages ?? Math.ceil(info.total_count / Math.min(result.length, PAGE_SIZE)));
+      pages =
+        result.length === 0
+          ? 0
+          : (info.total_pages ?? Math.ceil(info.total_count / Math.min(result.length, PAGE_SIZE)));
     }
     if (totals.size === 1 && totals.has(records.size)) return [...records.values()];
-    throw new CloudflareError("unavailable", "the listing's pages do not add up to its count; the zone may have changed meanwhile");
+    throw new CloudflareError(
+      "unavailable",
+      "the listing's pages do not add up to its count; the zone may have changed meanwhile",
+    );
   });
 }
 

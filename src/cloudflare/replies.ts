@@ -43,7 +43,9 @@ export const zonesSchema = z.object({
   ),
 });
 
-export const usageSchema = z.object({ result: z.object({ record_quota: z.number().nullish(), record_usage: z.number() }) });
+export const usageSchema = z.object({
+  result: z.object({ record_quota: z.number().nullish(), record_usage: z.number() }),
+});
 
 export const tunnelsSchema = z.object({
   result: z.array(z.object({ id: z.string(), name: z.string(), deleted_at: z.string().nullish() })),

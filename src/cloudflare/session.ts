@@ -28,7 +28,9 @@ function rootMessage(error: unknown): string {
 }
 
 function throttled(retryAt: number): CloudflareError {
-  return new CloudflareError("throttled", "waiting for Cloudflare's rate limit or this token's request budget", { retryAt });
+  return new CloudflareError("throttled", "waiting for Cloudflare's rate limit or this token's request budget", {
+    retryAt,
+  });
 }
 
 export class Session {
@@ -74,7 +76,12 @@ export class Session {
 
   /** Repeats `reading` after a passing fault. */
   retrying<T>(reading: () => Promise<T>): Promise<T> {
-    return pRetry(reading, { retries: 2, minTimeout: 200, randomize: true, shouldRetry: ({ error }) => isFailure(error, "unavailable") });
+    return pRetry(reading, {
+      retries: 2,
+      minTimeout: 200,
+      randomize: true,
+      shouldRetry: ({ error }) => isFailure(error, "unavailable"),
+    });
   }
 
   #open<T>({ status, body }: ApiReply, schema: z.ZodType<T>): T {

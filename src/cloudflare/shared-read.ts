@@ -17,7 +17,8 @@ export class SharedRead {
     while (!isSatisfied() && this.#inFlight) await this.#inFlight;
     if (isSatisfied()) return;
     const failure = this.#failure;
-    const insists = failure === earlier && (insistence === "always" || (insistence !== "none" && !isFailure(failure, "denied")));
+    const insists =
+      failure === earlier && (insistence === "always" || (insistence !== "none" && !isFailure(failure, "denied")));
     if (failure && !insists && Date.now() < (failure.retryAt ?? 0)) throw failure;
 
     const attempt = this.attempt(read).finally(() => {
@@ -38,7 +39,10 @@ export class SharedRead {
       if (isFailure(error, "throttled")) throw error;
       const { reason, message } = asProblem(error);
       const options = { cause: error, retryAt: Date.now() + backoffMs(++this.#failures) };
-      this.#failure = error instanceof CloudflareError ? new CloudflareError(error.kind, message, options) : new Problem(reason, message, options);
+      this.#failure =
+        error instanceof CloudflareError
+          ? new CloudflareError(error.kind, message, options)
+          : new Problem(reason, message, options);
       throw this.#failure;
     }
   }

@@ -60,14 +60,20 @@ export function sdkTransport(token: string, baseUrl: string | undefined): Transp
         return client.zones.list({ name: request.name, account: request.account, per_page: 50 }, options);
       case "list_records": {
         const name = request.suffix === undefined ? undefined : { endswith: request.suffix };
-        return client.dns.records.list({ zone_id: request.zoneId, page: request.page, per_page: PAGE_SIZE, name }, options);
+        return client.dns.records.list(
+          { zone_id: request.zoneId, page: request.page, per_page: PAGE_SIZE, name },
+          options,
+        );
       }
       case "batch":
         return client.dns.records.batch({ zone_id: request.zoneId, ...request.body } as RecordBatchParams, options);
       case "record_usage":
         return client.dns.usage.zone.get({ zone_id: request.zoneId }, options);
       case "list_tunnels":
-        return client.zeroTrust.tunnels.cloudflared.list({ account_id: request.accountId, name: request.name, is_deleted: false }, options);
+        return client.zeroTrust.tunnels.cloudflared.list(
+          { account_id: request.accountId, name: request.name, is_deleted: false },
+          options,
+        );
     }
   };
 

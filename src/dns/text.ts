@@ -1,7 +1,6 @@
 /** The result of reading something that a person typed. */
-export type Parsed<T> = 
-  | { readonly value: T; readonly error?: undefined }
-  | { readonly value?: undefined; readonly error: string };
+export type Parsed<T> =
+  { readonly value: T; readonly error?: undefined } | { readonly value?: undefined; readonly error: string };
 
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 

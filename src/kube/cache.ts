@@ -30,7 +30,9 @@ export class ClusterCache extends EventEmitter<CacheEvents> {
 
   /** Every kind has been tried, and CloudflareDNS objects can be read. */
   get isWarm(): boolean {
-    return this.#informers.every(({ state }) => state !== "starting") && !this.view.unreadable.includes("CloudflareDNS");
+    return (
+      this.#informers.every(({ state }) => state !== "starting") && !this.view.unreadable.includes("CloudflareDNS")
+    );
   }
 
   apiVersion(kind: Kind): string | undefined {

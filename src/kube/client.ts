@@ -75,7 +75,11 @@ export class KubeClient {
   }
 
   /** A PATCH is a merge patch. */
-  async request(method: "GET" | "POST" | "PUT" | "PATCH", path: string, options: RequestOptions = {}): Promise<unknown> {
+  async request(
+    method: "GET" | "POST" | "PUT" | "PATCH",
+    path: string,
+    options: RequestOptions = {},
+  ): Promise<unknown> {
     const context = new RequestContext(this.server + path, HttpMethod[method]);
     for (const [name, value] of Object.entries(options.query ?? {})) if (value) context.setQueryParam(name, value);
     context.setHeaderParam("Accept", "application/json");
@@ -95,8 +99,9 @@ export class KubeClient {
 
   /** Resolves when the server or `signal` ends the watch, and rejects when it breaks or outlives its timeout in silence. */
   watch(path: string, { resourceVersion, timeoutSeconds, signal, onOpen, onEvent }: WatchOptions): Promise<void> {
+    // The field is private in the types, but it is the only way to set how long a watch may be silent.
     const watch = new Watch(this.#config);
-    watch.requestTimeoutMs = (timeoutSeconds + 5) * 1000;
+    Object.assign(watch, { requestTimeoutMs: (timeoutSeconds + 5) * 1000 });
     return new Promise((resolve, reject) => {
       const end = (error: unknown): void => {
         if (!error || signal.aborted) return resolve();
@@ -105,12 +110,16 @@ export class KubeClient {
       };
       // Without waiting for `Watch`, which cannot be interrupted while it connects.
       signal.addEventListener("abort", () => resolve());
-      const deliver = (type: string, object: unknown): void => void (signal.aborted || onEvent(type, object));
-      watch.watch(path, { resourceVersion, timeoutSeconds, allowWatchBookmarks: true }, deliver, end).then((connection) => {
-        if (signal.aborted) connection.abort();
-        signal.addEventListener("abort", () => connection.abort());
-        if (!connection.signal.aborted) onOpen();
-      }, end);
+      const deliver = (type: string, object: unknown): void => {
+        if (!signal.aborted) onEvent(type, object);
+      };
+      watch
+        .watch(path, { resourceVersion, timeoutSeconds, allowWatchBookmarks: true }, deliver, end)
+        .then((connection) => {
+          if (signal.aborted) connection.abort();
+          signal.addEventListener("abort", () => connection.abort());
+          if (!connection.signal.aborted) onOpen();
+        }, end);
     });
   }
 

@@ -39,6 +39,8 @@ export class Informer<K extends Kind> {
   #resourceVersion: string | undefined;
   #listed = false;
   #heardAt = 0;
+  /** Whether the server has answered in this round; until it has, a probe would only start over. */
+  #answered = false;
   #round = new AbortController();
 
   constructor(kind: K, objects: Map<string, Projections[K]>, client: KubeClient, log: Logger, hooks: InformerHooks<K>) {
@@ -64,13 +66,14 @@ export class Informer<K extends Kind> {
 
   /** Reconnects without a relist, which is the only way to ask a quiet watch whether it is alive. */
   probe(): void {
-    if (this.#state === "current") this.#round.abort();
+    if (this.#answered) this.#round.abort();
   }
 
   async run(stop: AbortSignal): Promise<void> {
     stop.addEventListener("abort", () => this.#round.abort());
     for (let failures = 0; !stop.aborted; ) {
       this.#round = new AbortController();
+      this.#answered = false;
       const { signal } = this.#round;
       const began = Date.now();
       try {
@@ -115,8 +118,10 @@ export class Informer<K extends Kind> {
       const key = keyOf(headSchema.parse(object).metadata);
       listed.set(key, this.#project(key, object));
     };
-    this.#resourceVersion = apiVersion && (await listAll(this.#client, pathOf(apiVersion, KINDS[this.kind].plural), collect));
-    if (apiVersion !== this.#apiVersion) this.#log.info({ apiVersion }, apiVersion ? "watching" : "no longer installed");
+    this.#resourceVersion =
+      apiVersion && (await listAll(this.#client, pathOf(apiVersion, KINDS[this.kind].plural), collect));
+    if (apiVersion !== this.#apiVersion)
+      this.#log.info({ apiVersion }, apiVersion ? "watching" : "no longer installed");
     this.#apiVersion = apiVersion;
     this.#listed = true;
     // No await from here on, so a pass sees all of the new list or none of it.
@@ -155,6 +160,7 @@ export class Informer<K extends Kind> {
 
   #heard(): void {
     this.#heardAt = Date.now();
+    this.#answered = true;
     this.#enter("current");
   }
 

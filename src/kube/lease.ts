@@ -70,7 +70,9 @@ export class LeaderElection {
       announce(this.isLeader);
       await sleep(RETRY_MS, undefined, { signal: stop }).catch(() => undefined);
     }
-    await this.#release().catch((error: Error) => this.#log.warn({ error: error.message }, "the Lease was not released"));
+    await this.#release().catch((error: Error) =>
+      this.#log.warn({ error: error.message }, "the Lease was not released"),
+    );
   }
 
   /** Returns the time from which the Lease is ours. */
@@ -93,7 +95,10 @@ export class LeaderElection {
   #isFree({ spec }: Lease): boolean {
     const record = JSON.stringify(spec);
     if (record !== this.#seen.record) this.#seen = { record, at: performance.now() };
-    return !spec.holderIdentity || performance.now() - this.#seen.at >= (spec.leaseDurationSeconds ?? DURATION_SECONDS) * 1000;
+    return (
+      !spec.holderIdentity ||
+      performance.now() - this.#seen.at >= (spec.leaseDurationSeconds ?? DURATION_SECONDS) * 1000
+    );
   }
 
   async #release(): Promise<void> {

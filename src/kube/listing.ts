@@ -25,7 +25,11 @@ export async function servedVersion(client: KubeClient, kind: Kind): Promise<str
 }
 
 /** An object's path; with an empty name its collection's, and with an empty namespace too, the cluster-wide one. */
-export function pathOf(apiVersion: string, plural: string, { namespace, name }: ObjectName = { namespace: "", name: "" }): string {
+export function pathOf(
+  apiVersion: string,
+  plural: string,
+  { namespace, name }: ObjectName = { namespace: "", name: "" },
+): string {
   const root = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
   const scope = namespace && `/namespaces/${encodeURIComponent(namespace)}`;
   return `${root}${scope}/${plural}${name && `/${encodeURIComponent(name)}`}`;

@@ -4,7 +4,7 @@ import { type CloudflareDns, cloudflareDnsSchema } from "../api/cloudflare-dns.t
 import type { Route } from "../api/gateway.ts";
 import { CFGATE_GROUP, KINDS } from "../api/kinds.ts";
 import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "../api/metadata.ts";
-import { type KubeClient, unlessMissing } from "./client.ts";
+import { type KubeClient, KubeError, type RequestOptions, unlessMissing } from "./client.ts";
 import { pathOf } from "./listing.ts";
 
 export const RESOURCE_API_VERSION = `${CFGATE_GROUP}/v1alpha1`;
@@ -31,9 +31,12 @@ export interface Store extends SecretReader {
 
 export class KubeStore implements Store {
   readonly #client: KubeClient;
+  readonly #mayWrite: () => boolean;
 
-  constructor(client: KubeClient) {
+  /** `mayWrite` is asked before every write, so that a leader which has lost its Lease changes nothing. */
+  constructor(client: KubeClient, mayWrite: () => boolean) {
     this.#client = client;
+    this.#mayWrite = mayWrite;
   }
 
   async secret(name: ObjectName): Promise<StringMap | undefined> {
@@ -46,7 +49,9 @@ export class KubeStore implements Store {
   }
 
   async namespaceUid(name: string): Promise<string | undefined> {
-    const found = await this.#client.request("GET", pathOf("v1", "namespaces", { namespace: "", name })).catch(unlessMissing);
+    const found = await this.#client
+      .request("GET", pathOf("v1", "namespaces", { namespace: "", name }))
+      .catch(unlessMissing);
     return found === undefined ? undefined : z.object({ metadata: metadataSchema }).parse(found).metadata.uid;
   }
 
@@ -61,15 +66,25 @@ export class KubeStore implements Store {
 
   async patchRoute(apiVersion: string, route: Route, metadata: MetadataPatch): Promise<void> {
     const body = { metadata: { ...metadata, resourceVersion: route.resourceVersion } };
-    await this.#client.request("PATCH", pathOf(apiVersion, KINDS[route.kind].plural, route), { body });
+    await this.#write("PATCH", pathOf(apiVersion, KINDS[route.kind].plural, route), { body });
   }
 
   async createEvent(namespace: string, body: object): Promise<void> {
-    await this.#client.request("POST", pathOf("v1", "events", { namespace, name: "" }), { body });
+    await this.#write("POST", pathOf("v1", "events", { namespace, name: "" }), { body });
   }
 
-  async #patch({ metadata }: CloudflareDns, subresource: string, body: object, dryRun?: string): Promise<CloudflareDns> {
+  async #write(method: "POST" | "PATCH", path: string, options: RequestOptions): Promise<unknown> {
+    if (!this.#mayWrite()) throw new KubeError(0, "this replica is not the leader");
+    return this.#client.request(method, path, options);
+  }
+
+  async #patch(
+    { metadata }: CloudflareDns,
+    subresource: string,
+    body: object,
+    dryRun?: string,
+  ): Promise<CloudflareDns> {
     const path = pathOf(RESOURCE_API_VERSION, KINDS.CloudflareDNS.plural, metadata) + subresource;
-    return cloudflareDnsSchema.parse(await this.#client.request("PATCH", path, { body, query: { dryRun } }));
+    return cloudflareDnsSchema.parse(await this.#write("PATCH", path, { body, query: { dryRun } }));
   }
 }

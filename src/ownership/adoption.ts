@@ -25,20 +25,27 @@ export function adoptionOf(annotations: StringMap | undefined): Adoption {
   const names = hostnames.flatMap((item) => {
     const name = parseName(item).value;
     if (name?.includes(".")) return [name];
-    errors.push(`annotation ${KEYS.adoptExisting}: ${quote(item)} is not a hostname; use a comma list of hostnames, or true`);
+    errors.push(
+      `annotation ${KEYS.adoptExisting}: ${quote(item)} is not a hostname; use a comma list of hostnames, or true`,
+    );
     return [];
   });
   const formerOwners = commaList(read(KEYS.adoptFrom)).flatMap((item) => {
     const externalOwner = /^external-dns\s*:\s*(.+)$/i.exec(item)?.[1];
     if (externalOwner !== undefined) return [EXTERNAL_DNS + externalOwner];
     if (/^[\w.-]+\/[\w.-]+$/.test(item)) return [item.toLowerCase()];
-    errors.push(`annotation ${KEYS.adoptFrom}: ${quote(item)} is neither an owner ID (two UIDs and a slash) nor ${EXTERNAL_DNS}OWNER`);
+    errors.push(
+      `annotation ${KEYS.adoptFrom}: ${quote(item)} is neither an owner ID (two UIDs and a slash) nor ${EXTERNAL_DNS}OWNER`,
+    );
     return [];
   });
   return {
     existing: existing === "true" ? "all" : new Set(names),
     formerOwners: new Set(formerOwners),
-    affix: { prefix: read(KEYS.externalDnsTxtPrefix).toLowerCase(), suffix: read(KEYS.externalDnsTxtSuffix).toLowerCase() },
+    affix: {
+      prefix: read(KEYS.externalDnsTxtPrefix).toLowerCase(),
+      suffix: read(KEYS.externalDnsTxtSuffix).toLowerCase(),
+    },
     errors,
   };
 }

@@ -65,7 +65,8 @@ function holderOf(record: DnsRecord, marker: Marker, unmarked: Holder): Holder {
 function withRegistries(foreign: readonly Foreign[], zone: ZoneRecords, hostname: string, affix: Affix): Foreign[] {
   const markers = registryMarkers(zone, hostname, affix);
   const attributed = foreign.map((item) => {
-    const marker = item.holder.kind === "nobody" && markers.find(({ type }) => (type ?? item.record.type) === item.record.type);
+    const marker =
+      item.holder.kind === "nobody" && markers.find(({ type }) => (type ?? item.record.type) === item.record.type);
     return marker ? { ...item, holder: marker.holder } : item;
   });
   return [...attributed, ...markers.map(({ record, holder }) => ({ surface: "registry" as const, record, holder }))];
@@ -79,13 +80,21 @@ export function holdingOf(zone: ZoneRecords, hostname: string, { owner, affix, s
     if (isOurRecord(record, owner.id)) records.push(record);
     else if (record.type === "NS") foreign.push({ surface: "record", record, holder: { kind: "delegation" } });
     else if (isData(record)) {
-      foreign.push({ surface: "record", record, holder: holderOf(record, readComment(record.comment), { kind: "nobody" }) });
+      foreign.push({
+        surface: "record",
+        record,
+        holder: holderOf(record, readComment(record.comment), { kind: "nobody" }),
+      });
     }
   }
   for (const record of zone.get(claimName(owner.prefix, hostname)) ?? NO_RECORDS) {
     if (isOurClaim(record, owner)) claims.push(record);
     else if (record.type === "TXT") {
-      foreign.push({ surface: "claim", record, holder: holderOf(record, readClaim(record.content), { kind: "unreadable" }) });
+      foreign.push({
+        surface: "claim",
+        record,
+        holder: holderOf(record, readClaim(record.content), { kind: "unreadable" }),
+      });
     }
   }
   const lookFurther = seeksRegistries || foreign.some(({ holder }) => holder.kind === "nobody");
@@ -93,7 +102,11 @@ export function holdingOf(zone: ZoneRecords, hostname: string, { owner, affix, s
 }
 
 /** The hostnames in a zone that carry one of the owner's markers, apart from those that `skip` has. */
-export function markedNames(zone: ZoneRecords, owner: Viewpoint["owner"], skip: ReadonlyMap<string, unknown>): Set<string> {
+export function markedNames(
+  zone: ZoneRecords,
+  owner: Viewpoint["owner"],
+  skip: ReadonlyMap<string, unknown>,
+): Set<string> {
   const names = new Set<string>();
   const stem = claimName(owner.prefix, "");
   for (const [name, records] of zone) {

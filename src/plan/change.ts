@@ -61,7 +61,10 @@ export function shortHash(text: string, length: number): string {
 
 /** Identifies what a change does and to which records. Short, because the status keeps one per approved change. */
 export function digestOf(change: Change): string {
-  const values = (record?: RecordValues): unknown => record && [record.type, record.name, record.content, record.proxied, record.ttl];
-  const operations = change.operations.map(({ previous, next }) => JSON.stringify([previous?.id, values(previous), values(next)]));
+  const values = (record?: RecordValues): unknown =>
+    record && [record.type, record.name, record.content, record.proxied, record.ttl];
+  const operations = change.operations.map(({ previous, next }) =>
+    JSON.stringify([previous?.id, values(previous), values(next)]),
+  );
   return shortHash(`${placeOf(change)}${operations.sort().join()}`, 12);
 }

@@ -23,7 +23,12 @@ export function remove(previous: DnsRecord): Operation {
 }
 
 /** Makes sure of our claim, reusing a former owner's, and removes the other markers of former owners. */
-export function claimOperations(hostname: string, holding: Holding, adopted: readonly Foreign[], { owner }: Rules): Operation[] {
+export function claimOperations(
+  hostname: string,
+  holding: Holding,
+  adopted: readonly Foreign[],
+  { owner }: Rules,
+): Operation[] {
   const markers = adopted.filter(({ surface }) => surface !== "record");
   if (holding.claims.length > 0 || !owner.writesClaims) return markers.map(({ record }) => remove(record));
   const next = { type: "TXT", name: claimName(owner.prefix, hostname), content: owner.claim, proxied: false, ttl: 1 };
@@ -33,7 +38,11 @@ export function claimOperations(hostname: string, holding: Holding, adopted: rea
 }
 
 /** Members that stay keep their ID; the others are edited in place as far as they go. */
-function convergeSet(have: readonly DnsRecord[], want: readonly RecordValues[], ours: readonly DnsRecord[]): Operation[] {
+function convergeSet(
+  have: readonly DnsRecord[],
+  want: readonly RecordValues[],
+  ours: readonly DnsRecord[],
+): Operation[] {
   const spare = have.filter((record) => !want.some(({ content }) => content === record.content)).sort(compareTargets);
   const operations = want.flatMap((next): Operation[] => {
     const previous = have.find(({ content }) => content === next.content) ?? spare.shift();
@@ -61,10 +70,13 @@ export function converge(want: PresentName, holding: Holding, adopted: readonly 
     operations: adopted.length === 0 ? claimOperations(want.hostname, holding, [], rules) : [],
     skipped: { types: DATA_TYPES, reason },
   });
-  if (rules.updateBan && adopted.length > 0) return refuse(`${rules.updateBan} forbids taking over the existing records`);
+  if (rules.updateBan && adopted.length > 0)
+    return refuse(`${rules.updateBan} forbids taking over the existing records`);
   const clash = have.find((record) => wanted.some(({ type }) => (type === "CNAME") !== (record.type === "CNAME")));
   if (rules.deleteBan && clash) {
-    return refuse(`${rules.deleteBan} forbids deleting the ${clash.type} record that is in the way of ${wanted[0]?.type}`);
+    return refuse(
+      `${rules.deleteBan} forbids deleting the ${clash.type} record that is in the way of ${wanted[0]?.type}`,
+    );
   }
 
   const operations: Operation[] = [];
@@ -79,6 +91,7 @@ export function converge(want: PresentName, holding: Holding, adopted: readonly 
   }
   return {
     operations: [...operations, ...claimOperations(want.hostname, holding, adopted, rules)],
-    skipped: types.length > 0 ? { types, reason: `${rules.updateBan} forbids updating the existing record` } : undefined,
+    skipped:
+      types.length > 0 ? { types, reason: `${rules.updateBan} forbids updating the existing record` } : undefined,
   };
 }

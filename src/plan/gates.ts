@@ -5,7 +5,16 @@ import { type Approval, MAX_PLAN_CHANGES, type PlanChange, type PlanStatus, type
 import { describeValues, type RecordValues } from "../dns/records.ts";
 import { clip, compareText, counted } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
-import { type Action, actionOf, type Change, digestOf, mainOperations, shortHash, subjectOf, typesOf } from "./change.ts";
+import {
+  type Action,
+  actionOf,
+  type Change,
+  digestOf,
+  mainOperations,
+  shortHash,
+  subjectOf,
+  typesOf,
+} from "./change.ts";
 
 /** An approval is stored whole; what does not fit forms the next plan. */
 const MAX_APPROVED = 15_000;
@@ -61,7 +70,9 @@ function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
   const earlier = input.status.plan?.tripped;
   if (limit === undefined || withdrawals === 0 || !(input.withdrawalsDue || earlier)) return undefined;
   const counts = earlier ?? { withdrawn: input.recentlyWithdrawn, owned: input.ownedNames + input.recentlyWithdrawn };
-  const allowed = String(limit).endsWith("%") ? (Number.parseInt(String(limit), 10) * counts.owned) / 100 : Number(limit);
+  const allowed = String(limit).endsWith("%")
+    ? (Number.parseInt(String(limit), 10) * counts.owned) / 100
+    : Number(limit);
   return withdrawals + counts.withdrawn > allowed ? counts : undefined;
 }
 
@@ -102,7 +113,10 @@ export function applyGates(input: GateInput): GateResult {
   return {
     kept: new Set(kept),
     plan,
-    approval: status.approval && outstanding.length > 0 ? { ...status.approval, changes: outstanding.sort().join(" ") } : undefined,
+    approval:
+      status.approval && outstanding.length > 0
+        ? { ...status.approval, changes: outstanding.sort().join(" ") }
+        : undefined,
     // A crash between saving an approval and removing its annotation leaves both.
     usedAnnotation: offered !== undefined && offered === status.approval?.planHash ? key : undefined,
   };

@@ -7,7 +7,9 @@ import { type Change, subjectOf, typesOf } from "./change.ts";
 
 export function intentsOf(change: Change, operationId: () => string, owner: Viewpoint["owner"]): PendingWrite[] {
   return typesOf(change).map((type) => {
-    const previous = change.operations.find((operation) => operation.previous && subjectOf(operation).type === type)?.previous;
+    const previous = change.operations.find(
+      (operation) => operation.previous && subjectOf(operation).type === type,
+    )?.previous;
     return {
       zoneId: change.zoneId,
       hostname: change.hostname,

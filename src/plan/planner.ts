@@ -101,11 +101,20 @@ function retire(hostname: string, holding: Holding, rules: Rules): Outcome {
   if (!rules.deleteBan) return { verdict: { kind: "obsolete" }, kind: "withdraw", operations: removeOurs(holding) };
   const verdict: Verdict = { kind: "retained", reason: `no longer wanted, but ${rules.deleteBan} retains it` };
   const restorable = holding.records.length > 0 && holding.foreign.length === 0;
-  return { verdict, kind: "restore-claim", operations: restorable ? claimOperations(hostname, holding, [], rules) : [] };
+  return {
+    verdict,
+    kind: "restore-claim",
+    operations: restorable ? claimOperations(hostname, holding, [], rules) : [],
+  };
 }
 
 /** Why our records in a zone that does not want them must stay for now. */
-function reasonToStay(input: PlanInput, hostname: string, zoneId: string, atHome: Decision | undefined): Hold | undefined {
+function reasonToStay(
+  input: PlanInput,
+  hostname: string,
+  zoneId: string,
+  atHome: Decision | undefined,
+): Hold | undefined {
   const { wanted, sources, homes } = input;
   const want = wanted.names.get(hostname);
   if (want?.state === "held") return want.hold;
@@ -139,7 +148,11 @@ function decideName(input: PlanInput, hostname: string, decisions: Decision[]): 
     const holding = holdingOf(records, hostname, rules);
     if (!isMarked(holding)) continue;
     const hold = reasonToStay(input, hostname, zoneId, atHome);
-    decide(zoneId, holding, concede(hostname, holding, rules) ?? (hold ? held(hold) : retire(hostname, holding, rules)));
+    decide(
+      zoneId,
+      holding,
+      concede(hostname, holding, rules) ?? (hold ? held(hold) : retire(hostname, holding, rules)),
+    );
   }
   if (!want || decisions.length > first) return;
   if (want.state === "held") decide(undefined, NO_HOLDING, held(want.hold));

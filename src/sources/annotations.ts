@@ -23,12 +23,16 @@ export function parseTtl(text: string): Parsed<number> {
   if (ttl === "auto" || ttl === "1") return { value: AUTO_TTL };
   const seconds = /^\d+$/.test(ttl) ? Number(ttl) : (parseDuration(ttl) ?? 0) / 1000;
   if (Number.isInteger(seconds) && seconds >= 60 && seconds <= 86_400) return { value: seconds };
-  return { error: `${quote(text)} is not a TTL: use auto, or 60 to 86400 seconds as a number or a duration such as 5m` };
+  return {
+    error: `${quote(text)} is not a TTL: use auto, or 60 to 86400 seconds as a number or a duration such as 5m`,
+  };
 }
 
 function parseList<T>(text: string, what: string, parse: (item: string) => Parsed<T>): Parsed<T[]> {
   const items = commaList(text);
-  return items.length > 0 ? parseEach(items, parse) : { error: `${quote(text)} is empty: list ${what}, separated by commas` };
+  return items.length > 0
+    ? parseEach(items, parse)
+    : { error: `${quote(text)} is empty: list ${what}, separated by commas` };
 }
 
 function parseHostnames(text: string): Parsed<string[]> {

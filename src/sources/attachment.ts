@@ -20,7 +20,8 @@ function carries({ protocol, tls, allowedRoutes }: Listener, kind: RouteKind): b
   const usual = KINDS_BY_PROTOCOL.get(protocol);
   if (!allowedRoutes?.kinds?.length) return usual?.includes(kind) ?? false;
   // An implementation's own protocol carries what its listener lists, and terminated TLS can carry TCP.
-  const possible = !usual || usual.includes(kind) || (kind === "TCPRoute" && protocol === "TLS" && tls?.mode !== "Passthrough");
+  const possible =
+    !usual || usual.includes(kind) || (kind === "TCPRoute" && protocol === "TLS" && tls?.mode !== "Passthrough");
   return possible && allowedRoutes.kinds.some((allowed) => allowed.kind === kind && allowed.group === GATEWAY_GROUP);
 }
 
@@ -33,11 +34,19 @@ function admit(view: ClusterView, route: Route, parent: Parent, listener: Listen
   const where = `listener ${listener.name} of ${parent.description}`;
   if (!carries(listener, route.kind)) return no(`${where} (${listener.protocol}) does not carry ${route.kind}`);
   const { from = "Same", selector } = listener.allowedRoutes?.namespaces ?? {};
-  const allowed = policyAllows(view, { from, selector }, parent.namespace, route.namespace, `allowedRoutes of ${where}`);
+  const allowed = policyAllows(
+    view,
+    { from, selector },
+    parent.namespace,
+    route.namespace,
+    `allowedRoutes of ${where}`,
+  );
   if (allowed.is !== "yes") return allowed;
   if (!listener.hostname) return yes({});
   const hostname = parseGatewayHostname(listener.hostname);
-  return hostname.error === undefined ? yes({ hostname: hostname.value }) : unknown(failed(`${where}: ${hostname.error}`));
+  return hostname.error === undefined
+    ? yes({ hostname: hostname.value })
+    : unknown(failed(`${where}: ${hostname.error}`));
 }
 
 /** What each listener that `ref` selects says to the route. */

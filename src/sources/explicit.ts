@@ -23,18 +23,28 @@ function targetOf(text: string | undefined, tunnelDomain: string | undefined): P
   return parseTarget(text.replace(TUNNEL_DOMAIN, tunnelDomain));
 }
 
-function readEntry(entry: ExplicitEntry, index: number, { source, zones, defaults, tunnelDomain }: ExplicitContext): Want {
+function readEntry(
+  entry: ExplicitEntry,
+  index: number,
+  { source, zones, defaults, tunnelDomain }: ExplicitContext,
+): Want {
   const origin = `spec.source.explicit[${index}]`;
   const name = parseName(entry.hostname);
   const hostname = name.value ?? printable(normalName(entry.hostname));
   const zone = name.value === undefined ? undefined : zoneOf(hostname, zones);
   const refused = (reason: string): Want => ({ state: "held", hostname, zone, source, hold: failed(reason) });
   if (name.error !== undefined) return refused(`${origin}.hostname: ${name.error}`);
-  if (zone === undefined) return refused("the name is in no configured zone; add its zone to spec.zones or remove the entry");
+  if (zone === undefined)
+    return refused("the name is in no configured zone; add its zone to spec.zones or remove the entry");
   const target = targetOf(entry.target, tunnelDomain);
   if (target?.error !== undefined) return refused(`${origin}.target: ${target.error}`);
-  const stated = <T>(value: T | undefined): Setting<T> | undefined => (value === undefined ? undefined : { value, origin });
-  const settings = { targets: stated(target && [target.value]), proxied: stated(entry.proxied), ttl: stated(entry.ttl) };
+  const stated = <T>(value: T | undefined): Setting<T> | undefined =>
+    value === undefined ? undefined : { value, origin };
+  const settings = {
+    targets: stated(target && [target.value]),
+    proxied: stated(entry.proxied),
+    ttl: stated(entry.ttl),
+  };
   return complete({ hostname, zone, ...settings }, source, defaults);
 }
 

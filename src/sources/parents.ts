@@ -29,7 +29,9 @@ function kindOf(ref: ParentRef): ParentKind | undefined {
 }
 
 function find<K extends ParentKind>(view: ClusterView, kind: K, name: ObjectName): Answer<Projections[K]> {
-  const objects: ReadonlyMap<string, Projections[K]> = (view as { [P in K]: ReadonlyMap<string, Projections[P]> })[kind];
+  const objects: ReadonlyMap<string, Projections[K]> = (view as { [P in K]: ReadonlyMap<string, Projections[P]> })[
+    kind
+  ];
   const found = objects.get(keyOf(name));
   if (found?.malformed) return unknown(failed(`${kind} ${keyOf(name)} is malformed: ${printable(found.malformed)}`));
   if (found) return yes(found);
@@ -39,10 +41,13 @@ function find<K extends ParentKind>(view: ClusterView, kind: K, name: ObjectName
 
 function servesTunnel(view: ClusterView, gateway: Gateway, tunnel: ObjectName): Answer<true> {
   const text = valueAt(gateway.annotations, KEYS.tunnelRef);
-  const stated = text === undefined ? undefined : /^(?:([a-z0-9-]+) *\/ *)?([a-z0-9.-]+)$/.exec(text.trim().toLowerCase());
+  const stated =
+    text === undefined ? undefined : /^(?:([a-z0-9-]+) *\/ *)?([a-z0-9.-]+)$/.exec(text.trim().toLowerCase());
   const subject = `Gateway ${keyOf(gateway)}`;
   if (stated === null) {
-    return unknown(failed(`${subject}: annotation ${KEYS.tunnelRef}: ${quote(text ?? "")} is not name or namespace/name`));
+    return unknown(
+      failed(`${subject}: annotation ${KEYS.tunnelRef}: ${quote(text ?? "")} is not name or namespace/name`),
+    );
   }
   if (stated?.[2] !== tunnel.name || (stated[1] ?? gateway.namespace) !== tunnel.namespace) {
     return no(`${subject} has no ${KEYS.tunnelRef} annotation naming tunnel ${keyOf(tunnel)}`);
@@ -57,7 +62,10 @@ function servesTunnel(view: ClusterView, gateway: Gateway, tunnel: ObjectName): 
 
 function countedGateway(view: ClusterView, scope: RouteScope, name: ObjectName): Answer<Gateway> {
   const refs = scope.options.gatewayRefs;
-  if (refs?.length && !refs.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace)) {
+  if (
+    refs?.length &&
+    !refs.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace)
+  ) {
     return no(`Gateway ${printable(keyOf(name))} is not in gatewayRefs`);
   }
   const gateway = find(view, "Gateway", name);

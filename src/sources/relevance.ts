@@ -24,7 +24,9 @@ function usesGrantsIn(resource: CloudflareDns, view: ClusterView, namespace: str
   const { metadata, spec } = resource;
   const tunnel = tunnelOf(resource);
   const credentials = spec.cloudflare ?? (tunnel && view.CloudflareTunnel.get(keyOf(tunnel))?.spec?.cloudflare);
-  const foreign = [tunnel, spec.fallbackCredentialsRef].some((ref) => ref?.namespace === namespace && namespace !== metadata.namespace);
+  const foreign = [tunnel, spec.fallbackCredentialsRef].some(
+    (ref) => ref?.namespace === namespace && namespace !== metadata.namespace,
+  );
   return foreign || credentials?.secretRef.namespace === namespace;
 }
 
@@ -41,14 +43,18 @@ export function affectedBy(change: ClusterChange, view: ClusterView): (resource:
     };
   };
   const viaListenerSet = (route: Route): boolean => route.parents.some(({ kind }) => kind.endsWith("ListenerSet"));
-  const refersToIt = (route: Route): boolean => route.parents.some((ref) => ref.kind === change.kind && keyOf(ref) === change.key);
+  const refersToIt = (route: Route): boolean =>
+    route.parents.some((ref) => ref.kind === change.kind && keyOf(ref) === change.key);
 
   switch (change.kind) {
     case "CloudflareDNS":
       return () => false;
     case "CloudflareTunnel": {
       const { before, after } = change;
-      const same = isDeepStrictEqual([before?.metadata.uid, before?.spec, before?.status], [after?.metadata.uid, after?.spec, after?.status]);
+      const same = isDeepStrictEqual(
+        [before?.metadata.uid, before?.spec, before?.status],
+        [after?.metadata.uid, after?.spec, after?.status],
+      );
       return (resource) => {
         const tunnel = tunnelOf(resource);
         return !same && tunnel !== undefined && keyOf(tunnel) === change.key;
@@ -58,12 +64,15 @@ export function affectedBy(change: ClusterChange, view: ClusterView): (resource:
       const namespace = (change.after ?? change.before)?.namespace ?? "";
       const routesDiffer = anyRouteDiffers(allRoutes(view));
       return (resource) =>
-        usesGrantsIn(resource, view, namespace) || (tunnelOf(resource)?.namespace === namespace && routesDiffer(resource));
+        usesGrantsIn(resource, view, namespace) ||
+        (tunnelOf(resource)?.namespace === namespace && routesDiffer(resource));
     }
     case "Namespace":
       return anyRouteDiffers(
         allRoutes(view).filter(
-          (route) => route.namespace === change.key || route.parents.some((ref) => ref.namespace === change.key && ref.kind !== "Gateway"),
+          (route) =>
+            route.namespace === change.key ||
+            route.parents.some((ref) => ref.namespace === change.key && ref.kind !== "Gateway"),
         ),
       );
     case "Gateway":

@@ -103,7 +103,11 @@ export class RouteReader {
 
     const hostnames = hostnamesOf(route, this.#scope.options.externalDnsAnnotations === true);
     if (hostnames.error !== undefined) return none(failed(hostnames.error));
-    return { names: this.#names(route, served(hostnames.value, links, exclusions), doubt, exclusions), doubt, exclusions };
+    return {
+      names: this.#names(route, served(hostnames.value, links, exclusions), doubt, exclusions),
+      doubt,
+      exclusions,
+    };
   }
 
   #passesFilter({ annotations }: Route): Answer<true> {
@@ -134,7 +138,14 @@ export class RouteReader {
       }
       const hold = invalid === undefined ? this.#holdByParents(links, doubt) : failed(invalid);
       if (hold) names.push({ hostname, zone, hold });
-      else names.push({ hostname, zone, targets: targetsOf(links), proxied: settingOf(route, proxied), ttl: settingOf(route, ttl) });
+      else
+        names.push({
+          hostname,
+          zone,
+          targets: targetsOf(links),
+          proxied: settingOf(route, proxied),
+          ttl: settingOf(route, ttl),
+        });
     }
     return names;
   }
@@ -147,7 +158,11 @@ export class RouteReader {
 }
 
 /** Each hostname that survives intersection, with the links that serve it. */
-function served({ stated, takesListeners }: Hostnames, links: readonly Link[], exclusions: string[]): Map<string, Link[]> {
+function served(
+  { stated, takesListeners }: Hostnames,
+  links: readonly Link[],
+  exclusions: string[],
+): Map<string, Link[]> {
   const linksByName = new Map<string, Link[]>();
   for (const link of takesListeners ? links : []) {
     if (link.admission.hostname !== undefined) addTo(linksByName, link.admission.hostname, link);

@@ -28,12 +28,16 @@ export function resourceTarget({ spec }: CloudflareDns, tunnelDomain: string | u
   const target = parseTarget(value);
   if (target.error !== undefined) return { error: `spec.externalTarget.value: ${target.error}` };
   if (target.value.type === type) return target;
-  return { error: `spec.externalTarget.type is ${type}, but the value ${quote(value)} needs type ${target.value.type}` };
+  return {
+    error: `spec.externalTarget.type is ${type}, but the value ${quote(value)} needs type ${target.value.type}`,
+  };
 }
 
 export function defaultsOf(resource: CloudflareDns, tunnelDomain: string | undefined, prefix: string): Defaults {
   const { spec } = resource;
-  const target = resourceTarget(resource, tunnelDomain) ?? { error: "with gatewayTarget, an explicit entry needs its own target" };
+  const target = resourceTarget(resource, tunnelDomain) ?? {
+    error: "with gatewayTarget, an explicit entry needs its own target",
+  };
   const origin = spec.defaults ? "spec.defaults" : "the default";
   const zones = spec.zones.flatMap(({ name, proxied }) =>
     proxied === undefined ? [] : [[normalName(name), { value: proxied, origin: "spec.zones" }] as const],

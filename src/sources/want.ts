@@ -1,3 +1,4 @@
+import type { Reason } from "../api/reasons.ts";
 import type { SourceRef } from "../api/status.ts";
 import type { Target } from "../dns/records.ts";
 
@@ -5,6 +6,8 @@ import type { Target } from "../dns/records.ts";
 export interface Hold {
   readonly status: "Pending" | "Failed";
   readonly reason: string;
+  /** The reason for the Ready condition, where the status alone would be too vague. */
+  readonly cause?: Reason;
 }
 
 /** A value and, for `cfdns explain`, who stated it. */
@@ -51,10 +54,10 @@ export interface Wanted {
 
 export const NOTHING_WANTED: Wanted = { names: new Map(), warnings: [] };
 
-export function failed(reason: string): Hold {
-  return { status: "Failed", reason };
+export function failed(reason: string, cause?: Reason): Hold {
+  return { status: "Failed", reason, cause };
 }
 
-export function pending(reason: string): Hold {
-  return { status: "Pending", reason };
+export function pending(reason: string, cause?: Reason): Hold {
+  return { status: "Pending", reason, cause };
 }

@@ -33,7 +33,9 @@ export function sourceOf({ metadata: { namespace, name } }: CloudflareDns): Sour
 }
 
 function unreadableHold(kinds: readonly Kind[]): Hold {
-  return pending(`${kinds.join(", ")} objects cannot be read, so it is not known what they ask for; see the controller's log`);
+  return pending(
+    `${kinds.join(", ")} objects cannot be read, so it is not known what they ask for; see the controller's log`,
+  );
 }
 
 function askRoutes({ view, sources }: SourceInput, scope: RouteScope): RouteAsks {
@@ -65,7 +67,11 @@ function askRoutes({ view, sources }: SourceInput, scope: RouteScope): RouteAsks
     enter({ route: route ?? { ...source, createdAt: "" }, asked: { hostname, zone, hold } });
   }
   const [doubt] = [...doubts.keys()].sort();
-  return { contenders, warnings, doubt: doubt ? pending(`it may belong to ${doubt}, whose names cannot be read`) : undefined };
+  return {
+    contenders,
+    warnings,
+    doubt: doubt ? pending(`it may belong to ${doubt}, whose names cannot be read`) : undefined,
+  };
 }
 
 function addRouteNames(names: Map<string, Want>, asks: RouteAsks, { sources }: SourceInput, defaults: Defaults): void {

@@ -1,0 +1,61 @@
+// Parsers for flag values. Commander puts the flag's name and the value before each message.
+import { InvalidArgumentError, Option } from "commander";
+import { MIN_BUDGET } from "../cloudflare/budget.ts";
+import { parseDuration } from "../dns/duration.ts";
+
+const MAX_DURATION_MS = 7 * 86_400_000;
+
+export interface BindAddress {
+  readonly host: string | undefined;
+  readonly port: number;
+}
+
+export function durationOption(flag: string, description: string, byDefault: string, least = "0s"): Option {
+  const parse = (text: string): number => {
+    const ms = text.trim() === "0" ? 0 : parseDuration(text);
+    if (ms !== undefined && ms >= (parseDuration(least) ?? 0) && ms <= MAX_DURATION_MS) return ms;
+    throw new InvalidArgumentError(`Use a duration from ${least} to 7d, with its unit, such as 2s or 5m.`);
+  };
+  return new Option(`${flag} <duration>`, description).argParser(parse).default(parse(byDefault), byDefault);
+}
+
+function parseBindAddress(text: string): BindAddress | false {
+  if (text.trim() === "0") return false;
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text.trim()) ?? [];
+  if (port === undefined || Number(port) > 65_535)
+    throw new InvalidArgumentError("Use :PORT or HOST:PORT, or 0 to turn it off.");
+  return { host: bracketed ?? (plain || undefined), port: Number(port) };
+}
+
+export function addressOption(flag: string, description: string, byDefault: string): Option {
+  return new Option(`${flag} <address>`, `${description}; 0 turns it off`)
+    .argParser(parseBindAddress)
+    .default(parseBindAddress(byDefault), byDefault);
+}
+
+export function parseBudget(text: string): number {
+  if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= MIN_BUDGET) return Number(text);
+  throw new InvalidArgumentError(`Use a whole number of at least ${MIN_BUDGET}.`);
+}
+
+export function parseNamespace(text: string): string {
+  const name = text.trim().toLowerCase();
+  if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name)) return name;
+  throw new InvalidArgumentError("Use the name of a namespace.");
+}
+
+export function kubeconfigOption(): Option {
+  return new Option(
+    "--kubeconfig <file>",
+    "kubeconfig to use (default: KUBECONFIG, then in-cluster, then ~/.kube/config)",
+  );
+}
+
+export function installationOption(): Option {
+  return new Option(
+    "--installation-namespace <name>",
+    "namespace that the controller is installed in; its UID is part of every owner ID",
+  )
+    .env("POD_NAMESPACE")
+    .argParser(parseNamespace);
+}

@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { Command, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { printable } from "../dns/text.ts";
+import { addressOption, durationOption, installationOption, kubeconfigOption, parseBudget } from "./flags.ts";
+import type { RunOptions } from "./run.ts";
+
+const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
+
+function oneLine(message: string): string {
+  return `${printable(message.trim().replaceAll("\n", " "))}\n`;
+}
+
+const program = new Command("cfdns")
+  .description(manifest.description)
+  .version(manifest.version)
+  .configureOutput({ outputError: (message, write) => write(oneLine(message)) });
+
+program
+  .command("run")
+  .description("Run the controller")
+  .version(manifest.version)
+  .addOption(kubeconfigOption())
+  .addOption(installationOption())
+  .option("--leader-elect", "write only while holding the Lease in the installation namespace")
+  .addOption(addressOption("--metrics-bind-address", "where /metrics is served", ":8080"))
+  .addOption(addressOption("--health-probe-bind-address", "where /healthz and /readyz are served", ":8081"))
+  .addOption(durationOption("--resync-interval", "how often each zone is listed to find drift", "1m", "100ms"))
+  .addOption(durationOption("--withdraw-delay", "how long a name must be unwanted before it is deleted", "15s"))
+  .addOption(durationOption("--settle-time", "how long a write with no answer may still land", "2m"))
+  .option("--cloudflare-budget <requests>", "requests allowed for each token in five minutes", parseBudget, 1000)
+  .addOption(new Option("--log-level <level>", "least severe level to log").choices(LOG_LEVELS).default("info"))
+  .addHelpText("after", "\nExample:\n  cfdns run --kubeconfig ~/.kube/config --installation-namespace cfdns")
+  .action(async (options: RunOptions) => {
+    const { run } = await import("./run.ts");
+    await run(options, manifest.version);
+    // Stalled reads and idle connections would keep the process alive.
+    process.exit(0);
+  });
+
+await program.parseAsync().catch((error: Error) => program.error(`error: ${error.message}`));

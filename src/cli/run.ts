@@ -1,0 +1,138 @@
+// `cfdns run`: wires the controller together, and runs it until a signal comes.
+import { once } from "node:events";
+import { hostname } from "node:os";
+import { nanoid } from "nanoid";
+import pRetry from "p-retry";
+import { type Level, type Logger, pino } from "pino";
+import { ALL_KINDS } from "../api/kinds.ts";
+import { Accounts } from "../cloudflare/accounts.ts";
+import { Controller } from "../controller/controller.ts";
+import { Metrics } from "../controller/metrics.ts";
+import { ClusterCache } from "../kube/cache.ts";
+import { hasStatus, type KubeClient, KubeError } from "../kube/client.ts";
+import { EventRecorder } from "../kube/events.ts";
+import { LeaderElection } from "../kube/lease.ts";
+import { servedVersion } from "../kube/listing.ts";
+import { KubeStore } from "../kube/store.ts";
+import { serveMetrics, serveProbes } from "./endpoints.ts";
+import { cloudflareConnector, connectToCluster } from "./environment.ts";
+import type { BindAddress } from "./flags.ts";
+
+export interface RunOptions {
+  readonly kubeconfig?: string;
+  readonly installationNamespace?: string;
+  readonly leaderElect?: boolean;
+  readonly metricsBindAddress: BindAddress | false;
+  readonly healthProbeBindAddress: BindAddress | false;
+  readonly resyncInterval: number;
+  readonly withdrawDelay: number;
+  readonly settleTime: number;
+  readonly cloudflareBudget: number;
+  readonly logLevel: Level | "silent";
+}
+
+function createLogger(level: RunOptions["logLevel"]): Logger {
+  // Synchronous, so that the record of a change is out before the change is, even if the process is killed.
+  return pino({ level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime }, pino.destination({ sync: true }));
+}
+
+/** Checks what no amount of waiting would fix, and waits for an API server that is merely away. */
+function installationUid(client: KubeClient, store: KubeStore, namespace: string, log: Logger): Promise<string> {
+  const check = async (): Promise<string> => {
+    if (!(await servedVersion(client, "CloudflareDNS"))) {
+      throw new Error(
+        "the CloudflareDNS CRD is not installed; install the chart, or run: kubectl apply --server-side -f crds/",
+      );
+    }
+    const uid = await store.namespaceUid(namespace);
+    if (!uid) throw new Error(`the installation namespace ${namespace} does not exist`);
+    return uid;
+  };
+  return pRetry(check, {
+    retries: Number.POSITIVE_INFINITY,
+    minTimeout: 500,
+    maxTimeout: 5000,
+    shouldRetry: ({ error }) => {
+      if (hasStatus(error, 401, 403)) throw new Error(`the API server ${client.server} refused: ${error.message}`);
+      if (error instanceof KubeError)
+        log.warn({ server: client.server, error: error.message }, "waiting for the API server");
+      return error instanceof KubeError;
+    },
+  });
+}
+
+function meterWatches(cache: ClusterCache, { watchHealthy, watchRestarts }: Metrics): void {
+  for (const kind of ALL_KINDS) {
+    watchHealthy.set({ kind }, 0);
+    watchRestarts.inc({ kind }, 0);
+  }
+  cache.on("state", (kind, state) => watchHealthy.set({ kind }, Number(state === "current")));
+  cache.on("restart", (kind) => watchRestarts.inc({ kind }));
+}
+
+export async function run(options: RunOptions, version: string): Promise<void> {
+  const signalled = new Promise<void>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  const client = connectToCluster(options.kubeconfig);
+  const namespace = options.installationNamespace;
+  if (!namespace) throw new Error("no installation namespace: pass --installation-namespace or set POD_NAMESPACE");
+  const log = createLogger(options.logLevel);
+  const election = options.leaderElect
+    ? new LeaderElection(client, namespace, `${hostname()}_${nanoid(8)}`, log)
+    : undefined;
+  const isLeader = (): boolean => election?.isLeader ?? true;
+  const store = new KubeStore(client, isLeader);
+  const cache = new ClusterCache(client, log);
+  const recorder = new EventRecorder(store, log);
+  let controller: Controller | undefined;
+
+  const accounts: Accounts = new Accounts({
+    connect: cloudflareConnector(),
+    budget: options.cloudflareBudget,
+    resyncMs: options.resyncInterval,
+    onRequest: (operation, status) => metrics.requests.inc({ operation, status }),
+  });
+  const metrics = new Metrics({
+    budgetRemaining: () => accounts.lowestBudget,
+    queueDepth: () => controller?.queueDepth ?? 0,
+    isLeader: () => controller !== undefined && isLeader(),
+    resources: () => controller?.resources ?? [],
+  });
+  meterWatches(cache, metrics);
+  await serveProbes(options.healthProbeBindAddress, () => cache.view.unreadable);
+  await serveMetrics(options.metricsBindAddress, metrics.registry);
+
+  const end = new AbortController();
+  const warmUp = async (): Promise<string> => {
+    const uid = await installationUid(client, store, namespace, log);
+    log.info({ version, server: client.server, installationNamespace: namespace }, "starting");
+    void cache.run(end.signal);
+    while (!cache.isWarm) await once(cache, "state");
+    return uid;
+  };
+  const uid = await Promise.race([warmUp(), signalled]);
+  if (!uid) return;
+
+  const settings = {
+    installationUid: uid,
+    resyncMs: options.resyncInterval,
+    withdrawDelayMs: options.withdrawDelay,
+    settleMs: options.settleTime,
+  };
+  let stopping = false;
+  const lead = (leading: boolean): void => {
+    void controller?.stop();
+    controller =
+      leading && !stopping
+        ? new Controller({ settings, cache, store, accounts, recorder, metrics, log, isLeader })
+        : undefined;
+  };
+  const campaign = election ? election.run(end.signal, lead) : lead(true);
+
+  await signalled;
+  stopping = true;
+  log.info("stopping");
+  // The Lease is renewed until the last batch has its answer.
+  await controller?.stop();
+  end.abort();
+  await campaign;
+}

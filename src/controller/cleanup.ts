@@ -1,0 +1,67 @@
+// A deleted resource: clean each zone that its status names, then let it go.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { valueAt } from "../api/metadata.ts";
+import type { Cause } from "../api/reasons.ts";
+import { KEYS } from "../keys/registry.ts";
+import type { Owner } from "../ownership/owner.ts";
+import { cleanupRules, retainsOnDeletion } from "../plan/rules.ts";
+import { NOTHING_WANTED } from "../sources/want.ts";
+import { accessWith } from "./access.ts";
+import type { Pass, Round } from "./context.ts";
+import { type Credentials, deletionCredentials } from "./credentials.ts";
+import { type Findings, findingsOf } from "./findings.ts";
+import { reconcile } from "./reconcile.ts";
+import { Survey, zoneCause } from "./survey.ts";
+import { formerVisits } from "./zones.ts";
+
+export const WAY_OUT = `to delete the resource and leave its records, annotate it with ${KEYS.deletionPolicy}=orphan`;
+
+export function isOrphaned({ metadata }: CloudflareDns): boolean {
+  return valueAt(metadata.annotations, KEYS.deletionPolicy)?.trim().toLowerCase() === "orphan";
+}
+
+export function needsCleanup({ journal }: Pass): boolean {
+  return journal.zones.length > 0 && !isOrphaned(journal.resource) && !retainsOnDeletion(journal.resource);
+}
+
+function obstacles({ survey, journal }: Round, { causes, schedule }: Findings): Cause[] {
+  const unread = survey.visits.flatMap(({ zone, problem }) => (problem ? [zoneCause(zone.name, problem)] : []));
+  const refused = [...schedule.waiting.values()].flatMap(({ cause, reason }) =>
+    cause ? [{ reason: cause, message: reason }] : [],
+  );
+  const settling = journal.zones.flatMap(({ name, settlesAt }) =>
+    settlesAt
+      ? [
+          {
+            reason: "Settling" as const,
+            message: `zone ${name}: an unanswered write may still land until ${settlesAt}`,
+          },
+        ]
+      : [],
+  );
+  const found = [...unread, ...causes, ...refused, ...settling];
+  const [waiting] = schedule.waiting.values();
+  return found.length > 0
+    ? found
+    : [{ reason: "RecordsPending", message: `records are still being deleted${waiting ? `: ${waiting.reason}` : ""}` }];
+}
+
+async function cleanWith(pass: Pass, owner: Owner, credentials: Credentials): Promise<Findings> {
+  const access = accessWith(pass.accounts, credentials, pass.insistence);
+  const visits = formerVisits(pass.journal.zones, access);
+  await Promise.all(visits.map((visit) => visit.readAll()));
+  const basis = { rules: cleanupRules(owner), sources: pass.memory.sources, want: () => NOTHING_WANTED };
+  const survey = new Survey({ visits, unresolved: new Map() }, basis);
+  const round = { ...pass, access, survey, refusals: pass.memory.refusalsWith(access.account) };
+  const findings = findingsOf(round, await reconcile(round));
+  return { ...findings, causes: obstacles(round, findings), remarks: [WAY_OUT] };
+}
+
+/** The zones that stay in the journal are those that are not clean yet. */
+export async function cleanUp(pass: Pass, owner: Owner): Promise<Findings> {
+  const { journal, cluster, store, memory } = pass;
+  const [first, fallback] = await deletionCredentials(journal.resource, cluster.view, store, memory.workingCredentials);
+  const findings = await cleanWith(pass, owner, first);
+  const refused = journal.zones.length > 0 && findings.causes.some(({ reason }) => reason === "TokenRefused");
+  return refused && fallback ? cleanWith(pass, owner, fallback) : findings;
+}

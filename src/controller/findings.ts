@@ -1,0 +1,98 @@
+// What a round found, ready to be saved, and when the next pass is due.
+import type { Cause, ConditionType, Problem } from "../api/reasons.ts";
+import type { Change } from "../plan/change.ts";
+import { describePlan } from "../plan/gates.ts";
+import { type Hold, pending } from "../sources/want.ts";
+import { type Assessment, entryCauses } from "./conditions.ts";
+import type { Round } from "./context.ts";
+import { type Entry, entriesOf } from "./entries.ts";
+import type { Reconciled } from "./reconcile.ts";
+import { problemsFirst } from "./report.ts";
+import { type Survey, zoneCause, zoneHold } from "./survey.ts";
+
+/** Secrets are never watched, so a resource that waits on the cluster looks again this often. */
+const POLL_MS = 10_000;
+/** Keeps a pass that cannot finish its work from spinning. */
+const FOLLOW_UP_MS = 50;
+const NEXT_IN_LINE = pending("about to be written");
+
+export interface Findings extends Assessment, Reconciled {
+  readonly survey: Survey;
+  readonly entries: readonly Entry[];
+  readonly wakeAt: number;
+}
+
+export function retryAt({ reason, retryAt: at }: Problem): number {
+  const poll = Date.now() + POLL_MS;
+  return Math.max(reason === "TokenRefused" ? Math.min(at ?? poll, poll) : (at ?? poll), Date.now() + FOLLOW_UP_MS);
+}
+
+function wakeTime(
+  { survey, journal, memory, settings }: Round,
+  { schedule }: Reconciled,
+  causes: readonly Cause[],
+): number {
+  const now = Date.now();
+  const times = [schedule.wakeAt, now + settings.resyncMs, ...[...survey.failedZones.values()].map(retryAt)];
+  const unfinished = new Set(
+    [...schedule.due, ...memory.unconfirmed.values(), ...journal.openIntents].map(({ zoneId }) => zoneId),
+  );
+  for (const { zone, problem, deferral, listedAt } of survey.visits) {
+    const obstacle = problem ?? deferral;
+    const settlesAt = journal.zones.find(({ id }) => id === zone.id)?.settlesAt;
+    if (obstacle) times.push(retryAt(obstacle));
+    else if (unfinished.has(zone.id)) times.push(now);
+    else
+      times.push((listedAt ?? now) + settings.resyncMs, settlesAt ? Date.parse(settlesAt) : Number.POSITIVE_INFINITY);
+  }
+  if (causes.some(({ reason }) => reason === "TokenRefused")) times.push(now + POLL_MS);
+  if (schedule.gates.usedAnnotation) times.push(now);
+  return Math.max(Math.min(...times), now + FOLLOW_UP_MS);
+}
+
+function uncheckedBy(survey: Survey): ConditionType[] {
+  const failures = [...survey.failedZones.values()];
+  if (failures.length === 0) return [];
+  const answered =
+    survey.visits.some(({ records }) => records) ||
+    failures.some(({ reason }) => ["ZoneNotFound", "ZoneMismatch"].includes(reason));
+  return answered ? ["ZonesResolved", "OwnershipVerified"] : ["CredentialsValid", "ZonesResolved", "OwnershipVerified"];
+}
+
+export function findingsOf(round: Round, reconciled: Reconciled): Findings {
+  const { survey, journal, refusals } = round;
+  const { waiting, gates } = reconciled.schedule;
+  const holdOf = (change: Change): Hold => {
+    const visit = survey.visitOf(change.zoneId);
+    const deferred = visit?.deferral && zoneHold(visit.zone.name, visit.deferral);
+    return waiting.get(change) ?? refusals.of(change)?.hold ?? deferred ?? NEXT_IN_LINE;
+  };
+  const recordedZones = new Set(journal.zones.map(({ id }) => id));
+  const entries = problemsFirst(entriesOf({ survey, holdOf, recordedZones, previous: journal.status.records ?? [] }));
+  const causes: Cause[] = [
+    ...[...survey.failedZones].map(([name, problem]) => zoneCause(name, problem)),
+    ...(gates.plan
+      ? [{ reason: "AwaitingApproval" as const, message: describePlan(journal.resource, gates.plan) }]
+      : []),
+    ...entryCauses(entries),
+  ];
+  const formerZones = survey.visits.flatMap(({ zone, problem }) =>
+    problem && zone.origin === "former" && !survey.failedZones.has(zone.name)
+      ? [`former ${zoneCause(zone.name, problem).message}`]
+      : [],
+  );
+  const remarks = [
+    survey.wanted.holdUnasked?.reason ?? [],
+    formerZones,
+    survey.basis.rules.adoption.errors.slice(0, 3),
+  ].flat();
+  return {
+    ...reconciled,
+    survey,
+    entries,
+    causes,
+    unchecked: uncheckedBy(survey),
+    remarks,
+    wakeAt: wakeTime(round, reconciled, causes),
+  };
+}

@@ -1,0 +1,89 @@
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { keyOf } from "../api/metadata.ts";
+
+const STATES = ["synced", "pending", "failed"] as const;
+
+/** Values that are read when Prometheus asks. */
+export interface Readings {
+  readonly budgetRemaining: () => number;
+  readonly queueDepth: () => number;
+  readonly isLeader: () => boolean;
+  /** The resources that this process is responsible for. */
+  readonly resources: () => Iterable<{ readonly resource: CloudflareDns; readonly lastSuccessAt: number | undefined }>;
+}
+
+export class Metrics {
+  readonly registry = new Registry();
+  readonly requests = this.#counter("cloudflare_requests_total", "Requests sent to Cloudflare.", "operation", "status");
+  readonly changes = this.#counter(
+    "changes_total",
+    "Names changed in Cloudflare, confirmed by reading back.",
+    "action",
+  );
+  readonly watchRestarts = this.#counter("watch_restarts_total", "Watches that failed and were started again.", "kind");
+  readonly watchHealthy = new Gauge({
+    name: "cfdns_watch_healthy",
+    help: "1 while the kind is watched, or known not to be installed.",
+    labelNames: ["kind"],
+    registers: [this.registry],
+  });
+  readonly passDuration = new Histogram({
+    name: "cfdns_pass_duration_seconds",
+    help: "Time taken by one pass over one resource.",
+    labelNames: ["result"],
+    buckets: [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100],
+    registers: [this.registry],
+  });
+
+  constructor(readings: Readings) {
+    collectDefaultMetrics({ register: this.registry });
+    const single = (name: string, help: string, read: () => number): void =>
+      this.#gauge(name, help, [], (gauge) => gauge.set(read()));
+    single(
+      "cloudflare_budget_remaining",
+      "Requests left in the five-minute budget of the token that has fewest.",
+      readings.budgetRemaining,
+    );
+    single("queue_depth", "Resources that are due and waiting for a worker.", readings.queueDepth);
+    single("leader", "1 while this replica may write.", () => Number(readings.isLeader()));
+
+    const each = (
+      name: string,
+      help: string,
+      read: (resource: CloudflareDns, lastSuccessAt?: number) => number | undefined,
+    ): void =>
+      this.#gauge(name, help, ["resource"], (gauge) => {
+        for (const { resource, lastSuccessAt } of readings.resources()) {
+          const value = read(resource, lastSuccessAt);
+          if (value !== undefined) gauge.set({ resource: keyOf(resource.metadata) }, value);
+        }
+      });
+    each("pending_writes", "Entries in status.pendingWrites.", ({ status }) => status?.pendingWrites?.length ?? 0);
+    each("awaiting_approval", "1 while a plan awaits approval.", ({ status }) => Number(status?.plan !== undefined));
+    each("resource_ready", "1 while the Ready condition is True.", ({ status }) =>
+      Number(status?.conditions?.find(({ type }) => type === "Ready")?.status === "True"),
+    );
+    each("last_success_timestamp_seconds", "When a pass last could read every zone.", (_, at) => at && at / 1000);
+    this.#gauge("records", "Records by state, as the status counts them.", ["resource", "state"], (gauge) => {
+      for (const { resource } of readings.resources()) {
+        for (const state of STATES)
+          gauge.set({ resource: keyOf(resource.metadata), state }, resource.status?.[`${state}Records`] ?? 0);
+      }
+    });
+    // A series that appears with its first event hides that event from rate().
+    for (const action of ["create", "update", "delete"]) this.changes.inc({ action }, 0);
+  }
+
+  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `cfdns_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
+  #gauge(name: string, help: string, labelNames: readonly string[], fill: (gauge: Gauge) => void): void {
+    const collect = (): void => {
+      gauge.reset();
+      fill(gauge);
+    };
+    const gauge: Gauge = new Gauge({ name: `cfdns_${name}`, help, labelNames, registers: [this.registry], collect });
+  }
+}

@@ -1,0 +1,59 @@
+// The first step of a pass, and all that the read-only commands need: from a resource to a survey.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import type { ClusterView } from "../api/kinds.ts";
+import type { SourceRef, Status, ZoneStatus } from "../api/status.ts";
+import type { Owner } from "../ownership/owner.ts";
+import { syncRules } from "../plan/rules.ts";
+import { wantedNames } from "../sources/wanted.ts";
+import { type Access, tunnelDomainOf } from "./access.ts";
+import { referencedTunnel } from "./credentials.ts";
+import { Survey } from "./survey.ts";
+import { zoneMismatch } from "./visit.ts";
+import { itineraryOf } from "./zones.ts";
+
+export interface ObserveInput {
+  readonly resource: CloudflareDns;
+  readonly owner: Owner;
+  readonly access: Access;
+  readonly cluster: { readonly view: ClusterView };
+  readonly sources: ReadonlyMap<string, SourceRef>;
+  readonly recordedZones: readonly ZoneStatus[];
+  /** How old a shared listing may be. */
+  readonly maxAgeMs: number;
+  /** Stated zone IDs that a write has shown to be wrong. */
+  readonly wrongZoneIds?: ReadonlySet<string>;
+}
+
+export interface Observation {
+  readonly survey: Survey;
+  readonly tunnelDomain: string | undefined;
+}
+
+export function recordedSources({ records = [] }: Status): Map<string, SourceRef> {
+  return new Map(records.flatMap(({ hostname, source }) => (source ? [[hostname, source] as const] : [])));
+}
+
+export function hasSettled(zone: ZoneStatus | undefined, time: number): boolean {
+  return zone?.settlesAt !== undefined && Date.parse(zone.settlesAt) <= time;
+}
+
+export async function observe(input: ObserveInput): Promise<Observation> {
+  const { resource, owner, access, cluster, sources, recordedZones } = input;
+  const tunnel = referencedTunnel(resource, cluster.view);
+  const tunnelDomain = tunnel && (await tunnelDomainOf(resource, tunnel, access));
+  const itinerary = await itineraryOf(resource, recordedZones, access);
+  await Promise.all(
+    itinerary.visits.map((visit) => {
+      const { zone } = visit;
+      if (zone.origin === "stated" && input.wrongZoneIds?.has(zone.id)) visit.fail(zoneMismatch(zone));
+      const recorded = recordedZones.find(({ id }) => id === zone.id);
+      return hasSettled(recorded, Date.now()) ? visit.readAll() : visit.observe(input.maxAgeMs);
+    }),
+  );
+  const survey = new Survey(itinerary, {
+    rules: syncRules(resource, owner),
+    sources,
+    want: () => wantedNames({ resource, view: cluster.view, tunnelDomain, prefix: owner.prefix, sources }),
+  });
+  return { survey, tunnelDomain };
+}

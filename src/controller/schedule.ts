@@ -1,0 +1,128 @@
+// Which of the planned changes go out now, and why each of the others waits.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { ALL_KINDS, type Kind } from "../api/kinds.ts";
+import type { Status } from "../api/status.ts";
+import { type Change, placeOf } from "../plan/change.ts";
+import { applyGates, type GateResult } from "../plan/gates.ts";
+import { isMarked } from "../plan/planner.ts";
+import { type Hold, pending } from "../sources/want.ts";
+import { dependsOn } from "../sources/wanted.ts";
+import type { Round } from "./context.ts";
+import type { Survey } from "./survey.ts";
+
+/** How soon to look again after asking the watches for a sign of life. */
+const PROBE_WAIT_MS = 200;
+
+const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspended");
+const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
+const DELAYED = pending("no longer wanted; it is withdrawn once that has held for the withdraw delay");
+const UNWATCHED = pending("no longer wanted, but kept until every watch is healthy again");
+const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
+
+export interface Schedule {
+  readonly due: readonly Change[];
+  readonly waiting: ReadonlyMap<Change, Hold>;
+  readonly gates: GateResult;
+  /** When a waiting change may become due. */
+  readonly wakeAt: number;
+}
+
+export function isDeleted({ metadata }: CloudflareDns): boolean {
+  return metadata.deletionTimestamp !== undefined;
+}
+
+export function watchedKinds(resource: CloudflareDns): Kind[] {
+  return ALL_KINDS.filter((kind) => dependsOn(resource, kind));
+}
+
+export function gatesOf(
+  resource: CloudflareDns,
+  status: Status,
+  survey: Survey,
+  withdrawals: { readonly due: boolean; readonly recent: number },
+): GateResult {
+  if (isDeleted(resource) || !resource.spec.safety) return { kept: new Set() };
+  const gates = applyGates({
+    resource,
+    status,
+    changes: survey.changes,
+    withdrawalsDue: withdrawals.due,
+    ownedNames: survey.decisions.filter(({ holding }) => isMarked(holding)).length,
+    recentlyWithdrawn: withdrawals.recent,
+  });
+  if (survey.isComplete || gates.usedAnnotation) return gates;
+  // What cannot be seen just now may still be approved, or still awaiting approval.
+  return { ...gates, plan: gates.plan ?? status.plan, approval: status.approval };
+}
+
+/** When each withdrawal that is still in its delay should be looked at again; never, while a watch is down. */
+function delays({ journal, memory, cluster, settings }: Round, withdrawals: readonly Change[]): Map<Change, number> {
+  const delayed = new Map<Change, number>();
+  memory.withdrawals.track(withdrawals);
+  if (isDeleted(journal.resource) || withdrawals.length === 0) return delayed;
+  const kinds = watchedKinds(journal.resource);
+  const [now, aliveAt] = [Date.now(), cluster.aliveAt(kinds)];
+  const healthySince = cluster.healthySince(kinds) ?? Number.POSITIVE_INFINITY;
+  let needsProofSince = 0;
+  for (const change of withdrawals) {
+    const start = Math.max(memory.withdrawals.unwantedSince(change), healthySince);
+    const [halfway, end] = [start + settings.withdrawDelayMs / 2, start + settings.withdrawDelayMs];
+    // A dead connection looks like a quiet one, so every watch must show life in the second half of the delay.
+    if (aliveAt >= halfway) {
+      if (now < end) delayed.set(change, end);
+    } else if (now < halfway) delayed.set(change, halfway);
+    else {
+      needsProofSince = Math.max(needsProofSince, halfway);
+      delayed.set(change, Math.max(end, now + PROBE_WAIT_MS));
+    }
+  }
+  if (needsProofSince > 0) cluster.probe(kinds, needsProofSince);
+  return delayed;
+}
+
+export function scheduleOf(round: Round): Schedule {
+  const { journal, memory, survey, refusals } = round;
+  const { resource } = journal;
+  const { changes } = survey;
+  const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
+  const delayed = delays(round, withdrawals);
+  const gates = gatesOf(resource, journal.status, survey, {
+    due: delayed.size < withdrawals.length,
+    recent: memory.withdrawals.recentCount,
+  });
+  let wakeAt = Number.POSITIVE_INFINITY;
+
+  const obstacleTo = (change: Change): Hold | undefined => {
+    if (memory.unconfirmed.has(placeOf(change))) return UNCONFIRMED;
+    if (gates.kept.has(change)) return AWAITING_APPROVAL;
+    const delayedUntil = delayed.get(change);
+    if (delayedUntil !== undefined) wakeAt = Math.min(wakeAt, delayedUntil);
+    if (resource.spec.suspend && !isDeleted(resource)) return SUSPENDED;
+    if (delayedUntil !== undefined) return Number.isFinite(delayedUntil) ? DELAYED : UNWATCHED;
+    const refusal = refusals.of(change);
+    if (!refusal || refusals.retryAt(change, refusal) <= Date.now()) return undefined;
+    wakeAt = Math.min(wakeAt, refusals.retryAt(change, refusal));
+    return refusal.hold;
+  };
+
+  const due: Change[] = [];
+  const waiting = new Map<Change, Hold>();
+  for (const change of changes) {
+    const obstacle = obstacleTo(change);
+    if (obstacle) waiting.set(change, obstacle);
+    else due.push(change);
+  }
+  return { due, waiting, gates, wakeAt };
+}
+
+/** Drops the withdrawals that the cluster has put in doubt since the pass planned them. */
+export function stillDue({ journal, cluster, survey }: Round, batch: readonly Change[]): readonly Change[] {
+  if (isDeleted(journal.resource) || !batch.some(({ kind }) => kind === "withdraw")) return batch;
+  const now = survey.basis.want();
+  const watched = cluster.healthySince(watchedKinds(journal.resource)) !== undefined;
+  const inDoubt = ({ hostname }: Change): boolean =>
+    !watched ||
+    (now.names.has(hostname) && !survey.wanted.names.has(hostname)) ||
+    (now.holdUnattributed !== undefined && !now.names.has(hostname) && !survey.basis.sources.has(hostname));
+  return batch.filter((change) => change.kind !== "withdraw" || !inDoubt(change));
+}

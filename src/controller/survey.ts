@@ -1,0 +1,149 @@
+// Joins what is wanted to what the zones hold, and keeps the planner's decisions in step with each read.
+// It only reads, so the controller and the commands share it.
+import type { Cause, Problem } from "../api/reasons.ts";
+import type { SourceRef } from "../api/status.ts";
+import type { ZoneRecords } from "../dns/records.ts";
+import { printable } from "../dns/text.ts";
+import type { Change } from "../plan/change.ts";
+import { type Decision, isMarked, type PlanInput, plan } from "../plan/planner.ts";
+import type { Rules } from "../plan/rules.ts";
+import { failed, type Hold, pending, type Wanted } from "../sources/want.ts";
+import type { ZoneVisit } from "./visit.ts";
+import type { Itinerary } from "./zones.ts";
+
+export interface SurveyBasis {
+  readonly rules: Rules;
+  readonly sources: ReadonlyMap<string, SourceRef>;
+  /** What the cluster wants at the moment of the call. */
+  readonly want: () => Wanted;
+}
+
+/** A name in a zone. Without a zone, it means every zone that concerns the name. */
+export interface Place {
+  readonly hostname: string;
+  readonly zoneId?: string;
+}
+
+export function zoneCause(name: string, { reason, message }: Problem): Cause {
+  return { reason, message: `zone ${printable(name)}: ${message}` };
+}
+
+export function zoneHold(name: string, problem: Problem): Hold {
+  const { reason, message } = zoneCause(name, problem);
+  return (reason === "ZoneMismatch" ? failed : pending)(message, reason);
+}
+
+export class Survey {
+  readonly basis: SurveyBasis;
+  readonly visits: readonly ZoneVisit[];
+  readonly wanted: Wanted;
+  readonly #unresolved: Itinerary["unresolved"];
+  #input: PlanInput;
+  #decisions: readonly Decision[];
+  /** Zones whose every decision rests on a listing of this pass, and names decided again after a read. */
+  #wholeZones: ReadonlySet<string>;
+  readonly #reread = new Set<string>();
+
+  /** The visits must have been observed. */
+  constructor({ visits, unresolved }: Itinerary, basis: SurveyBasis) {
+    this.basis = basis;
+    this.visits = visits;
+    this.#unresolved = unresolved;
+    this.wanted = basis.want();
+    this.#input = this.#currentInput();
+    this.#decisions = plan(this.#input);
+    this.#wholeZones = this.#whollyFresh();
+  }
+
+  get decisions(): readonly Decision[] {
+    return this.#decisions;
+  }
+
+  get changes(): Change[] {
+    return this.#decisions.map(({ change }) => change).filter((change) => change !== undefined);
+  }
+
+  /** The configured zones that could not be read, by name. */
+  get failedZones(): Map<string, Problem> {
+    const failures = new Map(this.#unresolved);
+    for (const { zone, problem } of this.visits)
+      if (problem && zone.origin !== "former") failures.set(zone.name, problem);
+    return failures;
+  }
+
+  /** False if something unknown may be hiding a change. */
+  get isComplete(): boolean {
+    return (
+      this.#unresolved.size === 0 && this.visits.every(({ zone }) => this.knows(zone.id)) && !this.wanted.holdUnasked
+    );
+  }
+
+  /** Whether the decisions cover this zone. */
+  knows(zoneId: string): boolean {
+    return this.#input.zones.has(zoneId);
+  }
+
+  visitOf(zoneId: string): ZoneVisit | undefined {
+    return this.visits.find(({ zone, records }) => zone.id === zoneId && records);
+  }
+
+  /** The zones in which some name carries our marker. */
+  get markedZones(): Set<string | undefined> {
+    return new Set(this.#decisions.filter(({ holding }) => isMarked(holding)).map(({ zoneId }) => zoneId));
+  }
+
+  /** Whether the decision on this name rests on a read made during this pass, and after its last write there. */
+  isFresh({ zoneId, hostname }: Required<Place>): boolean {
+    const visit = this.visitOf(zoneId);
+    if (!visit) return false;
+    return (this.#wholeZones.has(zoneId) || this.#reread.has(hostname)) && visit.isFresh(hostname, this.basis.rules);
+  }
+
+  async reread(places: readonly Place[]): Promise<void> {
+    const hostnames = new Set(places.map(({ hostname }) => hostname));
+    const all: readonly Place[] = [...places, ...this.#decisions.filter(({ hostname }) => hostnames.has(hostname))];
+    const namesIn = (id: string): Set<string> =>
+      new Set(all.filter(({ zoneId }) => zoneId === id).map(({ hostname }) => hostname));
+    await Promise.all(this.visits.map((visit) => visit.read(namesIn(visit.zone.id), this.basis.rules)));
+    this.#decideAgain(hostnames);
+  }
+
+  /** A former zone is forgotten only on the word of a listing, since a shared mirror may have missed a write. */
+  async confirmVacated(isSettling: (zoneId: string) => boolean): Promise<void> {
+    const doubtful = this.visits.filter(
+      ({ zone, wasListed }) => zone.origin === "former" && !wasListed && !isSettling(zone.id),
+    );
+    if (doubtful.length === 0) return;
+    const marked = this.markedZones;
+    await Promise.all(doubtful.filter(({ zone }) => !marked.has(zone.id)).map((visit) => visit.readAll()));
+    this.#decideAgain(new Set());
+  }
+
+  #decideAgain(hostnames: ReadonlySet<string>): void {
+    const [before, now] = [this.#input.zones, this.#currentInput()];
+    const sameListings =
+      before.size === now.zones.size && [...now.zones].every(([id, records]) => before.get(id) === records);
+    this.#input = now;
+    if (!sameListings) this.#decisions = plan(now);
+    else if (hostnames.size > 0) {
+      this.#decisions = this.#decisions.filter(({ hostname }) => !hostnames.has(hostname)).concat(plan(now, hostnames));
+    }
+    this.#wholeZones = this.#whollyFresh();
+    for (const hostname of hostnames) this.#reread.add(hostname);
+  }
+
+  #whollyFresh(): Set<string> {
+    return new Set(this.visits.filter(({ isWhollyFresh }) => isWhollyFresh).map(({ zone }) => zone.id));
+  }
+
+  #currentInput(): PlanInput {
+    const zones = new Map<string, ZoneRecords>();
+    const homes = new Map<string, string | Hold>();
+    for (const { zone, records } of this.visits) {
+      if (records) zones.set(zone.id, records);
+      if (zone.origin !== "former") homes.set(zone.name, zone.id);
+    }
+    for (const [name, problem] of this.failedZones) homes.set(name, zoneHold(name, problem));
+    return { wanted: this.wanted, sources: this.basis.sources, rules: this.basis.rules, zones, homes };
+  }
+}

@@ -1,0 +1,33 @@
+import { type Change, placeOf } from "../plan/change.ts";
+
+const HISTORY_MS = 600_000;
+
+/** How long each name has been unwanted, and which were withdrawn lately. Kept in memory, so a restart resets both. */
+export class Withdrawals {
+  #unwantedSince = new Map<string, number>();
+  readonly #withdrawnAt = new Map<string, number>();
+
+  /** Starts the clock for each of these, and drops every other clock. */
+  track(withdrawals: readonly Change[]): void {
+    const now = Date.now();
+    this.#unwantedSince = new Map(
+      withdrawals.map(placeOf).map((place) => [place, this.#unwantedSince.get(place) ?? now]),
+    );
+    // Still there, so an earlier attempt did not withdraw it.
+    for (const place of this.#unwantedSince.keys()) this.#withdrawnAt.delete(place);
+  }
+
+  unwantedSince(change: Change): number {
+    return this.#unwantedSince.get(placeOf(change)) ?? Date.now();
+  }
+
+  noteSent(changes: readonly Change[]): void {
+    for (const change of changes) if (change.kind === "withdraw") this.#withdrawnAt.set(placeOf(change), Date.now());
+  }
+
+  get recentCount(): number {
+    const oldest = Date.now() - HISTORY_MS;
+    for (const [place, at] of this.#withdrawnAt) if (at <= oldest) this.#withdrawnAt.delete(place);
+    return this.#withdrawnAt.size;
+  }
+}
