@@ -1,0 +1,297 @@
+import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { test as base } from "../support/fixture.ts";
+import { ignoreNotFound } from "../support/kube/client.ts";
+import { GATEWAY_GROUP, installCrds, projectCrds, removeCrds } from "../support/kube/crds.ts";
+import { optionalProgram } from "../support/programs.ts";
+import type { Scenario } from "../support/scenario.ts";
+
+const CHART = "charts/cfdns";
+const DNS_CRD = "cloudflarednses.cfgate.io";
+const TUNNEL_CRD = "cloudflaretunnels.cfgate.io";
+const RESTRICTED = { "pod-security.kubernetes.io/enforce": "restricted" };
+const ROUTES = ["httproutes", "grpcroutes", "tlsroutes", "tcproutes", "udproutes"].map((r) => `${r}.${GATEWAY_GROUP}`);
+// The root schema's description is the first in a CRD, and tells these tests whose schema is installed.
+const DESCRIPTION = /^( +description:) .*/m;
+
+const helm = await optionalProgram("helm");
+
+interface Rule {
+  apiGroups: string[];
+  resources: string[];
+  resourceNames?: string[];
+  verbs: string[];
+}
+
+/** The release `cfdns`, in a namespace of its own. */
+class Release {
+  readonly namespace: string;
+  readonly #scenario: Scenario;
+
+  constructor(scenario: Scenario, namespace: string) {
+    this.#scenario = scenario;
+    this.namespace = namespace;
+  }
+
+  helm(verb: string, ...args: string[]) {
+    return this.#scenario.cluster.helm(verb, "cfdns", ...args, "--namespace", this.namespace);
+  }
+
+  /** A copy of the chart whose CRDs have changed, as a later version's would. */
+  nextChart() {
+    const chart = this.#scratch();
+    cpSync(CHART, chart, { recursive: true });
+    for (const file of ["cloudflarednses", "cloudflaretunnels"]) {
+      const path = join(chart, `files/crds/${file}.yaml`);
+      writeFileSync(path, readFileSync(path, "utf8").replace(DESCRIPTION, "$1 next cfdns"));
+    }
+    return chart;
+  }
+
+  async foreignCrd(verb: "apply" | "replace", name: string) {
+    const path = join(this.#scratch(), "crd.yaml");
+    writeFileSync(path, readFileSync(`crds/${name.split(".")[0]}.yaml`, "utf8").replace(DESCRIPTION, "$1 foreign"));
+    await this.#scenario.cluster.kubectl(verb, "-f", path);
+  }
+
+  async crdDescription(name: string) {
+    type Versions = { spec: { versions: { schema: { openAPIV3Schema: { description: string } } }[] } };
+    const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${name}`;
+    const crd = await this.#scenario.kube.request<Versions>("GET", path).catch(ignoreNotFound);
+    return crd?.spec.versions[0]?.schema.openAPIV3Schema.description;
+  }
+
+  async podTemplate(name = "cfdns") {
+    type Template = { metadata: object; spec: { containers: [{ args: string[] }] } };
+    const path = `/apis/apps/v1/namespaces/${this.namespace}/deployments/${name}`;
+    return (await this.#scenario.kube.request<{ spec: { template: Template } }>("GET", path)).spec.template;
+  }
+
+  async kubeconfig(serviceAccount = "cfdns") {
+    const { cluster } = this.#scenario;
+    return cluster.kubeconfig({ token: await cluster.serviceAccountToken(this.namespace, serviceAccount) });
+  }
+
+  /** What the API server says the ServiceAccount may do in a namespace, beyond asking such questions. */
+  async rights(namespace: string, serviceAccount = "cfdns") {
+    const path = join(this.#scratch(), "review.json");
+    const review = { apiVersion: "authorization.k8s.io/v1", kind: "SelfSubjectRulesReview", spec: { namespace } };
+    writeFileSync(path, JSON.stringify(review));
+    const as = `--as=system:serviceaccount:${this.namespace}:${serviceAccount}`;
+    const reply = await this.#scenario.cluster.kubectl("create", "-f", path, "-ojson", "--validate=false", as);
+    const rules: Rule[] = JSON.parse(reply).status.resourceRules;
+    const rights = rules.flatMap(({ apiGroups, resources, resourceNames = [], verbs }) =>
+      apiGroups.flatMap((group) =>
+        resources.flatMap((resource) =>
+          verbs.map((verb) => [verb, group ? `${resource}.${group}` : resource, ...resourceNames].join(" ")),
+        ),
+      ),
+    );
+    return rights.filter((right) => !right.startsWith("create selfsubject")).sort();
+  }
+
+  #scratch() {
+    return mkdtempSync(join(this.#scenario.cluster.access.folder, "chart-"));
+  }
+}
+
+const test = base.extend<{ release: Release }>({
+  release: async ({ scenario }, use) => {
+    await removeCrds(scenario.kube, projectCrds());
+    const release = new Release(scenario, await scenario.addNamespace("system", RESTRICTED));
+    await use(release);
+    await Promise.all(scenario.controllers.map((controller) => controller.stop()));
+    await release.helm("uninstall", "--ignore-not-found");
+    // The other test files share these CRDs.
+    for (const crd of projectCrds()) {
+      await scenario.kube.patch(crd, { metadata: { annotations: null, labels: null } }).catch(ignoreNotFound);
+    }
+    await installCrds(scenario.kube, projectCrds());
+  },
+});
+
+const reading = (resources: string[]) => resources.flatMap((r) => ["get", "list", "watch"].map((v) => `${v} ${r}`));
+const CLUSTER_RIGHTS = [
+  ...reading([DNS_CRD, TUNNEL_CRD, "namespaces", "xlistenersets.gateway.networking.x-k8s.io", ...ROUTES]),
+  ...reading(["gateways", "listenersets", "referencegrants"].map((resource) => `${resource}.${GATEWAY_GROUP}`)),
+  `patch ${DNS_CRD}`,
+  "patch cloudflarednses/status.cfgate.io",
+  "create events",
+];
+const LEASE = "leases.coordination.k8s.io";
+
+describe.skipIf(!helm)("the chart", () => {
+  test("runs the controller with its own flags and rights, which are enough and no more", async ({
+    scenario,
+    release,
+  }) => {
+    const { make, kube } = scenario;
+    await release.helm("install", CHART);
+    const { spec } = await release.podTemplate();
+    const pod = { apiVersion: "v1", kind: "Pod", metadata: { name: "pod", namespace: release.namespace }, spec };
+    await kube.create(pod, { dryRun: true });
+
+    const everywhere = [...CLUSTER_RIGHTS, "get secrets"].sort();
+    const atHome = [...everywhere, `create ${LEASE}`, `get ${LEASE} cfdns`, `update ${LEASE} cfdns`].sort();
+    expect(await release.rights(scenario.namespace)).toEqual(everywhere);
+    expect(await release.rights(release.namespace)).toEqual(atHome);
+
+    const [command, ...args] = spec.containers[0].args;
+    expect(command).toBe("run");
+    const flags = Object.fromEntries(args.map((arg) => arg.slice(2).split("=")).map(([f, v]) => [f, v ?? true]));
+    const route = await scenario.create(make.gateway(), make.route("app", ["app.example.com"]));
+    const dns = await scenario.eventually(() => scenario.create(make.dns()));
+    const controller = await scenario.run({
+      flags: { ...flags, kubeconfig: await release.kubeconfig(), "installation-namespace": undefined },
+      env: { POD_NAMESPACE: release.namespace },
+    });
+    await scenario.ready(dns, { synced: 1 });
+    await scenario.eventually(async () => expect(await scenario.events(route)).not.toEqual([]));
+
+    const metrics = await controller.metrics();
+    const alerts = await release.helm("template", CHART, "--set=prometheusRule.enabled=true");
+    const exported = [...metrics.matchAll(/^# TYPE (cfdns_\w+)/gm)].map(([, name]) => name);
+    const documented = readFileSync("docs/operations.md", "utf8").match(/(?<=^\| `)cfdns_\w+/gm);
+    expect(alerts).toContain("cfdns_leader");
+    expect(exported).toEqual(expect.arrayContaining(alerts.match(/cfdns_\w+/g) ?? []));
+    expect(new Set(documented)).toEqual(new Set(exported));
+
+    await kube.delete(dns);
+    await scenario.gone(dns);
+    expect(scenario.zone.hostnames).toEqual([]);
+    expect((await controller.stop("SIGTERM")).code).toBe(0);
+    expect(controller.output).not.toMatch(/forbidden/i);
+  });
+
+  test("installs with every option set, and grants route patches and named Secrets on request", async ({
+    scenario,
+    release,
+  }) => {
+    const { make, kube } = scenario;
+    const noOperator = "--set=serviceMonitor.enabled=false,prometheusRule.enabled=false";
+    await release.helm("install", CHART, "--values=test/chart/all-options.yaml", noOperator);
+
+    expect(await release.podTemplate("dns")).toMatchObject({
+      metadata: { labels: { team: "edge", "app.kubernetes.io/name": "cfdns" } },
+      spec: {
+        priorityClassName: "system-cluster-critical",
+        containers: [
+          {
+            image: `registry.example.com:5000/platform/cfdns@sha256:${"0".repeat(64)}`,
+            args: expect.arrayContaining(["--leader-elect", "--cloudflare-budget=1000000"]),
+            env: expect.arrayContaining([{ name: "NODE_OPTIONS", value: "--max-old-space-size=512" }]),
+          },
+        ],
+      },
+    });
+    const granted = [...CLUSTER_RIGHTS, "get secrets cloudflare", ...ROUTES.map((route) => `patch ${route}`)];
+    expect(await release.rights(scenario.namespace, "publisher")).toEqual(granted.sort());
+
+    const route = await scenario.create(make.gateway(), make.route("app", ["app.example.com"]));
+    await scenario.eventually(() => scenario.create(make.dns({ routeMetadata: { labels: { dns: "live" } } })));
+    await scenario.run({ flags: { kubeconfig: await release.kubeconfig("publisher") } });
+    await scenario.eventually(async () => expect((await kube.get(route)).metadata.labels).toEqual({ dns: "live" }));
+  });
+
+  test("lets a lone replica be evicted, and still elects it", async ({ scenario, release }) => {
+    await release.helm("install", CHART, "--set=replicaCount=1");
+
+    const metadata = { name: "cfdns", namespace: release.namespace };
+    const budget = await scenario.kube.get({ apiVersion: "policy/v1", kind: "PodDisruptionBudget", metadata });
+    expect(budget.spec).toMatchObject({ maxUnavailable: 1, unhealthyPodEvictionPolicy: "AlwaysAllow" });
+    expect((await release.podTemplate()).spec.containers[0].args).toContain("--leader-elect");
+  });
+
+  test("upgrades its CRDs, and keeps resources through an uninstall, a reinstall and turning the CRDs off", async ({
+    scenario,
+    release,
+  }) => {
+    const descriptions = () => Promise.all([DNS_CRD, TUNNEL_CRD].map((name) => release.crdDescription(name)));
+    await release.helm("install", CHART);
+    const original = await descriptions();
+    const dns = await scenario.eventually(() => scenario.create(scenario.make.dns()));
+
+    await release.helm("upgrade", release.nextChart());
+    expect(await descriptions()).toEqual(["next cfdns", "next cfdns"]);
+
+    await release.helm("uninstall");
+    expect(await descriptions()).toEqual(["next cfdns", "next cfdns"]);
+
+    await release.helm("install", CHART);
+    await release.helm("upgrade", CHART);
+    expect(await descriptions()).toEqual(original);
+
+    await release.helm("upgrade", release.nextChart(), "--set=crds.cloudflareDNS=false,crds.cloudflareTunnel=false");
+    expect(await descriptions()).toEqual(original);
+    expect((await scenario.kube.get(dns)).metadata.uid).toBe(dns.metadata.uid);
+  });
+
+  test.for([
+    ["cloudflareDNS", DNS_CRD, TUNNEL_CRD],
+    ["cloudflareTunnel", TUNNEL_CRD, DNS_CRD],
+  ] as const)("leaves one CRD out with crds.%s=false", async ([value, absent, present], { release }) => {
+    await release.helm("install", CHART, `--set=crds.${value}=false`);
+
+    expect(await release.crdDescription(absent)).toBeUndefined();
+    expect(await release.crdDescription(present)).toBeDefined();
+  });
+
+  test("takes over a CloudflareDNS CRD only when told to, and never another operator's tunnel CRD", async ({
+    scenario,
+    release,
+  }) => {
+    await release.foreignCrd("apply", DNS_CRD);
+    await release.foreignCrd("apply", TUNNEL_CRD);
+    const dns = await scenario.eventually(() => scenario.create(scenario.make.dns()));
+    await expect(release.helm("install", CHART)).rejects.toThrow(/cloudflarednses.*invalid ownership metadata/);
+
+    const isHelm3 = (await scenario.cluster.helm("version", "--short")).startsWith("v3");
+    const notes = await release.helm("install", CHART, "--take-ownership", ...(isHelm3 ? [] : ["--force-conflicts"]));
+    expect(notes).toContain("CloudflareTunnel CRD from elsewhere");
+    expect(await release.crdDescription(DNS_CRD)).not.toBe("foreign");
+
+    await release.helm("upgrade", release.nextChart());
+    expect(await release.crdDescription(DNS_CRD)).toBe("next cfdns");
+    expect(await release.crdDescription(TUNNEL_CRD)).toBe("foreign");
+    expect((await scenario.kube.get(dns)).metadata.uid).toBe(dns.metadata.uid);
+  });
+
+  test("gives way to a tunnel CRD that is applied over its own", async ({ release }) => {
+    await release.helm("install", CHART);
+    await release.foreignCrd("apply", TUNNEL_CRD);
+
+    await release.helm("upgrade", CHART);
+
+    expect(await release.crdDescription(TUNNEL_CRD)).toBe("foreign");
+  });
+
+  test("refuses an upgrade that would delete a replaced CRD, and says how to go on", async ({ scenario, release }) => {
+    await release.helm("install", CHART);
+    await release.foreignCrd("replace", TUNNEL_CRD);
+    const remedy = `annotate crd ${TUNNEL_CRD} helm.sh/resource-policy=keep`;
+
+    await expect(release.helm("upgrade", CHART)).rejects.toThrow(`kubectl ${remedy}`);
+    await scenario.cluster.kubectl(...remedy.split(" "));
+    await release.helm("upgrade", CHART);
+
+    expect(await release.crdDescription(TUNNEL_CRD)).toBe("foreign");
+  });
+
+  test.for([
+    ["replicas=3", "replicas"],
+    ["rbac.patchroutes=true", "patchroutes"],
+    ["crds.cloudflareDns=false", "cloudflareDns"],
+    ["resources.limit.memory=1Gi", "limit"],
+    ["controller.cloudflareBudget=3", "cloudflareBudget"],
+    ["controller.resyncInterval=60", "resyncInterval"],
+    ["controller.logLevel=verbose", "logLevel"],
+    ["image.repository=registry.example.com/cfdns:1.0", "repository"],
+    ["serviceAccount.create=false", "serviceAccount.name is required"],
+  ])("refuses %s", async ([setting, cause], { cluster }) => {
+    const error = await cluster.helm("template", CHART, `--set=${setting}`).catch(String);
+
+    // The first line repeats the command.
+    expect(error.split("\nError: ")[1]).toContain(cause);
+  });
+});
