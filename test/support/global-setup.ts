@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { TestProject } from "vitest/node";
 import { buildCommand } from "./bundle.ts";
 import type { ClusterAccess } from "./kube/cluster.ts";
@@ -16,7 +15,7 @@ export default async function setUp(project: TestProject): Promise<() => Promise
   const build = () => buildCommand(plane.access.folder);
   try {
     project.provide("cluster", plane.access);
-    if (existsSync("src/cli/main.ts")) project.provide("command", await build());
+    project.provide("command", await build());
   } catch (error) {
     await plane.stop();
     throw error;
