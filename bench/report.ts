@@ -1,0 +1,40 @@
+// Prints results as Markdown, ready for docs/performance.md.
+import type { Latencies } from "./latency.ts";
+import type { Cost } from "./rig.ts";
+
+export function printTable(header: readonly string[], rows: readonly (readonly (string | number)[])[]): void {
+  const cells = [header, ...rows].map((row) => row.map(String));
+  const widths = header.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
+  const line = (row: readonly string[]) =>
+    `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`;
+  const [first = [], ...rest] = cells;
+  console.log([line(first), line(widths.map((width) => "-".repeat(width))), ...rest.map(line), ""].join("\n"));
+}
+
+export function printCosts(costs: readonly Cost[]): void {
+  printTable(
+    ["Work", "Cloudflare", "of which batches", "Kubernetes reads", "writes", "Events", "Seconds", "CPU seconds"],
+    costs.map((c) => [
+      c.work,
+      c.cloudflare,
+      c.batches,
+      c.kubeReads,
+      c.kubeWrites,
+      c.events,
+      c.seconds.toFixed(1),
+      c.cpuSeconds.toFixed(2),
+    ]),
+  );
+}
+
+function percentile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
+}
+
+export function printLatencies({ controller, floor }: Latencies): void {
+  const row = (name: string, share: number) => {
+    const [ours, least] = [percentile(controller, share), percentile(floor, share)];
+    return [name, ours.toFixed(0), least.toFixed(0), `${(ours / least).toFixed(2)}x`];
+  };
+  printTable(["Route to batch", "cfdns, ms", "Floor, ms", "Ratio"], [row("p50", 0.5), row("p90", 0.9), row("max", 1)]);
+}
