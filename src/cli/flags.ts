@@ -2,8 +2,15 @@
 import { InvalidArgumentError, Option } from "commander";
 import { MIN_BUDGET } from "../cloudflare/budget.ts";
 import { parseDuration } from "../dns/duration.ts";
+import { parseDomain, parseName } from "../dns/names.ts";
 
 const MAX_DURATION_MS = 7 * 86_400_000;
+export const DEFAULT_BUDGET = 1000;
+
+export interface ResourceName {
+  readonly namespace: string | undefined;
+  readonly name: string;
+}
 
 export interface BindAddress {
   readonly host: string | undefined;
@@ -42,6 +49,38 @@ export function parseNamespace(text: string): string {
   const name = text.trim().toLowerCase();
   if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name)) return name;
   throw new InvalidArgumentError("Use the name of a namespace.");
+}
+
+export function parseResourceName(text: string): ResourceName {
+  const [, namespace, name] = /^(?:([a-z0-9-]+)\/)?([a-z0-9.-]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  if (name !== undefined) return { namespace, name };
+  throw new InvalidArgumentError("Use NAMESPACE/NAME. For manifests, put -f before each path.");
+}
+
+export function parseOwner(text: string): string {
+  const id = text.trim().toLowerCase();
+  if (/^[\w.-]+\/[\w.-]+$/.test(id)) return id;
+  throw new InvalidArgumentError("Use a status.ownerId: two UIDs with a slash between them.");
+}
+
+export function parseCloudflareId(text: string): string {
+  const id = text.trim().toLowerCase();
+  if (/^[a-f0-9]{32}$/.test(id)) return id;
+  throw new InvalidArgumentError("Use an ID of 32 hexadecimal digits.");
+}
+
+export function parseDomainName(text: string): string {
+  const { value, error } = parseDomain(text);
+  if (value !== undefined) return value;
+  throw new InvalidArgumentError(`${error}.`);
+}
+
+/** Also takes a URL, or a name with a port, as copied from a browser. */
+export function parseHostname(text: string): string {
+  const url = URL.parse(text.includes("://") ? text : `https://${text.trim()}`);
+  const name = parseName(url?.hostname ?? text).value;
+  if (name !== undefined) return name;
+  throw new InvalidArgumentError("Use a hostname, such as app.example.com.");
 }
 
 export function kubeconfigOption(): Option {

@@ -1,15 +1,19 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { printable } from "../dns/text.ts";
-import { addressOption, durationOption, installationOption, kubeconfigOption, parseBudget } from "./flags.ts";
+import {
+  addressOption,
+  DEFAULT_BUDGET,
+  durationOption,
+  installationOption,
+  kubeconfigOption,
+  parseBudget,
+} from "./flags.ts";
+import { addExplain, addPlan, addSweep } from "./reading.ts";
 import type { RunOptions } from "./run.ts";
+import { oneLine, printErrors } from "./terminal.ts";
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
-
-function oneLine(message: string): string {
-  return `${printable(message.trim().replaceAll("\n", " "))}\n`;
-}
 
 const program = new Command("cfdns")
   .description(manifest.description)
@@ -28,7 +32,12 @@ program
   .addOption(durationOption("--resync-interval", "how often each zone is listed to find drift", "1m", "100ms"))
   .addOption(durationOption("--withdraw-delay", "how long a name must be unwanted before it is deleted", "15s"))
   .addOption(durationOption("--settle-time", "how long a write with no answer may still land", "2m"))
-  .option("--cloudflare-budget <requests>", "requests allowed for each token in five minutes", parseBudget, 1000)
+  .option(
+    "--cloudflare-budget <requests>",
+    "requests allowed for each token in five minutes",
+    parseBudget,
+    DEFAULT_BUDGET,
+  )
   .addOption(new Option("--log-level <level>", "least severe level to log").choices(LOG_LEVELS).default("info"))
   .addHelpText("after", "\nExample:\n  cfdns run --kubeconfig ~/.kube/config --installation-namespace cfdns")
   .action(async (options: RunOptions) => {
@@ -38,4 +47,12 @@ program
     process.exit(0);
   });
 
-await program.parseAsync().catch((error: Error) => program.error(`error: ${error.message}`));
+addPlan(program);
+addExplain(program);
+addSweep(program);
+
+await program.parseAsync().catch(async (error: Error) => {
+  const errors = error instanceof AggregateError ? (error.errors as Error[]) : [error];
+  await printErrors(errors.map(({ message }) => message));
+  process.exit(1);
+});

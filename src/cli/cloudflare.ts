@@ -1,0 +1,16 @@
+// The read-only commands' way to Cloudflare.
+import { Accounts } from "../cloudflare/accounts.ts";
+import { cleanToken } from "../controller/credentials.ts";
+import { cloudflareConnector } from "./environment.ts";
+import { DEFAULT_BUDGET } from "./flags.ts";
+
+export const TOKEN_VARIABLE = "CLOUDFLARE_API_TOKEN";
+
+export function environmentToken(): string | undefined {
+  const text = process.env[TOKEN_VARIABLE];
+  return text?.trim() ? cleanToken(text, TOKEN_VARIABLE) : undefined;
+}
+
+export function openAccounts(): Accounts {
+  return new Accounts({ connect: cloudflareConnector(), budget: DEFAULT_BUDGET, resyncMs: 0, onRequest: () => {} });
+}

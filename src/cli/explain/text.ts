@@ -1,0 +1,68 @@
+import { describeSource } from "../../api/kinds.ts";
+import { keyOf } from "../../api/metadata.ts";
+import { describeValues } from "../../dns/records.ts";
+import { describeOwner, nameRows, warningLines } from "../preview/words.ts";
+import { type Line, line, table } from "../terminal.ts";
+import type { Asker } from "./askers.ts";
+import type { Explanation, PublishedRecord, Trace } from "./report.ts";
+
+function section(title: string, rows: readonly Line[], whenEmpty: string): Line[] {
+  return [line(), line(`  ${title}`, "bold"), ...table(rows.length > 0 ? rows : [line(whenEmpty)], "    ")];
+}
+
+function askerRows(asker: Asker): Line[] {
+  const { field, counts, reasons } = asker;
+  return [
+    {
+      cells: [field ?? describeSource(asker), counts ? "counts" : "does not count"],
+      style: counts ? "green" : "yellow",
+    },
+    ...reasons.map((reason) => line(`    ${reason}`)),
+  ];
+}
+
+function wantedRows({ names, origins }: Trace): Line[] {
+  return [
+    ...names.flatMap(({ wanted }) => wanted).map((record) => ({ cells: [record.type, describeValues(record)] })),
+    ...table(
+      Object.entries(origins ?? {}).map(([setting, origin]) => ({ cells: [`${setting}:`, origin] })),
+      "    ",
+    ),
+  ];
+}
+
+function publishedRow(record: PublishedRecord): Line {
+  const { type, name, content, holder } = record;
+  const values = type === "TXT" ? "ownership marker" : type === "NS" ? content : describeValues(record);
+  return { cells: [name, type, values, `held by ${holder}`] };
+}
+
+function traceLines(trace: Trace): Line[] {
+  const { zone, owner, published, names } = trace;
+  return [
+    line(),
+    line(`CloudflareDNS ${keyOf(trace)}`, "bold"),
+    line(`  Zone:  ${zone ?? "none of spec.zones contains the name"}`, "dim"),
+    ...(owner ? [line(`  Owner: ${describeOwner(owner)}`, "dim")] : []),
+    ...warningLines(trace.warnings, "  "),
+    ...section("Asked for by", trace.sources.flatMap(askerRows), "no route or entry"),
+    ...section("Wanted", wantedRows(trace), "no record"),
+    ...section("In Cloudflare", published?.map(publishedRow) ?? [], published ? "no record or claim" : "not read"),
+    ...(owner
+      ? section(
+          "Plan",
+          names.filter(({ outcome }) => outcome !== "unchanged").flatMap(nameRows),
+          published ? "no change" : "not known",
+        )
+      : []),
+    ...section("Next", [], trace.next),
+  ];
+}
+
+export function explanationLines({ hostname, resources, warnings }: Explanation): Line[] {
+  return [
+    line(hostname, "bold"),
+    ...resources.flatMap(traceLines),
+    ...(warnings.length > 0 ? [line(), ...warningLines(warnings, "")] : []),
+  ];
+}

@@ -1,0 +1,51 @@
+// The JSON output of `cfdns plan`, from which its text is made too.
+import { describeSource } from "../../api/kinds.ts";
+import { keyOf, type ObjectName } from "../../api/metadata.ts";
+import { groupBy } from "../../dns/collections.ts";
+import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
+import type { Preview } from "../preview/preview.ts";
+import type { Ownership } from "../preview/world.ts";
+
+export interface ResourcePlan extends ObjectName {
+  readonly owner?: Ownership;
+  readonly approval?: ApprovalReport;
+  readonly names: readonly NameReport[];
+  readonly warnings: readonly string[];
+  readonly errors: readonly string[];
+}
+
+export interface PlanReport {
+  readonly resources: readonly ResourcePlan[];
+  readonly warnings: readonly string[];
+}
+
+export function resourcePlan(preview: Preview): ResourcePlan {
+  const { resource, wanted, live, warnings, errors } = preview;
+  const names = namesOf(preview);
+  const stated = new Set(names.map(({ reason, source }) => source && `${describeSource(source)}: ${reason}`));
+  const advice = wanted.warnings.map(({ about, message }) => `${describeSource(about)}: ${message}`);
+  return {
+    namespace: resource.metadata.namespace,
+    name: resource.metadata.name,
+    owner: live?.owner,
+    approval: approvalOf(preview),
+    names,
+    warnings: warnings.concat(advice.filter((text) => !stated.has(text)).sort()),
+    errors,
+  };
+}
+
+/** Each resource is planned alone, so two may each expect to get the same free name. */
+export function rivalries(plans: readonly ResourcePlan[]): string[] {
+  const bids = plans.flatMap((plan) =>
+    plan.names
+      .filter(({ outcome }) => outcome === "create" || outcome === "wanted")
+      .map(({ hostname }) => ({ hostname, plan })),
+  );
+  return [...groupBy(bids, ({ hostname }) => hostname)]
+    .filter(([, rivals]) => rivals.length > 1)
+    .map(
+      ([hostname, rivals]) =>
+        `${hostname} is wanted by ${rivals.map(({ plan }) => keyOf(plan)).join(" and ")}; only one can hold it`,
+    );
+}

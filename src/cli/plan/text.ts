@@ -1,0 +1,50 @@
+import { keyOf } from "../../api/metadata.ts";
+import { groupBy } from "../../dns/collections.ts";
+import type { Outcome } from "../preview/names.ts";
+import { describeOwner, nameRows, warningLines } from "../preview/words.ts";
+import { type Line, line, table } from "../terminal.ts";
+import type { PlanReport, ResourcePlan } from "./report.ts";
+
+const TALLY: Record<Outcome, string> = {
+  create: "to create",
+  update: "to update",
+  delete: "to delete",
+  wanted: "wanted",
+  unchanged: "unchanged",
+  conflict: "in conflict",
+  failed: "failed",
+  held: "held",
+  skipped: "skipped",
+  retained: "retained",
+  unknown: "unknown",
+};
+
+function summary({ names, owner, errors }: ResourcePlan): string {
+  const groups = groupBy(names, ({ outcome }): string => outcome);
+  const counts = Object.entries(TALLY).flatMap(([outcome, words]) => {
+    const count = groups.get(outcome)?.length;
+    return count ? `${count} ${words}` : [];
+  });
+  const tally = `Names: ${counts.join(", ") || "none"}.`;
+  if (errors.length > 0) return `${tally} This plan is incomplete: see the errors.`;
+  if (!owner) return `${tally} Cloudflare was not asked.`;
+  return names.some(({ changes }) => changes.length > 0) ? tally : `${tally} No changes.`;
+}
+
+function resourceLines(plan: ResourcePlan): Line[] {
+  const rows = table(plan.names.filter(({ outcome }) => outcome !== "unchanged").flatMap(nameRows), "  ");
+  return [
+    line(`CloudflareDNS ${keyOf(plan)}`, "bold"),
+    ...(plan.owner ? [line(`  Owner: ${describeOwner(plan.owner)}`, "dim")] : []),
+    ...(rows.length > 0 ? [line(), ...rows, line()] : []),
+    ...warningLines(plan.warnings, "  "),
+    line(`  ${summary(plan)}`, "bold"),
+    ...(plan.approval ? [line(`  ${plan.approval.message}`)] : []),
+  ];
+}
+
+export function planLines({ resources, warnings }: PlanReport): Line[] {
+  const blocks = resources.length > 0 ? resources.map(resourceLines) : [[line("No CloudflareDNS was found.")]];
+  if (warnings.length > 0) blocks.push(warningLines(warnings, ""));
+  return blocks.flatMap((block) => [line(), ...block]).slice(1);
+}

@@ -1,0 +1,56 @@
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import { type ClusterView, describeSource } from "../../api/kinds.ts";
+import { asProblem, Problem } from "../../api/reasons.ts";
+import { deletionCredentials, primaryCredentials } from "../../controller/credentials.ts";
+import { isDeleted } from "../../controller/schedule.ts";
+import { takeSnapshot } from "../../kube/snapshot.ts";
+import { KubeStore } from "../../kube/store.ts";
+import { ownerIdOf, ownStatus } from "../../ownership/owner.ts";
+import { dependsOn } from "../../sources/wanted.ts";
+import { environmentToken, TOKEN_VARIABLE } from "../cloudflare.ts";
+import { connectToCluster } from "../environment.ts";
+import { type Ownership, statedAccount, type Token, type World, type WorldOptions } from "./world.ts";
+
+async function tokensOf(resource: CloudflareDns, view: ClusterView, store: KubeStore): Promise<[Token, Token?]> {
+  try {
+    if (isDeleted(resource)) return await deletionCredentials(resource, view, store, undefined);
+    return [await primaryCredentials(resource, view, store)];
+  } catch (error) {
+    if (asProblem(error).reason !== "SecretUnreadable") throw error;
+    const refusal = "this kubeconfig may not read the resource's Secret";
+    const token = environmentToken();
+    if (!token) throw new Problem("SecretUnreadable", `${refusal}; set ${TOKEN_VARIABLE}, or pass --offline`);
+    return [{ token, accountRef: statedAccount(resource, view), warning: `${refusal}, so ${TOKEN_VARIABLE} was used` }];
+  }
+}
+
+async function ownerIn(store: KubeStore, resource: CloudflareDns, installation?: string): Promise<Ownership> {
+  const saved = ownStatus(resource).ownerId;
+  if (saved) return { origin: "status", id: saved };
+  if (!installation) return { origin: "none" };
+  const uid = await store.namespaceUid(installation);
+  if (!uid) throw new Error(`the installation namespace ${installation} does not exist`);
+  return { origin: "installation", id: ownerIdOf(resource, uid) };
+}
+
+export async function clusterWorld(options: WorldOptions): Promise<World> {
+  if (options.owner) throw new Error("--owner goes with -f; in a cluster, the resource's status names the owner");
+  const client = connectToCluster(options.kubeconfig);
+  const store = new KubeStore(client, () => false);
+  const { view, misfits } = await takeSnapshot(client);
+  return {
+    place: "the cluster",
+    view,
+    namespace: options.namespace ?? client.namespace,
+    misfits: misfits.filter(({ kind }) => kind === "CloudflareDNS"),
+    warnings: misfits
+      .filter(({ kind }) => kind !== "CloudflareDNS")
+      .map((misfit) => `${describeSource(misfit)} is ignored: ${misfit.error}`),
+    gaps: (resource) => {
+      const kinds = view.unreadable.filter((kind) => dependsOn(resource, kind));
+      return kinds.length > 0 ? [`this kubeconfig may not list ${kinds.join(", ")} objects across the cluster`] : [];
+    },
+    owner: (resource) => ownerIn(store, resource, options.installationNamespace),
+    tokens: (resource) => tokensOf(resource, view, store),
+  };
+}

@@ -1,0 +1,61 @@
+// Lines that `plan` and `explain` share.
+import { describeSource } from "../../api/kinds.ts";
+import { describeValues } from "../../dns/records.ts";
+import { type Line, line, type Style } from "../terminal.ts";
+import type { NameReport, Outcome } from "./names.ts";
+import type { Ownership } from "./world.ts";
+
+const ORIGINS: Record<Exclude<Ownership["origin"], "none">, string> = {
+  status: "from status.ownerId",
+  installation: "from the installation namespace",
+  flag: "from --owner",
+  claims: "from claims in the zone that name this resource",
+};
+
+const LOOKS: Record<Outcome, readonly [sign: string, style?: Style]> = {
+  create: ["+", "green"],
+  update: ["~", "yellow"],
+  delete: ["-", "red"],
+  unchanged: ["="],
+  conflict: ["!", "red"],
+  failed: ["!", "red"],
+  held: ["?", "cyan"],
+  unknown: ["?", "cyan"],
+  skipped: ["=", "cyan"],
+  retained: ["=", "cyan"],
+  wanted: [""],
+};
+
+const WAITS = { approval: "awaits approval", resume: "waits while spec.suspend is true" };
+
+export function describeOwner({ id, origin }: Ownership): string {
+  return origin === "none"
+    ? "none found, so the resource counts as new and owns nothing"
+    : `${id} (${ORIGINS[origin]})`;
+}
+
+export function warningLines(warnings: readonly string[], indent: string): Line[] {
+  return warnings.map((warning) => line(`${indent}warning: ${warning}`, "yellow"));
+}
+
+function valuesOf({ outcome, wanted, changes }: NameReport): [type: string, values: string][] {
+  if (changes.length === 0) return wanted.map((record) => [record.type, describeValues(record)]);
+  return changes.map(({ type, from, to }) => [
+    type,
+    outcome !== "update" || from === to ? (to ?? from ?? "") : `${from ?? "none"} -> ${to ?? "none"}`,
+  ]);
+}
+
+/** A row for each record type, and the reason beneath. */
+export function nameRows(name: NameReport): Line[] {
+  const { hostname, outcome, reason, waitsFor, source } = name;
+  const [sign, style] = LOOKS[outcome];
+  const asker = source && source.kind !== "CloudflareDNS" ? describeSource(source) : source && "explicit entry";
+  const [first = ["", ""], ...others] = valuesOf(name);
+  const why = name.changes.length > 0 ? reason : reason && `${outcome}: ${reason}`;
+  return [
+    { cells: [`${sign} ${hostname}`.trim(), ...first, asker ?? ""], style },
+    ...others.map((values) => ({ cells: ["", ...values], style })),
+    ...[why, waitsFor && WAITS[waitsFor]].flatMap((remark) => (remark ? line(`    ${remark}`) : [])),
+  ];
+}

@@ -1,0 +1,123 @@
+// The command line of the commands that only read.
+import { Argument, type Command, Option } from "commander";
+import {
+  installationOption,
+  kubeconfigOption,
+  parseCloudflareId,
+  parseDomainName,
+  parseHostname,
+  parseNamespace,
+  parseOwner,
+  parseResourceName,
+  type ResourceName,
+} from "./flags.ts";
+import type { PlanOptions } from "./plan/command.ts";
+import type { WorldOptions } from "./preview/world.ts";
+import type { SweepOptions } from "./sweep/command.ts";
+import { type Format, print, type Result } from "./terminal.ts";
+
+interface Output {
+  readonly output: Format;
+}
+
+function outputOption(): Option {
+  return new Option("-o, --output <format>", "how to print the result").choices(["text", "json"]).default("text");
+}
+
+function examples(...commands: string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  ${command}`).join("\n")}`;
+}
+
+function withWorldOptions(command: Command): Command {
+  return command
+    .addOption(kubeconfigOption())
+    .addOption(installationOption())
+    .addOption(
+      new Option(
+        "-f, --filename <path>",
+        "read manifests instead of a cluster: a file, a folder or -; may be repeated. The token comes from CLOUDFLARE_API_TOKEN",
+      )
+        .argParser((path, paths: string[] = []) => [...paths, path])
+        .conflicts("kubeconfig"),
+    )
+    .option(
+      "-n, --namespace <name>",
+      'only this namespace\'s resources; with -f, the namespace of objects that have none ("default")',
+      parseNamespace,
+    )
+    .option("--owner <id>", "with -f, the resource's status.ownerId (default: from claims in the zone)", parseOwner)
+    .option("--offline", "leave Cloudflare out and show the wanted records; needs no token")
+    .addOption(outputOption());
+}
+
+async function finish(result: Result, { output }: Output): Promise<never> {
+  // Idle connections would keep the process alive.
+  process.exit(await print(result, output));
+}
+
+export function addPlan(program: Command): void {
+  withWorldOptions(program.command("plan"))
+    .description("Show what the controller would do now")
+    .addArgument(new Argument("[namespace/name]", "one CloudflareDNS (default: all)").argParser(parseResourceName))
+    .addOption(
+      new Option("--detailed-exitcode", "exit with 0 for no change, 2 for changes and 1 for an error").conflicts(
+        "offline",
+      ),
+    )
+    .addHelpText(
+      "after",
+      examples(
+        "cfdns plan web/dns",
+        "cfdns plan -f manifests/ --detailed-exitcode",
+        "helm template ./chart | cfdns plan --offline -f -",
+      ),
+    )
+    .action(async (named: ResourceName | undefined, options: PlanOptions & Output) => {
+      const { plan } = await import("./plan/command.ts");
+      await finish(await plan(named, options), options);
+    });
+}
+
+export function addExplain(program: Command): void {
+  withWorldOptions(program.command("explain"))
+    .description("Trace one hostname from its routes to Cloudflare")
+    .addArgument(new Argument("<hostname>", "a hostname or a URL").argParser(parseHostname))
+    .addHelpText(
+      "after",
+      examples("cfdns explain app.example.com", "cfdns explain app.example.com --offline -f manifests/"),
+    )
+    .action(async (hostname: string, options: WorldOptions & Output) => {
+      const { explain } = await import("./explain/command.ts");
+      await finish(await explain(hostname, options), options);
+    });
+}
+
+export function addSweep(program: Command): void {
+  program
+    .command("sweep")
+    .summary("List a zone's records by holder")
+    .description("List a zone's records by holder. It deletes nothing. The token comes from CLOUDFLARE_API_TOKEN.")
+    .requiredOption("--zone <name>", "the zone's domain", parseDomainName)
+    .option("--zone-id <id>", "the zone's ID, which saves the lookup by name", parseCloudflareId)
+    .option("--account-id <id>", "the account that holds the zone", parseCloudflareId)
+    .addOption(new Option("--account-name <name>", "that account's name").conflicts("accountId"))
+    .option(
+      "--claim-prefix <prefix>",
+      'the spec.ownership.txtRecord.prefix in use (default: "_cfgate")',
+      parseDomainName,
+    )
+    .option("--external-dns-txt-prefix <prefix>", "the --txt-prefix that external-dns ran with")
+    .option("--external-dns-txt-suffix <suffix>", "the --txt-suffix that external-dns ran with")
+    .addOption(outputOption())
+    .addHelpText(
+      "after",
+      examples(
+        "cfdns sweep --zone example.com",
+        "cfdns sweep --zone example.com --external-dns-txt-prefix k8s. -o json",
+      ),
+    )
+    .action(async (options: SweepOptions & Output) => {
+      const { sweep } = await import("./sweep/command.ts");
+      await finish(await sweep(options), options);
+    });
+}

@@ -1,0 +1,52 @@
+// `cfdns sweep`: who holds what in one zone.
+import { asProblem, Problem } from "../../api/reasons.ts";
+import { DEFAULT_PREFIX } from "../../api/spec.ts";
+import { SMALL_BATCH } from "../../cloudflare/calls.ts";
+import { type Access, accessWith } from "../../controller/access.ts";
+import { zoneCause } from "../../controller/survey.ts";
+import { ZoneVisit } from "../../controller/visit.ts";
+import { KEYS } from "../../keys/registry.ts";
+import { adoptionOf } from "../../ownership/adoption.ts";
+import { environmentToken, openAccounts, TOKEN_VARIABLE } from "../cloudflare.ts";
+import type { Result } from "../terminal.ts";
+import { holdersIn } from "./report.ts";
+import { sweepLines } from "./text.ts";
+
+export interface SweepOptions {
+  readonly zone: string;
+  readonly zoneId?: string;
+  readonly accountId?: string;
+  readonly accountName?: string;
+  readonly claimPrefix?: string;
+  readonly externalDnsTxtPrefix?: string;
+  readonly externalDnsTxtSuffix?: string;
+}
+
+async function readZone({ zone: name, zoneId }: SweepOptions, access: Access): Promise<ZoneVisit> {
+  const id = zoneId ?? (await access.account.zone(access.session, name, access.accountRef)).id;
+  const visit = new ZoneVisit({ id, name, origin: zoneId ? "stated" : "looked-up", batchLimit: SMALL_BATCH }, access);
+  await visit.readAll();
+  if (visit.problem?.reason === "ZoneMismatch")
+    throw new Problem("ZoneMismatch", `--zone-id ${id} is another zone's ID`);
+  if (visit.problem) throw visit.problem;
+  return visit;
+}
+
+export async function sweep(options: SweepOptions): Promise<Result> {
+  const token = environmentToken();
+  if (!token) throw new Error(`no token: set ${TOKEN_VARIABLE}`);
+  const accountRef = { id: options.accountId, name: options.accountName?.trim() || undefined };
+  const { zone, records = new Map() } = await readZone(
+    options,
+    accessWith(openAccounts(), { token, accountRef }, "none"),
+  ).catch((cause: unknown) => {
+    throw new Error(zoneCause(options.zone, asProblem(cause)).message, { cause });
+  });
+  const { affix } = adoptionOf({
+    [KEYS.externalDnsTxtPrefix]: options.externalDnsTxtPrefix ?? "",
+    [KEYS.externalDnsTxtSuffix]: options.externalDnsTxtSuffix ?? "",
+  });
+  const holders = holdersIn(records, options.claimPrefix ?? DEFAULT_PREFIX, affix);
+  const report = { zone: zone.name, zoneId: zone.id, holders };
+  return { json: report, lines: sweepLines(report), errors: [] };
+}

@@ -1,0 +1,81 @@
+// What the API server would make of one manifest: which kind it is, its defaults, and why it would be refused.
+import { z } from "zod";
+import { describeIssue } from "../api/gateway.ts";
+import { ALL_KINDS, CFGATE_GROUP, KINDS, type Kind, type Projections } from "../api/kinds.ts";
+import { checkSpec } from "../api/rules.ts";
+import { type Parsed, quote } from "../dns/text.ts";
+import { type Fields, misspeltFields, resembles } from "./spelling.ts";
+
+const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/;
+/** An object that has not been created yet is younger than any that has. */
+const NOT_YET = "9999-12-31T23:59:59Z";
+
+const name = z.string().regex(OBJECT_NAME, "use lower-case letters, digits, hyphens and dots");
+const namesSchema = z.object({ metadata: z.object({ name, namespace: name.or(z.literal("")).optional() }) });
+
+export interface Admitted {
+  readonly namespace: string;
+  readonly name: string;
+  readonly projection: Projections[Kind];
+}
+
+/** Undefined for an object that cfdns does not read, such as a Deployment or Istio's Gateway. */
+export function kindOf({ apiVersion, kind }: Fields): Parsed<Kind> | undefined {
+  const version = typeof apiVersion === "string" ? apiVersion : "";
+  const [group = ""] = version === "v1" ? [] : version.split("/");
+  const ofGroup = ALL_KINDS.filter((known) => KINDS[known].group === group);
+  const exact = ALL_KINDS.find((known) => known === kind);
+  if (!exact) {
+    if (group === "" || ofGroup.length === 0) return undefined;
+    if (typeof kind !== "string") return { error: "kind: Required value" };
+    const meant = ofGroup.find((known) => resembles(kind, known));
+    return meant && { error: `kind: unknown kind ${quote(kind)}; did you mean ${meant}?` };
+  }
+  const expected = KINDS[exact].group;
+  const fits = expected === CFGATE_GROUP ? version === `${expected}/v1alpha1` : /^(?:.+\/)?v\d\w*$/.test(version);
+  if (group === expected && fits) return { value: exact };
+  if (group.includes(".") && exact !== "CloudflareDNS" && !resembles(group, expected)) return undefined;
+  const example = expected && `${expected}/`;
+  return {
+    error: `apiVersion: ${quote(version)} is not a version of ${exact}; use ${example}${expected === CFGATE_GROUP ? "v1alpha1" : "v1"}`,
+  };
+}
+
+/** The API server drops a field that is null, as an empty `annotations:` is. */
+function withoutNulls(object: Fields): Fields {
+  return JSON.parse(JSON.stringify(object, (_key, value: unknown) => value ?? undefined)) as Fields;
+}
+
+function project(kind: Kind, { metadata, spec, status }: Fields, defaultNamespace: string): Admitted | string[] {
+  const names = namesSchema.parse({ metadata }).metadata;
+  const identity = { name: names.name, namespace: kind === "Namespace" ? "" : names.namespace || defaultNamespace };
+  const { labels, annotations, creationTimestamp = NOT_YET } = metadata as Fields;
+  const projection = KINDS[kind].project({
+    metadata: { ...identity, labels, annotations, creationTimestamp },
+    spec,
+    // Nothing else can say where the names of a gatewayTarget point.
+    status: kind === "Gateway" ? status : undefined,
+  });
+  if ("malformed" in projection && projection.malformed) return [projection.malformed];
+  if ("from" in projection && projection.from.length === 0) {
+    return ["spec: from must be a list of group, kind and namespace, and to a list of group and kind"];
+  }
+  return { ...identity, projection };
+}
+
+/** The object as cfdns would see it in a cluster, or its faults, each beginning with the field. */
+export function admit(kind: Kind, manifest: Fields, defaultNamespace: string): Admitted | string[] {
+  const object = withoutNulls(manifest);
+  const checked = kind === "CloudflareDNS" ? checkSpec(object.spec) : undefined;
+  const faults = [
+    ...misspeltFields(kind, object),
+    ...(checked?.ok === false ? checked.problems.map(({ path, message }) => `${path}: ${message}`) : []),
+  ];
+  if (faults.length > 0) return faults;
+  try {
+    return project(kind, object, defaultNamespace);
+  } catch (error) {
+    if (error instanceof z.ZodError) return [describeIssue(error)];
+    throw error;
+  }
+}

@@ -1,0 +1,36 @@
+// What a cluster would have, and a set of manifests lacks.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { GATEWAY_GROUP, type ParentRef } from "../api/gateway.ts";
+import { allRoutes, type ClusterView, describeSource, KINDS } from "../api/kinds.ts";
+import { keyOf } from "../api/metadata.ts";
+import { addTo } from "../dns/collections.ts";
+import { firstFew } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+import { resolveParent } from "../sources/parents.ts";
+import { routeScope } from "../sources/scope.ts";
+
+const SET_KINDS = ["ListenerSet", "XListenerSet"] as const;
+
+export function missingParents(view: ClusterView): string[] {
+  const children = new Map<string, string[]>();
+  const check = (ref: ParentRef | undefined, child: string): void => {
+    const kind = (["Gateway", ...SET_KINDS] as const).find((k) => k === ref?.kind && KINDS[k].group === ref.group);
+    if (ref && kind && !view[kind].has(keyOf(ref))) addTo(children, describeSource(ref), child);
+  };
+  for (const route of allRoutes(view)) for (const ref of route.parents) check(ref, describeSource(route));
+  for (const kind of SET_KINDS) for (const [key, { parent }] of view[kind]) check(parent, `${kind} ${key}`);
+  return [...children].map(
+    ([parent, names]) =>
+      `${parent} is not among the manifests, so nothing attaches to it: ${firstFew([...new Set(names)])}; add its manifest`,
+  );
+}
+
+export function addresslessGateways(resource: CloudflareDns, view: ClusterView): string[] {
+  const scope = routeScope(resource);
+  if (!scope?.followsGateways) return [];
+  return [...view.Gateway.values()].flatMap(({ namespace, name }) => {
+    const parent = resolveParent(view, scope, { group: GATEWAY_GROUP, kind: "Gateway", namespace, name });
+    if (parent.is !== "yes" || parent.value.hold?.status !== "Pending") return [];
+    return `the manifest of ${parent.value.description} has no address, so its names cannot be planned; give it status.addresses or the annotation ${KEYS.target}`;
+  });
+}

@@ -1,0 +1,95 @@
+// Finds misspelt fields. The Gateway API keeps gaining fields, so there only a near miss of one that cfdns reads is refused.
+import { isRouteKind, type Kind } from "../api/kinds.ts";
+import { quote } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+/** Field names, each with the fields inside it or inside its items. */
+interface Shape {
+  readonly [field: string]: Shape;
+}
+
+function leaves(...names: string[]): Shape {
+  return Object.fromEntries(names.map((name) => [name, {}]));
+}
+
+const TOP_LEVEL = ["apiVersion", "kind", "metadata", "spec", "status"];
+const METADATA = [
+  ...["name", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "generateName", "managedFields"],
+  ...["uid", "resourceVersion", "generation", "selfLink"],
+  ...["creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"],
+];
+
+const parentRef = leaves("group", "kind", "namespace", "name", "sectionName", "port");
+const namespaces = { from: {}, selector: { matchLabels: {}, matchExpressions: leaves("key", "operator", "values") } };
+const listeners = {
+  ...leaves("name", "hostname", "port", "protocol"),
+  tls: leaves("mode"),
+  allowedRoutes: { namespaces, kinds: leaves("group", "kind") },
+};
+const ROUTE: Shape = { parentRefs: parentRef, hostnames: {} };
+const SPECS: Partial<Record<Kind, Shape>> = {
+  Gateway: { listeners, allowedListeners: { namespaces } },
+  ListenerSet: { parentRef, listeners },
+  XListenerSet: { parentRef, listeners },
+  ReferenceGrant: { from: leaves("group", "kind", "namespace"), to: leaves("group", "kind", "name") },
+  CloudflareTunnel: {
+    tunnel: leaves("name"),
+    cloudflare: leaves("accountId", "accountName", "secretRef", "secretKeys"),
+  },
+};
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isWithinEdits(a: string, b: string, edits: number): boolean {
+  if (edits < 0 || Math.abs(a.length - b.length) > edits) return false;
+  if (a === b) return true;
+  const [restOfA, restOfB] = [a.slice(1), b.slice(1)];
+  if (a[0] === b[0]) return isWithinEdits(restOfA, restOfB, edits);
+  return (
+    (a[0] === b[1] && a[1] === b[0] && isWithinEdits(a.slice(2), b.slice(2), edits - 1)) ||
+    isWithinEdits(restOfA, restOfB, edits - 1) ||
+    isWithinEdits(restOfA, b, edits - 1) ||
+    isWithinEdits(a, restOfB, edits - 1)
+  );
+}
+
+/** A slip of the fingers, or a short form such as `hosts` for `hostnames`. */
+export function resembles(typed: string, meant: string): boolean {
+  const [a, b] = [typed.toLowerCase(), meant.toLowerCase()];
+  return isWithinEdits(a, b, b.length > 5 ? 2 : 1) || (a.length > 3 && b.startsWith(a.replace(/s$/, "")));
+}
+
+function nearMisses(value: unknown, shape: Shape, path: string): string[] {
+  const known = Object.keys(shape);
+  if (known.length === 0) return [];
+  if (Array.isArray(value)) return value.flatMap((item, index) => nearMisses(item, shape, `${path}[${index}]`));
+  return Object.entries(isFields(value) ? value : {}).flatMap(([field, inner]) => {
+    if (known.includes(field)) return nearMisses(inner, shape[field] ?? {}, `${path}.${field}`);
+    const meant = known.find((name) => resembles(field, name));
+    return meant ? [`${path}.${field}: unknown field ${quote(field)}; did you mean ${meant}?`] : [];
+  });
+}
+
+function strangers(value: unknown, known: readonly string[], stem: string): string[] {
+  return Object.keys(isFields(value) ? value : {})
+    .filter((field) => !known.includes(field))
+    .map((field) => {
+      const meant = known.find((name) => resembles(field, name));
+      return `${stem}${field}: unknown field ${quote(field)}; ${meant ? `did you mean ${meant}?` : "check its spelling and indentation"}`;
+    });
+}
+
+/** A CloudflareDNS's spec is left to `checkSpec`. */
+export function misspeltFields(kind: Kind, object: Fields): string[] {
+  const nameless = (kind === "TCPRoute" || kind === "UDPRoute") && isFields(object.spec) && "hostnames" in object.spec;
+  return [
+    ...strangers(object, TOP_LEVEL, ""),
+    ...strangers(object.metadata, METADATA, "metadata."),
+    ...nearMisses(object.spec, isRouteKind(kind) ? ROUTE : (SPECS[kind] ?? {}), "spec"),
+    ...(nameless ? [`spec.hostnames: a ${kind} has no such field; use the annotation ${KEYS.hostname}`] : []),
+  ];
+}
