@@ -37,7 +37,7 @@ function withWorldOptions(command: Command): Command {
         "-f, --filename <path>",
         "read manifests instead of a cluster: a file, a folder or -; may be repeated. The token comes from CLOUDFLARE_API_TOKEN",
       )
-        .argParser((path, paths: string[] = []) => [...paths, path])
+        .argParser((path, paths: string[] | undefined) => [...(paths ?? []), path])
         .conflicts("kubeconfig"),
     )
     .option(

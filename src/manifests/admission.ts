@@ -3,6 +3,7 @@ import { z } from "zod";
 import { describeIssue } from "../api/gateway.ts";
 import { ALL_KINDS, CFGATE_GROUP, KINDS, type Kind, type Projections } from "../api/kinds.ts";
 import { checkSpec } from "../api/rules.ts";
+import { parseGatewayHostname } from "../dns/names.ts";
 import { type Parsed, quote } from "../dns/text.ts";
 import { type Fields, misspeltFields, resembles } from "./spelling.ts";
 
@@ -27,7 +28,7 @@ export function kindOf({ apiVersion, kind }: Fields): Parsed<Kind> | undefined {
   const exact = ALL_KINDS.find((known) => known === kind);
   if (!exact) {
     if (group === "" || ofGroup.length === 0) return undefined;
-    if (typeof kind !== "string") return { error: "kind: Required value" };
+    if (typeof kind !== "string" || kind === "") return { error: "kind: Required value" };
     const meant = ofGroup.find((known) => resembles(kind, known));
     return meant && { error: `kind: unknown kind ${quote(kind)}; did you mean ${meant}?` };
   }
@@ -46,6 +47,16 @@ function withoutNulls(object: Fields): Fields {
   return JSON.parse(JSON.stringify(object, (_key, value: unknown) => value ?? undefined)) as Fields;
 }
 
+function invalidHostnames(projection: Projections[Kind]): string[] {
+  const check = (field: string, hostname: string | undefined): string[] => {
+    const error = hostname === undefined ? undefined : parseGatewayHostname(hostname).error;
+    return error ? [`${field}: ${error}`] : [];
+  };
+  if ("hostnames" in projection) return projection.hostnames.flatMap((text, i) => check(`spec.hostnames[${i}]`, text));
+  if (!("listeners" in projection)) return [];
+  return projection.listeners.flatMap(({ hostname }, i) => check(`spec.listeners[${i}].hostname`, hostname));
+}
+
 function project(kind: Kind, { metadata, spec, status }: Fields, defaultNamespace: string): Admitted | string[] {
   const names = namesSchema.parse({ metadata }).metadata;
   const identity = { name: names.name, namespace: kind === "Namespace" ? "" : names.namespace || defaultNamespace };
@@ -60,7 +71,8 @@ function project(kind: Kind, { metadata, spec, status }: Fields, defaultNamespac
   if ("from" in projection && projection.from.length === 0) {
     return ["spec: from must be a list of group, kind and namespace, and to a list of group and kind"];
   }
-  return { ...identity, projection };
+  const faults = invalidHostnames(projection);
+  return faults.length > 0 ? faults : { ...identity, projection };
 }
 
 /** The object as cfdns would see it in a cluster, or its faults, each beginning with the field. */

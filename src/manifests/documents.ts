@@ -76,12 +76,14 @@ function read(document: Document.Parsed, lines: LineCounter): Omit<ReadDocument,
 }
 
 /** One document at a time, since a syntax tree is many times the size of its text. */
-export function* documentsIn({ name, text }: TextFile): Generator<ReadDocument> {
+export function* documentsIn(file: TextFile): Generator<ReadDocument> {
+  // YAML counts a lone CR as a line break, and the library does not.
+  const text = file.text.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const composer = new Composer({ merge: true, customTags: [OLD_BOOLEANS], logLevel: "error" });
   let count = 0;
   for (const document of composer.compose(new Parser(lines.addNewLine).parse(text), true, text.length)) {
     const { line } = lines.linePos((document.contents ?? document).range[0]);
-    yield { where: `${name}, document ${++count} (line ${line})`, ...read(document, lines) };
+    yield { where: `${file.name}, document ${++count} (line ${line})`, ...read(document, lines) };
   }
 }

@@ -16,9 +16,21 @@ function leaves(...names: string[]): Shape {
 
 const TOP_LEVEL = ["apiVersion", "kind", "metadata", "spec", "status"];
 const METADATA = [
-  ...["name", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "generateName", "managedFields"],
-  ...["uid", "resourceVersion", "generation", "selfLink"],
-  ...["creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"],
+  "name",
+  "namespace",
+  "labels",
+  "annotations",
+  "finalizers",
+  "ownerReferences",
+  "generateName",
+  "managedFields",
+  "uid",
+  "resourceVersion",
+  "generation",
+  "selfLink",
+  "creationTimestamp",
+  "deletionTimestamp",
+  "deletionGracePeriodSeconds",
 ];
 
 const parentRef = leaves("group", "kind", "namespace", "name", "sectionName", "port");

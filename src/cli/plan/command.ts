@@ -26,7 +26,8 @@ export async function plan(named: ResourceName | undefined, options: PlanOptions
     .map(({ namespace, name, error }): ResourcePlan => ({ namespace, name, names: [], warnings: [], errors: [error] }));
   if (key && chosen.length + resources.length === 0) {
     const others = firstFew([...world.view.CloudflareDNS.keys()], 5) || "none";
-    throw new Error(`there is no CloudflareDNS ${key} in ${world.place}; found: ${others}`);
+    const hint = /\.(?:ya?ml|json)$/.test(key) ? "put -f before each file" : `found: ${others}`;
+    throw new Error(`there is no CloudflareDNS ${key} in ${world.place}; ${hint}`);
   }
   if (options.owner && chosen.length > 1) throw new Error("--owner fits one resource; name it as NAMESPACE/NAME");
 

@@ -23,7 +23,7 @@ const LOOKS: Record<Outcome, readonly [sign: string, style?: Style]> = {
   unknown: ["?", "cyan"],
   skipped: ["=", "cyan"],
   retained: ["=", "cyan"],
-  wanted: [""],
+  wanted: [" "],
 };
 
 const WAITS = { approval: "awaits approval", resume: "waits while spec.suspend is true" };
@@ -54,7 +54,7 @@ export function nameRows(name: NameReport): Line[] {
   const [first = ["", ""], ...others] = valuesOf(name);
   const why = name.changes.length > 0 ? reason : reason && `${outcome}: ${reason}`;
   return [
-    { cells: [`${sign} ${hostname}`.trim(), ...first, asker ?? ""], style },
+    { cells: [`${sign} ${hostname}`, ...first, asker ?? ""], style },
     ...others.map((values) => ({ cells: ["", ...values], style })),
     ...[why, waitsFor && WAITS[waitsFor]].flatMap((remark) => (remark ? line(`    ${remark}`) : [])),
   ];

@@ -1,0 +1,330 @@
+// The built commands with manifests and the Cloudflare stand-in. test/e2e/commands.test.ts adds a cluster.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { buildCommand } from "../support/bundle.ts";
+import { Child } from "../support/child.ts";
+import { CloudflareServer } from "../support/cloudflare/server.ts";
+import { listener, Manifests, TARGET } from "../support/manifests.ts";
+
+const make = new Manifests("web");
+const APP = "app.example.com";
+const TOKEN = "a-token-for-reading";
+const folder = mkdtempSync(join(tmpdir(), "cfdns-commands-"));
+let command;
+let cloudflare;
+let zone;
+
+beforeAll(async () => {
+  command = await buildCommand(folder);
+  writeFileSync(join(folder, "cfdns"), `#!/bin/sh\nexec "${process.execPath}" "${command}" "$@"\n`, { mode: 0o755 });
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+beforeEach(async () => {
+  cloudflare = await CloudflareServer.start();
+  cloudflare.model.addToken(TOKEN);
+  zone = cloudflare.model.addZone("example.com");
+});
+afterEach(async () => {
+  await cloudflare.close();
+  expect(cloudflare.writes).toEqual([]);
+});
+
+const yaml = (objects) => objects.map((object) => stringify(object)).join("---\n");
+
+function shell(script, objects = [], env = {}) {
+  const fixed = { PATH: `${folder}:${process.env.PATH}`, HOME: folder, KUBECONFIG: join(folder, "none") };
+  return new Child("/bin/sh", ["-ec", script], {
+    cwd: folder,
+    stdin: yaml(objects),
+    env: { ...fixed, CLOUDFLARE_BASE_URL: cloudflare.baseUrl, CLOUDFLARE_API_TOKEN: TOKEN, ...env },
+  }).exited;
+}
+
+async function json(script, objects, env) {
+  const outcome = await shell(`${script} -o json`, objects, env);
+  return { ...outcome, ...JSON.parse(outcome.stdout) };
+}
+
+function claim(name, owner, resource = "web/dns") {
+  const content = `"heritage=cfgate,cfgate/owner=${owner},cfgate/resource=CloudflareDNS/${resource}"`;
+  zone.add({ type: "TXT", name: `_cfgate.${name}`, content });
+}
+
+function record(name, owner, content = TARGET) {
+  zone.add({ type: "CNAME", name, content, proxied: true, comment: owner && `cfgate/owner=${owner}` });
+}
+
+function own(name, owner, content) {
+  record(name, owner, content);
+  claim(name, owner);
+}
+
+const outcomes = ({ names }) => Object.fromEntries(names.map(({ hostname, outcome }) => [hostname, outcome]));
+const hosts = (...labels) => labels.map((label) => `${label}.example.com`);
+
+describe("plan -f", () => {
+  test("shows a diff by name, as the owner that the zone's claims name, from one listing", async () => {
+    own("same.example.com", "i/r");
+    own("moved.example.com", "i/r", "old.example.net");
+    own("old.example.com", "i/r");
+    record("taken.example.com");
+    const objects = [make.explicit(hosts("same", "moved", "taken")), make.gateway(), make.route("app", [APP])];
+    objects[0].spec.source.gatewayRoutes = {};
+    const { code, stdout } = await shell("cfdns plan -f - --detailed-exitcode", objects);
+    expect(stdout).toBe(`CloudflareDNS web/dns
+  Owner: i/r (from claims in the zone that name this resource)
+
+  + app.example.com    CNAME  origin.example.net (proxied)                               HTTPRoute web/app
+  ~ moved.example.com  CNAME  old.example.net (proxied) -> origin.example.net (proxied)  explicit entry
+  - old.example.com    CNAME  origin.example.net (proxied)
+  ! taken.example.com  CNAME  origin.example.net (proxied)                               explicit entry
+      conflict: an unmarked CNAME record exists, which nobody claims; delete it, or add taken.example.com to the CloudflareDNS annotation cfgate.io/adopt-existing
+
+  Names: 1 to create, 1 to update, 1 to delete, 1 unchanged, 1 in conflict.
+`);
+    expect(code).toBe(2);
+    expect(cloudflare.requestsFor("listRecords")).toHaveLength(1);
+  });
+
+  test("the JSON has its documented shape", async () => {
+    const { code, stdout } = await json("cfdns plan -f -", [make.explicit([APP])]);
+    const name = {
+      hostname: APP,
+      zone: "example.com",
+      outcome: "create",
+      source: { kind: "CloudflareDNS", namespace: "web", name: "dns" },
+      wanted: [{ type: "CNAME", content: TARGET, proxied: true, ttl: 1 }],
+      changes: [{ type: "CNAME", to: `${TARGET} (proxied)` }],
+    };
+    const resource = {
+      namespace: "web",
+      name: "dns",
+      owner: { origin: "none" },
+      names: [name],
+      warnings: [],
+      errors: [],
+    };
+    expect([code, JSON.parse(stdout)]).toEqual([0, { resources: [resource], warnings: [] }]);
+  });
+
+  test("no change gives exit code 0", async () => {
+    own(APP, "i/r");
+    const { code, stdout } = await shell("cfdns plan -f - --detailed-exitcode", [make.explicit([APP])]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining("1 unchanged. No changes.")]);
+  });
+
+  test("claims of several owners need --owner, unless all but one are former owners", async () => {
+    own(APP, "i/old");
+    own("new.example.com", "i/new");
+    const dns = make.explicit([APP, "new.example.com"]);
+    expect(await shell("cfdns plan -f -", [dns])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/i\/new, i\/old.*--owner/),
+    });
+    const [stated] = (await json("cfdns plan -f - --owner I/new", [dns])).resources;
+    expect([stated.owner, outcomes(stated)[APP]]).toEqual([{ origin: "flag", id: "i/new" }, "conflict"]);
+    dns.metadata.annotations = { "cfgate.io/adopt-from": "i/old" };
+    const [adopting] = (await json("cfdns plan -f -", [dns])).resources;
+    expect([adopting.owner.id, adopting.names[0].reason]).toEqual(["i/new", expect.stringContaining("adopted from")]);
+  });
+
+  test("a zone that cannot be read is an error, and hides no other resource", async () => {
+    const lost = make.explicit(["app.example.org"], { zones: [{ name: "example.org" }] }, { name: "lost" });
+    const { code, stderr, resources } = await json("cfdns plan -f - --detailed-exitcode", [lost, make.explicit([APP])]);
+    expect(resources.map(outcomes)).toEqual([{ [APP]: "create" }, { "app.example.org": "unknown" }]);
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/^error: CloudflareDNS web\/lost: zone example.org: .*\n$/),
+    ]);
+  });
+
+  test("a tunnel is looked up by name, and has a placeholder offline", async () => {
+    const { id } = cloudflare.model.addTunnel("tunnel");
+    const objects = [make.explicit([APP], { tunnelRef: { name: "tunnel" } }), make.tunnel()];
+    const offline = await shell("cfdns plan --offline -f -", objects, { CLOUDFLARE_API_TOKEN: "" });
+    expect([offline.code, cloudflare.requests]).toEqual([0, []]);
+    expect(offline.stdout).toMatch(/app.example.com +CNAME +tunnel-id.cfargotunnel.com/);
+    expect((await shell("cfdns plan -f -", objects)).stdout).toContain(`${id}.cfargotunnel.com`);
+    expect((await shell("cfdns plan --offline -f -", [objects[0]])).stderr).toContain(
+      "does not exist in the manifests",
+    );
+  });
+
+  test("a missing Gateway, and a name that two resources want, are called out", async () => {
+    const objects = [
+      make.dns(),
+      make.route("app", [APP]),
+      ...["a", "b"].map((name) => make.explicit([APP], {}, { name })),
+    ];
+    expect((await json("cfdns plan --offline -f -", objects)).warnings).toEqual([
+      expect.stringMatching(/^Gateway web\/gateway is not among the manifests.*HTTPRoute web\/app/),
+      expect.stringContaining(`${APP} is wanted by web/a and web/b`),
+    ]);
+  });
+
+  test("with gatewayTarget, a Gateway without an address is an error and not an empty plan", async () => {
+    const dns = make.dns({ gatewayTarget: {}, source: { gatewayRoutes: { gatewayRefs: [{ name: "gateway" }] } } });
+    const plan = (status) =>
+      shell("cfdns plan -f - --detailed-exitcode", [dns, { ...make.gateway(), status }, make.route("app", [APP])]);
+    expect(await plan()).toMatchObject({ code: 1, stderr: expect.stringContaining("has no address") });
+    expect(await plan({ addresses: [{ value: "192.0.2.1" }] })).toMatchObject({ code: 2 });
+  });
+
+  test("long output arrives whole, and a closed pipe is no error", async () => {
+    const routes = Array.from({ length: 200 }, (_, r) =>
+      make.route(`r${r}`, hosts(...Array.from({ length: 16 }, (_, h) => `h${r}-${h}`))),
+    );
+    const objects = [make.dns(), make.gateway(), ...routes];
+    expect((await json("cfdns plan --offline -f -", objects)).resources[0].names).toHaveLength(3200);
+    const cut = await shell("{ cfdns plan --offline -f -; echo $? >&2; } | head -n 1", objects);
+    expect(cut).toMatchObject({ stdout: "CloudflareDNS web/dns\n", stderr: "0\n" });
+  });
+
+  test("the pull-request check in the manual passes on a change and fails on a conflict or an error", async () => {
+    const manual = readFileSync(join(import.meta.dirname, "../../docs/commands.md"), "utf8");
+    const [, recipe] = /## A pull-request check[\s\S]*?```sh\n([\s\S]*?)```/.exec(manual);
+    mkdirSync(join(folder, "manifests"));
+    writeFileSync(join(folder, "manifests/dns.yaml"), yaml([make.explicit([APP])]));
+    expect(await shell(recipe)).toMatchObject({ code: 0, stdout: expect.stringContaining(`+ ${APP}`) });
+    expect((await shell(recipe, [], { CLOUDFLARE_API_TOKEN: "refused" })).code).toBe(1);
+    record(APP);
+    expect((await shell(recipe)).code).toBe(1);
+  });
+});
+
+describe("explain", () => {
+  test("says why each route that mentions the name counts or not, and where the settings come from", async () => {
+    const on = (annotations = {}, rest = {}) => ({ annotations: { dns: "public", ...annotations }, ...rest });
+    const section = (sectionName) => ({ parentRefs: [{ name: "gateway", sectionName }] });
+    const gatewayRoutes = { annotationFilter: "dns=public", namespaceSelector: { matchNames: ["web", "zoo"] } };
+    const objects = [
+      make.dns({ source: { gatewayRoutes } }),
+      make.gateway({ listeners: [listener(), listener({ name: "api", hostname: "api.example.com" })] }),
+      make.route("app", [APP, "elsewhere.example.org"], on({ "cfgate.io/cloudflare-proxied": "false" })),
+      make.route("filtered", [APP]),
+      make.route("listener", [APP, "other.example.com"], on({}, section("api"))),
+      make.route("parent", [APP], on({}, { parentRefs: [{ name: "gone" }] })),
+      make.route("replaced", [APP], on({ "cfgate.io/hostname": "other.example.com" })),
+      make.route("selector", [APP], on({}, { namespace: "shop" })),
+      make.route("tenant", [APP], on({}, { namespace: "zoo" })),
+      make.route("unrelated", ["other.example.com"], on()),
+    ];
+    const [trace] = (await json("cfdns explain ' HTTPS://App.Example.com.:8443/a?b ' -f -", objects)).resources;
+    expect(
+      Object.fromEntries(trace.sources.map(({ name, counts, reasons }) => [name, counts || reasons.join()])),
+    ).toEqual({
+      app: true,
+      filtered: 'its annotations do not match annotationFilter "dns=public"',
+      listener: `${APP} matches the hostname of no listener that admits the route`,
+      parent: "Gateway web/gone does not exist",
+      replaced: "its annotation cfgate.io/hostname replaces its other hostnames",
+      selector: "namespaceSelector does not select namespace shop",
+      tenant: "the name belongs to HTTPRoute web/app, in another namespace",
+    });
+    expect(trace.origins.proxied).toBe("cfgate.io/cloudflare-proxied of HTTPRoute web/app");
+    expect([trace.published, outcomes(trace)]).toEqual([[], { [APP]: "create" }]);
+  });
+
+  test("names the holder and the way out", async () => {
+    record(APP, "i/other");
+    claim(APP, "i/other", "shop/dns");
+    const { stdout } = await shell(`cfdns explain ${APP} -f -`, [make.explicit([APP])]);
+    expect(stdout).toMatch(
+      /In Cloudflare[\s\S]*held by CloudflareDNS shop\/dns[\s\S]*Next\n.*add i\/other to .*adopt-from/,
+    );
+  });
+
+  test("still explains the sources when Cloudflare cannot be read", async () => {
+    cloudflare.faults.fail("any", { times: Number.POSITIVE_INFINITY });
+    const { code, resources } = await json(`cfdns explain ${APP} -f -`, [make.explicit([APP])]);
+    expect([code, resources[0].sources[0].counts, resources[0].published]).toEqual([1, true, undefined]);
+  });
+
+  test("a name in no zone is explained without a request", async () => {
+    const objects = [make.dns(), make.gateway(), make.route("app", ["xn--bcher-kva.example.org"])];
+    const { stdout } = await shell("cfdns explain Bücher.example.org -f -", objects);
+    expect(stdout).toContain("xn--bcher-kva.example.org is in no configured zone");
+    expect(cloudflare.requests).toEqual([]);
+  });
+});
+
+describe("sweep", () => {
+  const brief = ({ holders }) =>
+    holders.map(({ kind, adoptFrom, records, strayClaims }) => [
+      adoptFrom ?? kind,
+      records.map(({ name, claimed }) => [name, claimed]),
+      strayClaims,
+    ]);
+
+  test("lists records by holder, with claims and records that lack each other", async () => {
+    own(APP, "i/r");
+    record("bare.example.com", "i/r");
+    claim("gone.example.com", "i/r");
+    record("hand.example.com");
+    zone.add({ type: "TXT", name: "example.com", content: "v=spf1 -all" });
+    const swept = await json("cfdns sweep --zone Example.COM.");
+    expect(brief(swept)).toEqual([
+      [
+        "i/r",
+        [
+          [APP, true],
+          ["bare.example.com", false],
+        ],
+        ["_cfgate.gone.example.com"],
+      ],
+      ["nobody", [["hand.example.com", undefined]], []],
+    ]);
+    expect(swept.holders[0].description).toBe("CloudflareDNS web/dns (owner i/r)");
+    expect((await shell("cfdns sweep --zone example.com")).stdout).toContain("cfgate.io/adopt-from: i/r");
+  });
+
+  test("markers under another prefix are strays until that prefix is given", async () => {
+    record(APP);
+    zone.add({ type: "TXT", name: `k8s.cname-${APP}`, content: '"heritage=external-dns,external-dns/owner=prod"' });
+    record("b.example.com", "i/r");
+    zone.add({ type: "TXT", name: "_own.b.example.com", content: '"heritage=cfgate,cfgate/owner=i/r"' });
+    expect(brief(await json("cfdns sweep --zone example.com"))).toEqual([
+      ["i/r", [["b.example.com", false]], ["_own.b.example.com"]],
+      ["external-dns:prod", [], [`k8s.cname-${APP}`]],
+      ["nobody", [[APP, undefined]], []],
+    ]);
+    expect(
+      brief(
+        await json(
+          `cfdns sweep --zone example.com --zone-id ${zone.id} --claim-prefix _own --external-dns-txt-prefix k8s.`,
+        ),
+      ),
+    ).toEqual([
+      ["i/r", [["b.example.com", true]], []],
+      ["external-dns:prod", [[APP, true]], []],
+    ]);
+  });
+
+  test("another zone's ID is refused", async () => {
+    record(APP);
+    const { code, stderr } = await shell(`cfdns sweep --zone example.org --zone-id ${zone.id}`);
+    expect([code, stderr]).toEqual([1, expect.stringContaining("is another zone's ID")]);
+  });
+});
+
+test.each([
+  ["CLOUDFLARE_API_TOKEN= cfdns plan -f -", "set CLOUDFLARE_API_TOKEN, or pass --offline"],
+  ["CLOUDFLARE_API_TOKEN= cfdns sweep --zone example.com", "set CLOUDFLARE_API_TOKEN"],
+  ["cfdns sweep --zone example.com --account-name Other", 'no such zone in account "Other"'],
+  ["cfdns plan -f - other", "there is no CloudflareDNS default/other in the manifests; found: web/dns"],
+  ["cfdns plan -f - b.yaml", "put -f before each file"],
+  ["cfdns plan -f /dev/null", "the manifests hold no CloudflareDNS"],
+  ["cfdns plan -f - --offline --detailed-exitcode", "cannot be used with"],
+  ["cfdns plan --owner a/b", "--owner goes with -f"],
+  ["cfdns explain 'a b'", "Use a hostname"],
+])("%s fails with one line", async (script, expected) => {
+  const { code, stdout, stderr } = await shell(script, [make.dns()]);
+  expect([code, stdout, stderr.split("\n")]).toEqual([1, "", [expect.stringContaining(expected), ""]]);
+});
+
+test.each(["plan", "explain", "sweep"])("%s --help has an example", async (name) => {
+  expect((await shell(`cfdns ${name} --help`)).stdout).toContain(`Examples:\n  cfdns ${name} `);
+});

@@ -1,0 +1,38 @@
+import { mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { MAX_INPUT_BYTES, readFiles } from "../../src/manifests/files.ts";
+
+function folderWith(files) {
+  const folder = mkdtempSync(join(tmpdir(), "cfdns-files-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+test("a folder is read recursively in name order, each manifest once", async () => {
+  const folder = folderWith({ "c.json": "", "b/x.YML": "", "a.yaml": "", "README.md": "" });
+  const files = await readFiles([folder, join(folder, "a.yaml")]);
+  expect(files.map(({ name }) => relative(folder, name))).toEqual(["a.yaml", "b/x.YML", "c.json"]);
+});
+
+test("a byte order mark is dropped", async () => {
+  expect(await readFiles([folderWith({ "a.yaml": "\ufeffkind: List" })])).toMatchObject([{ text: "kind: List" }]);
+});
+
+test("the limit of 64 MiB is on all files together", async () => {
+  const folder = folderWith({ "a.yaml": "", "b.yaml": "x" });
+  truncateSync(join(folder, "a.yaml"), MAX_INPUT_BYTES);
+  await expect(readFiles([folder])).rejects.toThrow("b.yaml takes the input past its limit of 64 MiB");
+});
+
+test("a missing file, an empty folder and UTF-16 each get a message of their own", async () => {
+  const folder = folderWith({ "a.yaml": Buffer.from("\ufeffkind: List", "utf16le"), "docs/README.md": "" });
+  await expect(readFiles([join(folder, "b.yaml")])).rejects.toThrow(/^cannot read .*b.yaml: no such file/);
+  await expect(readFiles([join(folder, "docs")])).rejects.toThrow("has no .yaml, .yml or .json file");
+  await expect(readFiles([folder])).rejects.toThrow("a.yaml is not UTF-8");
+});
