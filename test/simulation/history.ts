@@ -1,0 +1,74 @@
+// What fast-check generates and shrinks. The seed decides the rest: first settings, latencies, faults and jitter.
+import fc from "fast-check";
+
+/** How often each action is drawn. */
+const WEIGHTS = {
+  addRoute: 4,
+  addRouteEverywhere: 4,
+  removeRoute: 4,
+  removeAllRoutes: 2,
+  mistypeRoute: 1,
+  toggleEntry: 3,
+  setTarget: 3,
+  setZones: 2,
+  setPolicy: 1,
+  toggleClaims: 1,
+  setSafety: 2,
+  toggleSuspend: 1,
+  approve: 4,
+  setAdoption: 2,
+  deleteOrCreate: 3,
+  orphan: 1,
+  addByHand: 2,
+  addForOtherOwner: 3,
+  editByHand: 3,
+  deleteByHand: 2,
+  crash: 1,
+  upsetWatches: 2,
+};
+
+export type Action = keyof typeof WEIGHTS;
+
+export interface Step {
+  action: Action;
+  /** Which resource, name and variant the action takes, each modulo the number there are. */
+  who: number;
+  name: number;
+  variant: number;
+  /** Milliseconds, or until the next batch is on the wire, so that the next step races it. */
+  wait: number | "batch";
+}
+
+export interface History {
+  seed: number;
+  /** The share of requests that go wrong. Batches go wrong three times as often. */
+  faultRate: number;
+  /** How many routes the first installation begins with. */
+  routes: number;
+  steps: Step[];
+}
+
+const actions = Object.entries(WEIGHTS).flatMap(([action, weight]) => Array<Action>(weight).fill(action as Action));
+const choice = fc.nat(59);
+const step = fc.record(
+  {
+    action: fc.constantFrom(...actions),
+    who: choice,
+    name: choice,
+    variant: choice,
+    wait: fc.constantFrom(0, 40, 150, 400, 2000, 8000, 20_000, 45_000, 150_000, "batch", "batch", "batch"),
+  },
+  { noNullPrototype: true },
+);
+
+export const histories: fc.Arbitrary<History> = fc.noBias(
+  fc.record(
+    {
+      seed: fc.nat(),
+      faultRate: fc.constantFrom(0.01, 0.1, 0.15, 0.2),
+      routes: fc.nat(4),
+      steps: fc.array(step, { maxLength: 28, size: "max" }),
+    },
+    { noNullPrototype: true },
+  ),
+);

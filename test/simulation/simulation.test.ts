@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { loadSimulation } from "./load.ts";
+
+test("400 histories of edits and faults break no invariant, and reach every state of interest", async () => {
+  const { simulate } = await loadSimulation();
+  const { counts, failure } = await simulate({ runs: 400, seed: 1, shrink: false });
+  expect(failure?.violation, failure?.trace.join("\n")).toBeUndefined();
+  expect(failure).toBeUndefined();
+  expect(Object.entries(counts).filter(([, count]) => count === 0)).toEqual([]);
+}, 180_000);
+
+test("a seed always plays the same histories", async () => {
+  const { simulate } = await loadSimulation();
+  const play = (seed: number) => simulate({ runs: 15, seed, shrink: false });
+  const first = await play(2);
+  expect(await play(3)).not.toEqual(first);
+  expect(await play(2)).toEqual(first);
+});
+
+test.each([
+  {
+    without: "the intent save",
+    file: "src/controller/journal.ts",
+    replace: "await this.save({ pendingWrites: [...this.#open, ...intents] });",
+    by: "await this.save({});",
+    broken: /^intent: .* no saved intent/,
+  },
+  {
+    without: "the ownership check",
+    file: "src/ownership/holding.ts",
+    replace: "if (isOurRecord(record, owner.id)) records.push(record);",
+    by: "if (isData(record)) records.push(record);",
+    broken: /^ownership:/,
+  },
+  {
+    without: "the settle wait",
+    file: "src/controller/journal.ts",
+    replace: "new Date(Date.now() + this.#settleMs)",
+    by: "new Date(Date.now())",
+    broken: /^(leak|convergence):/,
+  },
+  {
+    without: "the approval gates",
+    file: "src/controller/schedule.ts",
+    replace: "if (gates.kept.has(change)) return AWAITING_APPROVAL;",
+    by: "",
+    broken: /^gate:/,
+  },
+  {
+    without: "the wake-up after the withdraw delay",
+    file: "src/controller/schedule.ts",
+    replace: "if (delayedUntil !== undefined) wakeAt = Math.min(wakeAt, delayedUntil);",
+    by: "",
+    broken: /^convergence:/,
+  },
+])("without $without, the simulation fails", { timeout: 180_000 }, async ({ broken, ...mutation }) => {
+  const { simulate } = await loadSimulation(mutation);
+  const { failure } = await simulate({ runs: 2000, seed: 1, shrink: false });
+  expect(failure?.violation).toMatch(broken);
+});
+
+test("a mutation that no longer fits the source is an error", async () => {
+  const mutation = { file: "src/controller/journal.ts", replace: "no such line", by: "" };
+  await expect(loadSimulation(mutation)).rejects.toThrow("0 matches");
+});

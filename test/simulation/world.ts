@@ -1,0 +1,96 @@
+// What every party shares: Cloudflare, the rate of faults, and the account of what happened.
+import { CloudflareModel } from "../support/cloudflare/model.ts";
+import type { DnsRecord } from "../support/cloudflare/record.ts";
+import type { Zone } from "../support/cloudflare/zone.ts";
+import { anyOf, elapsedSeconds } from "./clock.ts";
+
+export const TOKEN = "simulated-token";
+export const ZONES = ["example.com", "sub.example.com"];
+export const HOSTNAMES = ["a.example.com", "b.example.com", "c.example.com", "d.sub.example.com"];
+/** The resync is far longer than any other wait, so that it cannot cover for a missing wake-up. */
+export const TIMES = { resyncMs: 3_600_000, withdrawDelayMs: 15_000, settleMs: 120_000 };
+
+export const STATES = [
+  "passes",
+  "batches",
+  "crashes",
+  "lost replies",
+  "late landings",
+  "late landings during deletion",
+  "save conflicts",
+  "unanswered saves",
+  "watch outages",
+  "contests conceded",
+  "edits in the read-to-write window",
+  "withdrawals",
+  "tripped deletion gates",
+  "manual plans",
+  "approved writes",
+  "adoptions of unmarked records",
+  "adoptions from a former owner",
+  "adoptions from external-dns",
+  "clean deletions",
+] as const;
+export type Counts = Record<(typeof STATES)[number], number>;
+
+export type Invariant = "intent" | "ownership" | "gate" | "policy" | "withdrawal" | "leak" | "convergence" | "quiet";
+
+interface Version {
+  at: number;
+  records: readonly DnsRecord[];
+  /** An owner ID, or undefined for the person. */
+  author: string | undefined;
+}
+
+export class World {
+  readonly cloudflare = new CloudflareModel({
+    quirks: { txt: anyOf(["as-sent", "quoted", "bare"]), unusedBatchLists: anyOf(["null", "empty", "missing"]) },
+  });
+  readonly zones = ZONES.map((name) => this.cloudflare.addZone(name));
+  /** The owners of resources that went and left their records. */
+  readonly formerOwners = ["rebuilt-cluster/old-resource"];
+  readonly counts: Counts;
+  readonly trace: string[] | undefined;
+  faultRate: number;
+  /** To Cloudflare and to Kubernetes. */
+  writes = 0;
+  violation: string | undefined;
+  readonly #versions = new Map<Zone, Version[]>(this.zones.map((zone) => [zone, []]));
+
+  constructor(faultRate: number, counts: Counts, trace?: string[]) {
+    this.faultRate = faultRate;
+    this.counts = counts;
+    this.trace = trace;
+    this.cloudflare.addToken(TOKEN);
+    for (const zone of this.zones) this.noteChange(zone, undefined);
+  }
+
+  /** Undefined unless there is a trace, so that `note?.(...)` builds no text. */
+  get note() {
+    return this.trace && ((text: string) => this.trace?.push(`${elapsedSeconds().toFixed(3).padStart(9)} ${text}`));
+  }
+
+  violate(invariant: Invariant, message: string) {
+    this.note?.(`VIOLATION ${invariant}: ${message}`);
+    this.violation ??= `${invariant}: ${message}`;
+  }
+
+  fault<T>(kinds: readonly T[], weight = 1): T | undefined {
+    return Math.random() < this.faultRate * weight ? anyOf(kinds) : undefined;
+  }
+
+  noteChange(zone: Zone, author: string | undefined) {
+    this.#versions.get(zone)?.push({ at: Date.now(), records: zone.records, author });
+  }
+
+  /** Every state that the zone has been in since `time`. */
+  statesSince(zone: Zone, time: number) {
+    const versions = this.#versions.get(zone) ?? [];
+    const first = versions.findLastIndex(({ at }) => at < time);
+    return versions.slice(Math.max(first, 0)).map(({ records }) => records);
+  }
+
+  lastChangeByOthers(zone: Zone, owner: string) {
+    return this.#versions.get(zone)?.findLast(({ author }) => author !== owner)?.at ?? 0;
+  }
+}
