@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Route } from "../api/gateway.ts";
+import { describeSource } from "../api/kinds.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import { hasStatus } from "../kube/client.ts";
 import type { KubeStore } from "../kube/store.ts";
@@ -9,9 +10,22 @@ import { routeScope } from "../sources/scope.ts";
 import { patchFor, type RoutePatch, removalPatches, type Stamp, stampOf, stampPatches } from "./stamps.ts";
 import type { Survey } from "./survey.ts";
 
-/** The API server has said no, and would say it again to every other route. */
 const REFUSALS = [403, 422];
 const REFUSAL_RETRY_MS = 60_000;
+/** One refusal may be that route's own. This many are the spec's or RBAC's, and every other route would get one too. */
+const MAX_RECENT_REFUSALS = 20;
+
+interface Refusal {
+  readonly message: string;
+  readonly retryAt: number;
+}
+
+function describeRefusal(route: Route, error: Error): string {
+  const cause = hasStatus(error, 403)
+    ? "the controller may not patch routes; set the chart value rbac.patchRoutes"
+    : `${describeSource(route)}: ${error.message}`;
+  return `spec.routeMetadata is not applied: ${cause}`;
+}
 
 export interface StamperOptions {
   readonly store: KubeStore;
@@ -25,7 +39,8 @@ export interface StamperOptions {
 export class Stamper {
   readonly #options: StamperOptions;
   #stamp: { readonly spec: string; readonly value: Stamp } | undefined;
-  #refusal: { readonly message: string; readonly at: number } | undefined;
+  /** By the route's UID. */
+  readonly #refusals = new Map<string, Refusal>();
   #waiting: RoutePatch[] = [];
   #draining: Promise<void> | undefined;
 
@@ -33,9 +48,10 @@ export class Stamper {
     this.#options = options;
   }
 
-  /** Why routes cannot be patched, if they cannot. */
+  /** Why some route cannot be patched, if one cannot. */
   get refusal(): string | undefined {
-    return this.#refusal?.message;
+    const [first] = this.#refusals.values();
+    return first?.message;
   }
 
   /** Whether someone's edit of a route has left it without what it should carry. */
@@ -51,11 +67,14 @@ export class Stamper {
     const spec = JSON.stringify([resource.spec.routeMetadata, resource.spec.source?.gatewayRoutes?.annotationFilter]);
     if (this.#stamp?.spec !== spec) {
       this.#stamp = { spec, value: stampOf(resource, this.#options.log) };
-      this.#refusal = undefined;
+      this.#refusals.clear();
     }
-    if (this.#refusal && Date.now() - this.#refusal.at < REFUSAL_RETRY_MS) return;
-    this.#waiting = stampPatches(resource, this.#stamp.value, this.#options.cache.view, survey);
-    if (this.#waiting.length === 0) this.#refusal = undefined;
+    const patches = stampPatches(resource, this.#stamp.value, this.#options.cache.view, survey);
+    const needed = new Set(patches.map(({ route }) => route.uid));
+    for (const uid of this.#refusals.keys()) if (!needed.has(uid)) this.#refusals.delete(uid);
+    // Taken from the end, so routes that were never refused go first.
+    const retryAt = ({ route }: RoutePatch): number => this.#refusals.get(route.uid)?.retryAt ?? 0;
+    this.#waiting = patches.filter((patch) => retryAt(patch) <= Date.now()).sort((a, b) => retryAt(b) - retryAt(a));
     this.#draining ??= this.#drain().finally(() => {
       this.#draining = undefined;
     });
@@ -66,30 +85,31 @@ export class Stamper {
     await this.#draining;
   }
 
-  /** Without the right to patch routes there is nothing to wait for, so only a passing fault throws. */
+  /** A refused patch leaves nothing to wait for, so only a passing fault throws. */
   async removeAll(resource: CloudflareDns): Promise<void> {
     for (const patch of removalPatches(resource, this.#options.cache.view)) {
       const error = await this.#apply(patch);
-      if (hasStatus(error, 403)) return;
-      if (error && !hasStatus(error, 404, 422)) throw error;
+      if (error && !hasStatus(error, 404, ...REFUSALS)) throw error;
     }
+  }
+
+  get #isBackingOff(): boolean {
+    return [...this.#refusals.values()].filter(({ retryAt }) => retryAt > Date.now()).length >= MAX_RECENT_REFUSALS;
   }
 
   async #drain(): Promise<void> {
     const { mayWrite, requestPass, log } = this.#options;
     let outdated = false;
-    for (let next = this.#waiting.pop(); next && mayWrite(); next = this.#waiting.pop()) {
+    for (let next = this.#waiting.pop(); next && mayWrite() && !this.#isBackingOff; next = this.#waiting.pop()) {
+      const { route } = next;
       const error = await this.#apply(next);
-      if (!error) this.#refusal = undefined;
+      if (!error) this.#refusals.delete(route.uid);
       else if (hasStatus(error, 404, 409)) outdated = true;
       else {
         log.warn({ error: error.message }, "a route could not be given spec.routeMetadata");
-        this.#waiting = [];
         if (!hasStatus(error, ...REFUSALS)) return;
-        const message = hasStatus(error, 403)
-          ? "the controller may not patch routes; set the chart value rbac.patchRoutes"
-          : error.message;
-        this.#refusal = { message: `spec.routeMetadata is not applied: ${message}`, at: Date.now() };
+        const retryAt = Date.now() + REFUSAL_RETRY_MS;
+        this.#refusals.set(route.uid, { message: describeRefusal(route, error), retryAt });
         outdated = true;
       }
     }

@@ -89,9 +89,10 @@ export function stampPatches(resource: CloudflareDns, stamp: Stamp, view: Cluste
   const scope = routeScope(resource);
   const reader = scope && new RouteReader(view, scope);
   const synced = new Set(survey.decisions.filter(isSynced).map(({ hostname }) => hostname));
-  const leaving = new Set(
-    survey.decisions.flatMap(({ want, source, verdict }) =>
-      source && !want && verdict.kind !== "retained" ? [describeSource(source)] : [],
+  // Wanted names count too: the view is live, so a route may have dropped them since the survey was made.
+  const published = new Set(
+    survey.decisions.flatMap(({ source, verdict }) =>
+      source && verdict.kind !== "retained" ? [describeSource(source)] : [],
     ),
   );
   return patches(routes, uid, (route) => {
@@ -101,7 +102,7 @@ export function stampPatches(resource: CloudflareDns, stamp: Stamp, view: Cluste
       return !source || source.kind === "CloudflareDNS" || source.namespace === route.namespace;
     });
     if (doubt) return undefined;
-    if (own.length === 0) return survey.isComplete && !leaving.has(describeSource(route)) ? NO_STAMP : undefined;
+    if (own.length === 0) return survey.isComplete && !published.has(describeSource(route)) ? NO_STAMP : undefined;
     return own.length === names.length && names.every(({ hostname, hold }) => !hold && synced.has(hostname))
       ? stamp
       : undefined;

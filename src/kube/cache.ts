@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import { ALL_KINDS, type ClusterChange, type ClusterView, emptyObjects, type Kind } from "../api/kinds.ts";
 import type { KubeClient } from "./client.ts";
@@ -56,6 +56,8 @@ export class ClusterCache extends EventEmitter<CacheEvents> {
   }
 
   async run(stop: AbortSignal): Promise<void> {
+    // Every informer listens, which is more than Node allows without a warning.
+    setMaxListeners(0, stop);
     await Promise.all(this.#informers.map((informer) => informer.run(stop)));
   }
 
