@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config";
 
+const SCHEMA = "test/e2e/schema.test.ts";
+
 export default defineConfig({
   test: {
     projects: [
@@ -13,13 +15,25 @@ export default defineConfig({
       },
       {
         test: {
+          name: "schema",
+          include: [SCHEMA],
+          globalSetup: "test/support/cluster-setup.ts",
+          testTimeout: 60_000,
+        },
+      },
+      {
+        test: {
           name: "e2e",
           include: ["test/e2e/**/*.test.ts"],
+          exclude: [SCHEMA],
           globalSetup: "test/support/global-setup.ts",
-          // A controller watches the whole cluster, so tests that share one take turns.
-          fileParallelism: false,
+          // A controller watches the whole cluster, so each worker keeps a control plane of its own from file to
+          // file. The tests mostly wait, so there are more workers than cores.
+          isolate: false,
+          maxWorkers: 4,
           sequence: { groupOrder: 1 },
-          testTimeout: 120_000,
+          // A worker's first test also waits for its control plane.
+          testTimeout: 240_000,
           hookTimeout: 120_000,
         },
       },

@@ -1,6 +1,8 @@
+import assert from "node:assert/strict";
 import { Child, type ChildOptions } from "./child.ts";
 import { eventually } from "./eventually.ts";
 import { LOOPBACK } from "./loopback.ts";
+import { sumOfSeries } from "./series.ts";
 
 export interface LogLine {
   level: number | string;
@@ -36,6 +38,18 @@ export class Controller extends Child {
 
   async metrics(): Promise<string> {
     return (await fetch(`http://${LOOPBACK}:${this.ports.metrics}/metrics`)).text();
+  }
+
+  /** The sum of the series whose name and labels start like this. */
+  async metric(prefix: string): Promise<number> {
+    return sumOfSeries(await this.metrics(), (series) => series.startsWith(prefix));
+  }
+
+  /** Waits for that many more passes to end: the way to show that nothing happens while no zone is listed. */
+  async passes(count: number): Promise<void> {
+    const ended = () => this.metric("cfdns_pass_duration_seconds_count");
+    const wanted = (await ended()) + count;
+    await eventually(async () => assert.ok((await ended()) >= wanted, "No pass has ended"), { intervalMs: 200 });
   }
 
   async ready(timeoutMs = 30_000): Promise<void> {

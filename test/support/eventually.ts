@@ -9,7 +9,7 @@ export interface Patience {
 
 /** Repeats `check` until it stops throwing and returns its value. Past the timeout, its last error is thrown. */
 export async function eventually<T>(check: () => T | Promise<T>, patience: Patience = {}): Promise<T> {
-  const { timeoutMs = 20_000, intervalMs = 50, signal } = patience;
+  const { timeoutMs = 30_000, intervalMs = 50, signal } = patience;
   const deadline = performance.now() + timeoutMs;
   while (true) {
     try {

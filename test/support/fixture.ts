@@ -1,26 +1,29 @@
 import { test as base, inject } from "vitest";
-import { Cluster } from "./kube/cluster.ts";
+import type { Cluster } from "./kube/cluster.ts";
 import { ControlPlane, type ControlPlaneOptions } from "./kube/control-plane.ts";
 import { Scenario } from "./scenario.ts";
 
 const LOG_TAIL = 40;
 
 interface Fixtures {
-  /** The control plane that all e2e tests share. */
+  /** This worker's control plane, which its tests use in turn. */
   cluster: Cluster;
-  /** A scenario on the shared control plane. */
+  /** A scenario on that control plane. */
   scenario: Scenario;
   /** Starts a scenario on a control plane of its own, for a test that restarts it or changes its CRDs. */
   isolated: (options?: ControlPlaneOptions) => Promise<{ scenario: Scenario; plane: ControlPlane }>;
 }
 
 export const test = base.extend<Fixtures>({
-  // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's dependencies from this pattern
-  cluster: async ({}, use) => {
-    const cluster = new Cluster(inject("cluster"));
-    await use(cluster);
-    cluster.kube.close();
-  },
+  cluster: [
+    // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's dependencies from this pattern
+    async ({}, use) => {
+      const plane = await ControlPlane.start();
+      await use(plane);
+      await plane.stop();
+    },
+    { scope: "worker" },
+  ],
   scenario: async ({ cluster, onTestFailed }, use) => {
     const scenario = await Scenario.start({ cluster, command: inject("command") });
     onTestFailed(() => printLogs(scenario));

@@ -1,27 +1,23 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { buildCommand } from "./bundle.ts";
-import type { ClusterAccess } from "./kube/cluster.ts";
-import { ControlPlane } from "./kube/control-plane.ts";
+import { program } from "./programs.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
-    cluster: ClusterAccess;
     command: string;
   }
 }
 
 export default async function setUp(project: TestProject): Promise<() => Promise<void>> {
-  const plane = await ControlPlane.start();
-  const build = () => buildCommand(plane.access.folder);
-  try {
-    project.provide("cluster", plane.access);
-    project.provide("command", await build());
-  } catch (error) {
-    await plane.stop();
-    throw error;
-  }
+  // Installed here, so that the workers do not each do it.
+  await program("kube-apiserver");
+  const folder = await mkdtemp(join(tmpdir(), "cfdns-command-"));
+  project.provide("command", await buildCommand(folder));
   project.onTestsRerun(async () => {
-    await build();
+    await buildCommand(folder);
   });
-  return () => plane.stop();
+  return () => rm(folder, { recursive: true, force: true });
 }

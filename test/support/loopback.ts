@@ -1,3 +1,5 @@
+import { randomInt } from "node:crypto";
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server } from "node:net";
 
@@ -9,9 +11,22 @@ export async function listen(server: Server): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
+/**
+ * A port for a program to bind later. It lies below the range from which the system hands out ports, and the UDP port
+ * of the same number is held until this process ends, which keeps other workers from choosing it meanwhile.
+ */
 export async function freePort(): Promise<number> {
-  const server = createServer();
-  const port = await listen(server);
-  await once(server.close(), "close");
-  return port;
+  while (true) {
+    const port = randomInt(12_000, 32_000);
+    const [lock, trial] = [createSocket("udp4").unref(), createServer()];
+    try {
+      await once(lock.bind(port, LOOPBACK), "listening");
+      await once(trial.listen(port, LOOPBACK), "listening");
+      await once(trial.close(), "close");
+      return port;
+    } catch (error) {
+      lock.close();
+      if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
+    }
+  }
 }

@@ -20,6 +20,8 @@ export interface Condition {
   lastTransitionTime: string;
 }
 
+export type ReportEntry = { hostname: string; type: string; status: string; error?: string } & Fields;
+
 /** The status as a client sees it, written out here so that tests notice if the product's own type drifts. */
 export interface DnsStatus {
   conditions?: Condition[];
@@ -28,7 +30,7 @@ export interface DnsStatus {
   syncedRecords?: number;
   pendingRecords?: number;
   failedRecords?: number;
-  records?: ({ hostname: string; type: string; status: string; error?: string } & Fields)[];
+  records?: ReportEntry[];
   pendingWrites?: ({ zoneId: string; hostname: string; type: string; operationId: string } & Fields)[];
   zones?: { id: string; name: string; settlesAt?: string }[];
   plan?: { planHash: string } & Fields;
@@ -93,6 +95,11 @@ export class Manifests {
     return this.#object(`${GATEWAY_GROUP}/${version}`, kind, { name, ...metadata }, { spec });
   }
 
+  /** An HTTPRoute with more names than `spec.hostnames` or a list of explicit entries may hold. */
+  wideRoute(name: string, hostnames: string[]): KubeObject {
+    return this.route(name, [], { annotations: { "cfgate.io/hostname": hostnames.join() } });
+  }
+
   /** Lets a kind in one namespace (by default CloudflareDNS in this one) refer to a kind in another. */
   grant(
     to: { kind: "Secret" | "CloudflareTunnel"; namespace: string; name?: string },
@@ -128,6 +135,11 @@ export function listener({ protocol = "HTTP", ...fields }: Fields & { protocol?:
   const port = { HTTPS: 443, TLS: 8443, TCP: 5432, UDP: 53 }[protocol] ?? 80;
   const allowedRoutes = { namespaces: { from: "All" } };
   return { name: protocol.toLowerCase(), protocol, port, tls, allowedRoutes, ...fields };
+}
+
+/** `host-0.example.com` and so on. */
+export function hostnames(count: number): string[] {
+  return Array.from({ length: count }, (_, index) => `host-${index}.example.com`);
 }
 
 export function condition(dns: Dns, type = "Ready"): Condition | undefined {

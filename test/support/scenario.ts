@@ -15,7 +15,7 @@ import { ignoreNotFound, type KubeClient, type KubeObject, type Ref } from "./ku
 import type { Cluster } from "./kube/cluster.ts";
 import { Relay } from "./kube/relay.ts";
 import { freePort, LOOPBACK } from "./loopback.ts";
-import { CFGATE_API, type Condition, condition, type Dns, Manifests } from "./manifests.ts";
+import { CFGATE_API, type Condition, condition, type Dns, Manifests, type ReportEntry } from "./manifests.ts";
 
 export type Invariant = Violation["invariant"] | "stays-up" | "token-secret";
 
@@ -184,6 +184,21 @@ export class Scenario {
   /** Waits until exactly these names have an A, AAAA or CNAME record. */
   published(hostnames: string[], { zone = this.zone, ...patience }: Patience & { zone?: Zone } = {}): Promise<void> {
     return this.eventually(() => assert.deepEqual(zone.hostnames, hostnames.toSorted()), patience);
+  }
+
+  /** Waits until the report has an entry for the name with that status, and returns it. */
+  entry(dns: Dns, hostname: string, status: string, patience?: Patience): Promise<ReportEntry> {
+    return this.eventually(async () => {
+      const { records = [] } = (await this.kube.get(dns)).status ?? {};
+      const entry = records.find((record) => record.hostname === hostname && record.status === status);
+      assert.ok(entry, `${hostname} is not ${status} in ${JSON.stringify(records.slice(0, 10))}`);
+      return entry;
+    }, patience);
+  }
+
+  /** Replaces the resource's explicit entries. */
+  setEntries(dns: Dns, entries: (string | Record<string, unknown>)[]): Promise<Dns> {
+    return this.kube.patch(dns, { spec: { source: this.make.explicit(entries).spec.source } });
   }
 
   /** Waits for that many more listings: the way to show that nothing happens without sleeping. */

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
+import type { Findings } from "../../src/controller/findings.ts";
+import { causeWarnings, news, standingWarnings } from "../../src/controller/notices.ts";
+import { hostnames, Manifests } from "../support/manifests.ts";
+
+const identity = { uid: "uid", resourceVersion: "1", generation: 1, creationTimestamp: "2026-01-01T00:00:00Z" };
+const resource = cloudflareDnsSchema.parse(new Manifests("web").dns({}, identity));
+const SELF = { kind: "CloudflareDNS", namespace: "web", name: "dns" };
+const route = (name: string) => ({ kind: "HTTPRoute", namespace: "team", name });
+const failure = (hostname: string, source: object) => ({ record: { hostname, source, status: "Failed", error: "no" } });
+
+/** Only the parts that notices read. */
+function findings({ entries = [], warnings = [], applied = [], sources = [] }: Record<string, unknown[]>): Findings {
+  const basis = { rules: { adoption: { errors: [] } }, sources: new Map(sources as [string, object][]) };
+  return {
+    causes: [],
+    entries,
+    applied,
+    survey: { basis, wanted: { warnings, names: new Map() } },
+  } as unknown as Findings;
+}
+
+test("a cause is a Warning unless it is no fault or its names are told one by one", () => {
+  const reasons = ["Suspended", "ZoneNotFound", "RecordsFailed", "TokenRefused", "ZoneNotFound"] as const;
+  const warnings = causeWarnings(
+    resource,
+    reasons.map((reason) => ({ reason, message: "" })),
+  );
+  expect(warnings.map(({ reason }) => reason)).toEqual(["TokenRefused", "ZoneNotFound"]);
+});
+
+test("a route's failure is told to the resource too, and an explicit entry's to the resource alone", () => {
+  const entries = [failure("a.example.com", route("a")), failure("b.example.com", SELF)];
+  expect(standingWarnings(resource, findings({ entries }))).toEqual([
+    { about: SELF, reason: "RecordFailed", message: "HTTPRoute team/a: a.example.com: no" },
+    { about: SELF, reason: "RecordFailed", message: "b.example.com: no" },
+    { about: route("a"), reason: "RecordFailed", message: "a.example.com: no" },
+  ]);
+});
+
+test("an invalid value that already fails a name is not told twice", () => {
+  const entries = [failure("a.example.com", route("a"))];
+  const warnings = [{ about: route("a"), reason: "InvalidValue", message: "no" }];
+  expect(standingWarnings(resource, findings({ entries, warnings }))).toHaveLength(2);
+});
+
+test("Warnings are bounded, and advice never crowds out a failure", () => {
+  const warnings = hostnames(5000).map((message) => ({ about: route(message), reason: "DeepSubdomain", message }));
+  const notices = standingWarnings(resource, findings({ entries: [failure("a.example.com", route("a"))], warnings }));
+  expect(notices).toHaveLength(420);
+  expect(notices.filter(({ reason }) => reason === "RecordFailed")).toHaveLength(2);
+});
+
+test("news is one notice for the resource and one for each route, and an update is none", () => {
+  const applied = [
+    { kind: "adopt", hostname: "b" },
+    { kind: "publish", hostname: "a" },
+    { kind: "update", hostname: "c" },
+    { kind: "yield", hostname: "d" },
+  ];
+  const sources = ["a", "b", "c"].map((hostname) => [hostname, route("app")]);
+  expect(news(resource, findings({ applied, sources }))).toEqual([
+    { about: SELF, reason: "Published", message: expect.stringMatching(/^Published a\b.*b$/) },
+    { about: route("app"), reason: "Published", message: expect.stringMatching(/^Published a\b.*b$/) },
+    { about: SELF, reason: "Withdrawn", message: "Withdrawn d" },
+  ]);
+});

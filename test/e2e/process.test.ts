@@ -1,0 +1,64 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { test } from "../support/fixture.ts";
+
+const PORTS_OFF = ["--metrics-bind-address=0", "--health-probe-bind-address=0"];
+
+test("each mistake at start-up gives one line that names it", async ({ scenario: s }) => {
+  const broken = join(s.cluster.access.folder, "broken.kubeconfig");
+  writeFileSync(broken, `users:\n  - user: {token: ${s.token}\n`);
+  const installed = `--installation-namespace=${s.namespace}`;
+  const mistakes: [string[], string, NodeJS.ProcessEnv?][] = [
+    [[installed, "--leader-elct"], "--leader-elct"],
+    [[installed, "--resync-interval=60"], "with its unit"],
+    [[installed, "--kubeconfig=absent.yaml"], "absent.yaml does not exist"],
+    [[installed, `--kubeconfig=${broken}`], "cannot read the kubeconfig"],
+    [[installed], "no kubeconfig", { KUBECONFIG: "" }],
+    [[installed, `--kubeconfig=${s.cluster.kubeconfig({ token: "wrong" })}`], "refused"],
+    [[], "POD_NAMESPACE"],
+    [[], "namespace absent does not exist", { POD_NAMESPACE: "absent" }],
+    [[installed], "CLOUDFLARE_BASE_URL", { CLOUDFLARE_BASE_URL: "127.0.0.1:1" }],
+    [[installed, `--metrics-bind-address=${new URL(s.cloudflare.baseUrl).host}`], "cannot serve metrics"],
+  ];
+  for (const [args, cause, env] of mistakes) {
+    const { code, stdout, stderr } = await s.cli(["run", ...PORTS_OFF, ...args], { env });
+    expect({ code, stdout, lines: stderr.split("\n") }).toEqual({
+      code: 1,
+      stdout: "",
+      lines: [expect.stringContaining(cause), ""],
+    });
+  }
+});
+
+test("metrics count what happened, name no hostname, and forget a deleted resource", async ({ scenario: s }) => {
+  s.foreign({ type: "A", name: "taken", content: "192.0.2.1" });
+  const controller = await s.run({ flags: { "resync-interval": "1h" } });
+  const dns = await s.create(s.make.explicit(["a.example.com", "b.example.com", "taken.example.com"]));
+  const resource = `resource="${s.namespace}/dns"`;
+  await s.eventually(async () =>
+    expect((await controller.metrics()).split("\n")).toEqual(
+      expect.arrayContaining([
+        `cfdns_records{${resource},state="synced"} 2`,
+        `cfdns_records{${resource},state="failed"} 1`,
+        `cfdns_pending_writes{${resource}} 0`,
+        `cfdns_resource_ready{${resource}} 0`,
+        expect.stringContaining(`cfdns_last_success_timestamp_seconds{${resource}}`),
+        'cfdns_changes_total{action="create"} 2',
+        'cfdns_cloudflare_requests_total{operation="batch",status="200"} 1',
+        'cfdns_watch_healthy{kind="HTTPRoute"} 1',
+        "cfdns_queue_depth 0",
+        "cfdns_leader 1",
+      ]),
+    ),
+  );
+  expect(await controller.metric("cfdns_cloudflare_requests_total")).toBe(s.cloudflare.requests.length);
+  expect(await controller.metrics()).not.toContain("example.com");
+
+  await s.kube.delete(dns);
+  await s.eventually(async () => expect(await controller.metrics()).not.toContain(resource));
+  await s.eventually(async () => expect(await controller.metric('cfdns_changes_total{action="delete"}')).toBe(2));
+  const { code, stdout, stderr } = await controller.stop("SIGINT");
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect(controller.logs).toHaveLength(stdout.trimEnd().split("\n").length);
+});

@@ -1,0 +1,92 @@
+import { expect } from "vitest";
+import { test } from "../support/fixture.ts";
+import type { KubeObject } from "../support/kube/client.ts";
+import { limitedIdentity } from "../support/kube/role.ts";
+import type { Scenario } from "../support/scenario.ts";
+
+const APP = "app.example.com";
+const LIVE = { dns: "live" };
+const NO_RESYNC = { flags: { "resync-interval": "1h" } };
+
+function labelled(s: Scenario, route: KubeObject, labels: object) {
+  return s.eventually(async () => expect((await s.kube.get(route)).metadata.labels ?? {}).toEqual(labels));
+}
+
+test("a stamp follows the spec, comes back if removed, and leaves with the resource", async ({ scenario: s }) => {
+  const controller = await s.run(NO_RESYNC);
+  const route = await s.create(s.make.gateway(), s.make.route("app", [APP], { labels: { team: "web" } }));
+  const labels = { ...LIVE, team: "dns", tier: "edge", "app.kubernetes.io/name": "reserved" };
+  const dns = await s.create(s.make.dns({ routeMetadata: { labels, annotations: { probe: "https" } } }));
+  await labelled(s, route, { ...LIVE, team: "web", tier: "edge" });
+  expect((await s.kube.get(route)).metadata.annotations).toMatchObject({ probe: "https" });
+  await s.kube.patch(route, { metadata: { labels: { dns: null } } });
+  await labelled(s, route, { ...LIVE, team: "web", tier: "edge" });
+  expect(controller.logs.filter((line) => JSON.stringify(line).includes("app.kubernetes.io/name"))).toHaveLength(1);
+
+  await s.kube.patch(dns, { spec: { routeMetadata: { labels: { tier: null } } } });
+  await labelled(s, route, { ...LIVE, team: "web" });
+  await s.kube.delete(dns);
+  await s.gone(dns);
+  await labelled(s, route, { team: "web" });
+  expect((await s.kube.get(route)).metadata.annotations).toBeUndefined();
+});
+
+test("a route is stamped once all its names are live, and until it stops being published", async ({ scenario: s }) => {
+  const obstacle = s.zone.add({ type: "A", name: "taken", content: "192.0.2.1" });
+  await s.run();
+  const route = await s.create(s.make.gateway(), s.make.route("app", [APP, "taken.example.com"]));
+  const dns = await s.create(s.make.dns({ routeMetadata: { labels: LIVE } }));
+  await s.entry(dns, APP, "Synced");
+  await s.resyncs();
+  await labelled(s, route, {});
+  s.zone.remove(obstacle.id);
+  await labelled(s, route, LIVE);
+
+  await s.kube.annotate(route, { "cfgate.io/ttl": "soon" });
+  await s.entry(dns, APP, "Failed");
+  await s.resyncs();
+  await labelled(s, route, LIVE);
+  await s.kube.annotate(route, { "cfgate.io/ttl": null });
+  await s.kube.patch(route, { spec: { parentRefs: [{ name: "elsewhere" }] } });
+  await labelled(s, route, {});
+  expect(s.zone.size).toBe(0);
+});
+
+test("a route that is detached during a pass keeps its stamp while its name resolves", async ({ scenario: s }) => {
+  const route = await s.create(s.make.gateway(), s.make.route("app", [APP]));
+  await s.run({ flags: { "resync-interval": "1h", "withdraw-delay": "1h" } });
+  const dns = await s.create(s.make.dns({ routeMetadata: { labels: LIVE } }));
+  await labelled(s, route, LIVE);
+  s.cloudflare.faults.after("batch", () => s.kube.patch(route, { spec: { parentRefs: [{ name: "elsewhere" }] } }));
+  const other = await s.create(s.make.route("other", ["other.example.com"]));
+  await labelled(s, other, LIVE);
+  await s.entry(dns, APP, "Pending");
+  await labelled(s, route, LIVE);
+});
+
+test("a route that the API server refuses to patch does not keep the others waiting", async ({ scenario: s }) => {
+  const annotations = { filler: "x".repeat(256 * 1024 - 20) };
+  const full = (name: string) => s.make.route(name, [`${name}.example.com`], { annotations });
+  const route = await s.create(s.make.gateway(), full("a"), full("z"), s.make.route("m", [APP]));
+  await s.run(NO_RESYNC);
+  const dns = await s.create(s.make.dns({ routeMetadata: { labels: LIVE } }));
+  expect((await s.event(dns, "RouteMetadataRefused")).message).toContain("Too long");
+  await labelled(s, route, LIVE);
+  await labelled(s, await s.create(s.make.route("late", ["late.example.com"])), LIVE);
+});
+
+test("without the right to patch routes it syncs, names the chart value, and can be deleted", async ({
+  scenario: s,
+}) => {
+  const { kubeconfig } = await limitedIdentity(s.cluster, s.namespace);
+  await s.run({ flags: { kubeconfig } });
+  const dns = await s.create(
+    s.make.gateway(),
+    s.make.route("app", [APP]),
+    s.make.dns({ routeMetadata: { labels: LIVE } }),
+  );
+  expect((await s.event(dns, "RouteMetadataRefused")).message).toContain("rbac.patchRoutes");
+  await s.ready(dns, { synced: 1 });
+  await s.kube.delete(dns);
+  await s.gone(dns);
+});

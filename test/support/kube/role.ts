@@ -1,0 +1,43 @@
+import { pluralOf } from "./client.ts";
+import type { Cluster } from "./cluster.ts";
+import { GATEWAY_GROUP, GATEWAY_KINDS } from "./crds.ts";
+
+const RBAC = "rbac.authorization.k8s.io";
+
+export interface Limited {
+  kubeconfig: string;
+  /** Grants what was left out. */
+  widen: () => Promise<unknown>;
+}
+
+/** An identity that may do what a controller needs, but for one resource. It may never patch routes. */
+export async function limitedIdentity(cluster: Cluster, namespace: string, without = ""): Promise<Limited> {
+  const metadata = { name: namespace };
+  const role = (missing: string) => {
+    const rule = (group: string, resources: string[], verbs: string[]) => ({
+      apiGroups: [group],
+      resources: resources.filter((resource) => resource !== missing),
+      verbs,
+    });
+    const rules = [
+      rule("cfgate.io", ["cloudflarednses", "cloudflarednses/status", "cloudflaretunnels"], ["*"]),
+      rule("", ["namespaces", "secrets", "events"], ["get", "list", "watch", "create"]),
+      rule(GATEWAY_GROUP, GATEWAY_KINDS.map(pluralOf), ["list", "watch"]),
+      rule("gateway.networking.x-k8s.io", ["xlistenersets"], ["list", "watch"]),
+    ];
+    return { apiVersion: `${RBAC}/v1`, kind: "ClusterRole", metadata, rules };
+  };
+  await cluster.kube.apply(role(without));
+  await cluster.kube.create({
+    apiVersion: `${RBAC}/v1`,
+    kind: "ClusterRoleBinding",
+    metadata,
+    roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: namespace },
+    subjects: [{ kind: "ServiceAccount", name: "limited", namespace }],
+  });
+  await cluster.kube.create({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "limited", namespace } });
+  return {
+    kubeconfig: cluster.kubeconfig({ token: await cluster.serviceAccountToken(namespace, "limited") }),
+    widen: () => cluster.kube.apply(role("")),
+  };
+}
