@@ -76,14 +76,23 @@ function read(document: Document.Parsed, lines: LineCounter): Omit<ReadDocument,
 }
 
 /** One document at a time, since a syntax tree is many times the size of its text. */
-export function* documentsIn(file: TextFile): Generator<ReadDocument> {
-  // YAML counts a lone CR as a line break, and the library does not.
-  const text = file.text.replace(/\r\n?/g, "\n");
+function* yamlDocuments(file: TextFile): Generator<ReadDocument> {
+  // The library takes neither a lone CR nor the byte order marks of files that were joined.
+  const text = file.text.replace(/\r\n?/g, "\n").replace(/^\ufeff/gm, "");
   const lines = new LineCounter();
   const composer = new Composer({ merge: true, customTags: [OLD_BOOLEANS], logLevel: "error" });
   let count = 0;
   for (const document of composer.compose(new Parser(lines.addNewLine).parse(text), true, text.length)) {
     const { line } = lines.linePos((document.contents ?? document).range[0]);
     yield { where: `${file.name}, document ${++count} (line ${line})`, ...read(document, lines) };
+  }
+}
+
+/** JSON is YAML too, but an export of a large cluster would take the YAML parser gigabytes. */
+export function documentsIn(file: TextFile): Iterable<ReadDocument> {
+  try {
+    return [{ where: `${file.name}, document 1 (line 1)`, value: JSON.parse(file.text) }];
+  } catch {
+    return yamlDocuments(file);
   }
 }

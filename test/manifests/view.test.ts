@@ -22,6 +22,8 @@ function faults(text) {
 test.each([
   ["CRLF", yaml(...objects).replaceAll("\n", "\r\n")],
   ["CR", yaml(...objects).replaceAll("\n", "\r")],
+  ["joined files with byte order marks", objects.map((object) => yaml(object)).join("---\n\ufeff")],
+  ["JSON documents", objects.map((object) => JSON.stringify(object)).join("\n---\n")],
   ["a List", yaml({ apiVersion: "v1", kind: "List", items: objects })],
   ["JSON with tabs", JSON.stringify({ kind: "List", items: objects }, null, "\t")],
   ["a JSON array", JSON.stringify(objects)],
