@@ -61,7 +61,8 @@ export class Budget {
     const pause = (ms: number): void => {
       this.#pausedUntil = Math.max(this.#pausedUntil, now + Math.min(ms, MAX_PAUSE_MS));
     };
-    if (status === 429) pause(Number(headers?.get("retry-after")) * 1000 || DEFAULT_PAUSE_MS);
+    const askedMs = Number(headers?.get("retry-after")) * 1000;
+    if (status === 429) pause(askedMs > 0 ? askedMs : DEFAULT_PAUSE_MS);
 
     const [tightest] = (headers?.get("ratelimit") ?? "")
       .split(",")

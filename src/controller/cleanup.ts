@@ -50,6 +50,7 @@ async function cleanWith(pass: Pass, owner: Owner, credentials: Credentials): Pr
   const access = accessWith(pass.accounts, credentials, pass.insistence);
   const visits = formerVisits(pass.journal.zones, access);
   await Promise.all(visits.map((visit) => visit.readAll()));
+  if (visits.some(({ records }) => records)) pass.memory.workingCredentials = credentials;
   const basis = { rules: cleanupRules(owner), sources: pass.memory.sources, want: () => NOTHING_WANTED };
   const survey = new Survey({ visits, unresolved: new Map() }, basis);
   const round = { ...pass, access, survey, refusals: pass.memory.refusalsWith(access.account) };

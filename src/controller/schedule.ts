@@ -4,7 +4,7 @@ import { ALL_KINDS, type Kind } from "../api/kinds.ts";
 import type { Status } from "../api/status.ts";
 import { type Change, placeOf } from "../plan/change.ts";
 import { applyGates, type GateResult } from "../plan/gates.ts";
-import { isMarked } from "../plan/planner.ts";
+import { type Decision, isMarked } from "../plan/planner.ts";
 import { type Hold, pending } from "../sources/want.ts";
 import { dependsOn } from "../sources/wanted.ts";
 import type { Round } from "./context.ts";
@@ -39,7 +39,7 @@ export function gatesOf(
   resource: CloudflareDns,
   status: Status,
   survey: Survey,
-  withdrawals: { readonly due: boolean; readonly recent: number },
+  withdrawals: { readonly due: boolean; readonly recent: number; readonly republished?: number },
 ): GateResult {
   if (isDeleted(resource) || !resource.spec.safety) return { kept: new Set() };
   const gates = applyGates({
@@ -47,8 +47,9 @@ export function gatesOf(
     status,
     changes: survey.changes,
     withdrawalsDue: withdrawals.due,
-    ownedNames: survey.decisions.filter(({ holding }) => isMarked(holding)).length,
+    ownedNames: survey.decisions.filter(({ holding }) => isMarked(holding)).length - (withdrawals.republished ?? 0),
     recentlyWithdrawn: withdrawals.recent,
+    mayHideChanges: !survey.isComplete,
   });
   if (survey.isComplete || gates.usedAnnotation) return gates;
   // What cannot be seen just now may still be approved, or still awaiting approval.
@@ -86,9 +87,13 @@ export function scheduleOf(round: Round): Schedule {
   const { changes } = survey;
   const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
   const delayed = delays(round, withdrawals);
+  const { recent } = memory.withdrawals;
+  const isRepublished = ({ zoneId, hostname, holding }: Decision): boolean =>
+    zoneId !== undefined && isMarked(holding) && recent.has(placeOf({ zoneId, hostname }));
   const gates = gatesOf(resource, journal.status, survey, {
     due: delayed.size < withdrawals.length,
-    recent: memory.withdrawals.recentCount,
+    recent: recent.size,
+    republished: recent.size > 0 && resource.spec.safety ? survey.decisions.filter(isRepublished).length : 0,
   });
   let wakeAt = Number.POSITIVE_INFINITY;
 

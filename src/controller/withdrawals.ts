@@ -13,8 +13,6 @@ export class Withdrawals {
     this.#unwantedSince = new Map(
       withdrawals.map(placeOf).map((place) => [place, this.#unwantedSince.get(place) ?? now]),
     );
-    // Still there, so an earlier attempt did not withdraw it.
-    for (const place of this.#unwantedSince.keys()) this.#withdrawnAt.delete(place);
   }
 
   unwantedSince(change: Change): number {
@@ -25,9 +23,10 @@ export class Withdrawals {
     for (const change of changes) if (change.kind === "withdraw") this.#withdrawnAt.set(placeOf(change), Date.now());
   }
 
-  get recentCount(): number {
+  /** The places withdrawn lately, apart from those that are up for withdrawal now and so are counted as such. */
+  get recent(): Set<string> {
     const oldest = Date.now() - HISTORY_MS;
     for (const [place, at] of this.#withdrawnAt) if (at <= oldest) this.#withdrawnAt.delete(place);
-    return this.#withdrawnAt.size;
+    return new Set([...this.#withdrawnAt.keys()].filter((place) => !this.#unwantedSince.has(place)));
   }
 }

@@ -25,8 +25,11 @@ export interface GateInput {
   readonly changes: readonly Change[];
   /** Whether any withdrawal has waited out the withdraw delay. */
   readonly withdrawalsDue: boolean;
+  /** Not counting any that are among the recently withdrawn. */
   readonly ownedNames: number;
   readonly recentlyWithdrawn: number;
+  /** Something cannot be read, so a withdrawal that is missing from `changes` may not have returned. */
+  readonly mayHideChanges?: boolean;
 }
 
 export interface GateResult {
@@ -69,6 +72,7 @@ function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
   const limit = input.resource.spec.safety?.maxDeletions;
   const earlier = input.status.plan?.tripped;
   if (limit === undefined || withdrawals === 0 || !(input.withdrawalsDue || earlier)) return undefined;
+  if (earlier && input.mayHideChanges) return earlier;
   const counts = earlier ?? { withdrawn: input.recentlyWithdrawn, owned: input.ownedNames + input.recentlyWithdrawn };
   const allowed = String(limit).endsWith("%")
     ? (Number.parseInt(String(limit), 10) * counts.owned) / 100

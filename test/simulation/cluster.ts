@@ -11,12 +11,12 @@ function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function merge(target: unknown, patch: unknown): unknown {
+export function mergePatch(target: unknown, patch: unknown): unknown {
   if (!isObject(patch)) return patch;
   const base = isObject(target) ? target : {};
   const result: Record<string, unknown> = {};
   for (const key in base) if (patch[key] !== null) result[key] = base[key];
-  for (const key in patch) if (patch[key] != null) result[key] = merge(base[key], patch[key]);
+  for (const key in patch) if (patch[key] != null) result[key] = mergePatch(base[key], patch[key]);
   return result;
 }
 
@@ -56,7 +56,7 @@ export class Cluster {
     const before = this.resources.get(name);
     if (!before) return;
     const generation = before.metadata.generation + (patch.spec ? 1 : 0);
-    this.#store(merge(before, { ...patch, metadata: { ...patch.metadata, generation } }) as CloudflareDns);
+    this.#store(mergePatch(before, { ...patch, metadata: { ...patch.metadata, generation } }) as CloudflareDns);
   }
 
   /** The controller's merge patch. */
@@ -67,7 +67,7 @@ export class Cluster {
       this.#world.counts["save conflicts"]++;
       return new KubeError(409, "the object has been modified");
     }
-    const after = merge(before, patch) as CloudflareDns;
+    const after = mergePatch(before, patch) as CloudflareDns;
     this.#world.writes++;
     this.#followGates(before, after);
     return this.#store(after);

@@ -1,0 +1,90 @@
+import { expect, test, vi } from "vitest";
+import { failure } from "../support/cloudflare/reply.ts";
+import { CloudflareRig, finished } from "./rig.ts";
+
+const NAME = "app.example.com";
+
+function mirrored() {
+  const rig = new CloudflareRig();
+  const mirror = rig.account.mirror(rig.zone.id);
+  const { id } = rig.zone.add({ type: "A", name: NAME, content: "192.0.2.1" });
+  return {
+    rig,
+    mirror,
+    list: (session = rig.session) => mirror.list(session, mirror.tick()),
+    read: () => mirror.read(rig.session, NAME, [NAME]),
+    repoint: () => rig.zone.update(id, { content: "192.0.2.2" }),
+    content: () => mirror.listing?.records.get(NAME)?.[0]?.content,
+    /** The next request is served now, and its reply takes a second. */
+    delayNextReply: () => {
+      const slow = rig.requests.length + 1;
+      rig.intercept = (_request, serve) => {
+        const reply = serve();
+        return rig.requests.length === slow ? new Promise((resolve) => setTimeout(resolve, 1000, reply)) : reply;
+      };
+    },
+  };
+}
+
+test.each([
+  ["list", "read"],
+  ["read", "list"],
+  ["read", "read"],
+  ["list", "list"],
+] as const)("a slow %s does not undo a later %s", async (first, second) => {
+  const zone = mirrored();
+  await zone.list();
+  zone.delayNextReply();
+  const slow = zone[first]();
+  await vi.advanceTimersByTimeAsync(1);
+  zone.repoint();
+  await finished(Promise.all([slow, zone[second]()]));
+  expect(zone.content()).toBe("192.0.2.2");
+});
+
+test("a read is as fresh as its start, not its end", async () => {
+  const { mirror, list, delayNextReply } = mirrored();
+  const before = mirror.tick();
+  delayNextReply();
+  const listing = list();
+  const during = mirror.tick();
+  await finished(listing);
+  expect([before, during].map((tick) => mirror.wasReadSince(tick, NAME))).toEqual([true, false]);
+});
+
+test("resources that need a listing at once share one request", async () => {
+  const { rig, mirror } = mirrored();
+  await Promise.all([1, 2, 3].map(() => mirror.list(rig.session, 0)));
+  expect(rig.requests).toHaveLength(1);
+});
+
+test("a failed read makes the zone unknown and has it looked up again", async () => {
+  const { rig, mirror, list, read } = mirrored();
+  const lookUp = () => rig.account.zone(rig.session, "example.com", {});
+  await Promise.all([list(), lookUp(), lookUp()]);
+  rig.intercept = (request, serve) => (request.operation === "list_records" ? failure(404, 7003, "Gone") : serve());
+  await expect(read()).rejects.toMatchObject({ kind: "no-zone" });
+  expect(mirror.listing).toBeUndefined();
+  await lookUp();
+  expect(rig.requests.filter(({ operation }) => operation === "list_zones")).toHaveLength(2);
+});
+
+test("a 429 leaves the last listing in place", async () => {
+  const { rig, list, content } = mirrored();
+  await list();
+  rig.intercept = () => failure(429, 971, "Slow down");
+  await expect(list()).rejects.toMatchObject({ kind: "throttled" });
+  expect(content()).toBe("192.0.2.1");
+});
+
+test.each([
+  ["none", 1],
+  ["unless-denied", 1],
+  ["always", 2],
+] as const)("after a refused token, a pass with insistence %s brings the requests to %i", async (insistence, count) => {
+  const { rig, list } = mirrored();
+  rig.model.tokens.clear();
+  await expect(list()).rejects.toMatchObject({ kind: "denied" });
+  await expect(list(rig.account.session(insistence))).rejects.toMatchObject({ kind: "denied" });
+  expect(rig.requests).toHaveLength(count);
+});

@@ -1,0 +1,55 @@
+// The real Accounts on the in-memory Cloudflare, with fake timers.
+import { onTestFinished, vi } from "vitest";
+import { Accounts } from "../../src/cloudflare/accounts.ts";
+import type { ApiReply, ApiRequest } from "../../src/cloudflare/transport.ts";
+import { CloudflareModel } from "../support/cloudflare/model.ts";
+import type { ZoneOptions } from "../support/cloudflare/zone.ts";
+import { modelRequest } from "./model-transport.ts";
+
+export const TOKEN = "secret-token";
+
+type Interceptor = (request: ApiRequest, serve: () => ApiReply) => ApiReply | Promise<ApiReply>;
+
+export function useFakeTime() {
+  vi.useFakeTimers({ now: Date.UTC(2030, 0, 1) });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+/** Lets as much time pass as `work` waits for. */
+export async function finished<T>(work: Promise<T>): Promise<T> {
+  work.catch(() => {});
+  await vi.runAllTimersAsync();
+  return work;
+}
+
+export class CloudflareRig {
+  readonly model;
+  readonly zone;
+  readonly accounts;
+  readonly requests: ApiRequest[] = [];
+  intercept: Interceptor = (_request, serve) => serve();
+
+  constructor(zone: ZoneOptions = {}) {
+    useFakeTime();
+    this.model = new CloudflareModel();
+    this.zone = this.model.addZone("example.com", zone);
+    this.model.addToken(TOKEN);
+    const connect = (token: string) => async (request: ApiRequest) => {
+      this.requests.push(request);
+      return this.intercept(request, () => this.model.handle(modelRequest(request, token)));
+    };
+    this.accounts = new Accounts({ connect, budget: 1000, resyncMs: 60_000, onRequest() {} });
+  }
+
+  get account() {
+    return this.accounts.for(TOKEN);
+  }
+
+  get session() {
+    return this.account.session("none");
+  }
+
+  get batches() {
+    return this.requests.flatMap((request) => (request.operation === "batch" ? [request.body] : []));
+  }
+}

@@ -1,0 +1,89 @@
+// The real pass on fake time, for behaviour that needs minutes of waiting or thousands of names.
+import pino from "pino";
+import { vi } from "vitest";
+import { type CloudflareDns, cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
+import { toGateway, toRoute } from "../../src/api/gateway.ts";
+import { emptyObjects } from "../../src/api/kinds.ts";
+import type { Environment } from "../../src/controller/context.ts";
+import { Memory } from "../../src/controller/memory.ts";
+import { runPass } from "../../src/controller/pass.ts";
+import { CloudflareRig, finished, TOKEN } from "../cloudflare/rig.ts";
+import { mergePatch } from "../simulation/cluster.ts";
+import type { ZoneOptions } from "../support/cloudflare/zone.ts";
+import { Manifests } from "../support/manifests.ts";
+
+const make = new Manifests("dns");
+const log = pino({ enabled: false });
+
+export function hostnames(count: number) {
+  return Array.from({ length: count }, (_, index) => `h${String(index).padStart(4, "0")}.example.com`);
+}
+
+export class PassRig extends CloudflareRig {
+  resource: CloudflareDns;
+  secret: Record<string, string> | undefined = { CLOUDFLARE_API_TOKEN: TOKEN };
+  saves = 0;
+  wakeAt = 0;
+  readonly #objects = emptyObjects();
+  #memory: Memory;
+
+  constructor(names: string[], spec = {}, zone: ZoneOptions = {}) {
+    super(zone);
+    this.resource = cloudflareDnsSchema.parse(make.dns(spec, { uid: "resource" }));
+    this.#memory = new Memory(this.resource);
+    this.#objects.Gateway.set("dns/gateway", toGateway(make.gateway()));
+    this.want(names);
+  }
+
+  get status() {
+    return this.resource.status ?? {};
+  }
+
+  get ready() {
+    return this.status.conditions?.find(({ type }) => type === "Ready");
+  }
+
+  want(names: string[]) {
+    this.#objects.HTTPRoute.clear();
+    for (const name of names)
+      this.#objects.HTTPRoute.set(`dns/${name}`, toRoute("HTTPRoute", make.route(name, [name])));
+  }
+
+  edit(patch: object) {
+    this.resource = mergePatch(this.resource, patch) as CloudflareDns;
+    return this.resource;
+  }
+
+  restart() {
+    this.#memory = new Memory(this.resource);
+    this.accounts.forgetRecords();
+  }
+
+  async pass() {
+    const save = async (patch: object) => {
+      this.saves++;
+      return this.edit(patch);
+    };
+    const environment: Environment = {
+      settings: { installationUid: "cluster", resyncMs: 60_000, withdrawDelayMs: 0, settleMs: 120_000 },
+      cluster: { view: { ...this.#objects, unreadable: [] }, healthySince: () => 0, aliveAt: Date.now, probe() {} },
+      store: {
+        secret: async () => this.secret,
+        patchStatus: (_resource, status) => save({ status }),
+        patchMetadata: (_resource, metadata) => save({ metadata }),
+      },
+      accounts: this.accounts,
+      mayWrite: () => true,
+      beforeRelease: async () => {},
+    };
+    const result = await finished(runPass(environment, this.resource, this.#memory, log));
+    if (result.outcome !== "released") this.wakeAt = result.wakeAt;
+    return result;
+  }
+
+  /** The pass that the last one asked for. */
+  nextPass() {
+    vi.setSystemTime(this.wakeAt);
+    return this.pass();
+  }
+}

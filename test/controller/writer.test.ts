@@ -1,0 +1,130 @@
+import { expect, test } from "vitest";
+import { failure, success } from "../support/cloudflare/reply.ts";
+import { hostnames, PassRig } from "./rig.ts";
+
+function refuse(rig: PassRig, isBad: (name: string) => boolean) {
+  rig.intercept = (request, serve) =>
+    request.operation === "batch" && request.body.posts.some(({ name }) => isBad(name))
+      ? failure(400, 1004, "Not allowed")
+      : serve();
+}
+
+test.each([
+  ["free", [200, 200, 100]],
+  ["pro", [500]],
+] as const)("on the %s plan, 250 names go in batches of %j operations after one read", async (plan, sizes) => {
+  const rig = new PassRig(hostnames(250), {}, { plan, quota: null });
+  await rig.pass();
+  expect(rig.batches.map(({ posts }) => posts.length)).toEqual(sizes);
+  expect(rig.requests.filter(({ operation }) => operation === "list_records")).toHaveLength(2);
+  expect(rig.status.syncedRecords).toBe(250);
+});
+
+test("one bad name among 64 is found by halving, and then retried alone", async () => {
+  const rig = new PassRig(hostnames(64));
+  refuse(rig, (name) => name.startsWith("h0021"));
+  await rig.pass();
+  expect(rig.batches).toHaveLength(1 + 2 * 6);
+  expect(rig.status).toMatchObject({ syncedRecords: 63, failedRecords: 1 });
+  expect(rig.status.records?.[0]).toMatchObject({
+    hostname: "h0021.example.com",
+    error: expect.stringContaining("1004: Not allowed"),
+  });
+  await rig.nextPass();
+  expect(rig.batches.slice(13).map(({ posts }) => posts.length)).toEqual([2]);
+});
+
+test("when every name is refused, a pass gives up after 40 batches", async () => {
+  const rig = new PassRig(hostnames(500), {}, { plan: "pro" });
+  refuse(rig, () => true);
+  await rig.pass();
+  expect(rig.batches).toHaveLength(40);
+  expect(rig.status.failedRecords).toBe(500);
+});
+
+test("good names all get through, though the bad ones take several passes to find", async () => {
+  const rig = new PassRig(hostnames(200), {}, { plan: "pro" });
+  refuse(rig, (name) => name.includes("7."));
+  await rig.pass();
+  for (let passes = 0; passes < 15; passes++) await rig.nextPass();
+  expect(rig.status).toMatchObject({ syncedRecords: 180, failedRecords: 20 });
+});
+
+test("a refused name is retried ever more slowly, up to five minutes apart, with no effect on the others", async () => {
+  const rig = new PassRig(["bad.example.com"]);
+  refuse(rig, (name) => name.startsWith("bad"));
+  const tries = [Date.now()];
+  await rig.pass();
+  while (tries.length < 12) {
+    await rig.nextPass();
+    if (rig.batches.length > tries.length) tries.push(Date.now());
+  }
+  const gaps = tries.slice(1).map((time, index) => time - (tries[index] ?? 0));
+  for (const [index, gap] of gaps.entries()) {
+    expect(gap).toBeGreaterThanOrEqual(Math.min(1000 * 2 ** index, 240_000));
+    expect(gap).toBeLessThanOrEqual(300_050);
+  }
+  rig.want(["bad.example.com", "good.example.com"]);
+  await rig.pass();
+  expect([rig.zone.hostnames, rig.batches.length]).toEqual([["good.example.com"], 13]);
+});
+
+test("an edit of the resource ends a backoff", async () => {
+  const rig = new PassRig(hostnames(1));
+  refuse(rig, () => true);
+  await rig.pass();
+  refuse(rig, () => false);
+  expect((await rig.pass()).resource.status?.failedRecords).toBe(1);
+  rig.edit({ metadata: { generation: 2 } });
+  expect((await rig.pass()).resource.status?.syncedRecords).toBe(1);
+});
+
+test("a batch that is accepted but has no effect backs off", async () => {
+  const rig = new PassRig(hostnames(1));
+  rig.intercept = (request, serve) => (request.operation === "batch" ? success({}) : serve());
+  await rig.pass();
+  expect(rig.status.records?.[0]?.error).toContain("does not show it yet");
+  expect(rig.wakeAt - Date.now()).toBeGreaterThanOrEqual(1000);
+});
+
+test("a full zone takes the names that fit, and the rest once there is room", async () => {
+  const rig = new PassRig(hostnames(5), {}, { quota: 7 });
+  await rig.pass();
+  expect(rig.status).toMatchObject({ syncedRecords: 3, failedRecords: 2 });
+  expect(rig.status.records?.[0]?.error).toContain("81045");
+  await rig.nextPass();
+  expect(rig.batches).toHaveLength(2);
+  rig.want(hostnames(5).slice(2));
+  await rig.pass();
+  await rig.nextPass();
+  expect(rig.zone.hostnames).toEqual(hostnames(5).slice(2));
+});
+
+test("a full zone that does not reveal its usage is filled by halving", async () => {
+  const rig = new PassRig(hostnames(5), {}, { quota: 7 });
+  rig.intercept = (request, serve) => (request.operation === "record_usage" ? failure(403, 10000, "No") : serve());
+  await rig.pass();
+  expect(rig.status).toMatchObject({ syncedRecords: 3, failedRecords: 2 });
+});
+
+test("the ID of another zone fails with no write", async () => {
+  const rig = new PassRig(hostnames(1));
+  const other = rig.model.addZone("example.org");
+  other.add({ type: "A", name: "www", content: "192.0.2.1" });
+  rig.edit({ spec: { zones: [{ name: "example.com", id: other.id }] } });
+  await rig.pass();
+  expect([rig.ready?.reason, rig.batches]).toEqual(["ZoneMismatch", []]);
+});
+
+test("the ID of another, empty zone costs one write, which is undone once the ID is corrected", async () => {
+  const rig = new PassRig(hostnames(1));
+  const other = rig.model.addZone("example.org");
+  rig.edit({ spec: { zones: [{ name: "example.com", id: other.id }] } });
+  await rig.pass();
+  rig.restart();
+  await rig.nextPass();
+  expect([rig.ready?.reason, rig.batches.length]).toEqual(["ZoneMismatch", 1]);
+  rig.edit({ metadata: { generation: 2 }, spec: { zones: [{ name: "example.com" }] } });
+  await rig.pass();
+  expect([rig.zone.hostnames, other.size]).toEqual([hostnames(1), 0]);
+});
