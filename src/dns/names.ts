@@ -2,6 +2,8 @@ import { domainToASCII } from "node:url";
 import { type Parsed, quote } from "./text.ts";
 
 export const MAX_NAME_LENGTH = 253;
+/** Punycode takes quadratic time, so text that is far too long to shrink into a name is not encoded. */
+const MAX_TYPED_LENGTH = 4 * MAX_NAME_LENGTH;
 
 const LABELS = /^(?:\*\.)?(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}$/;
 const GATEWAY_LABELS = /^(?:\*\.)?[a-z0-9](?:[a-z0-9-]*[a-z0-9])?(?:\.[a-z0-9](?:[a-z0-9-]*[a-z0-9])?)*$/;
@@ -12,7 +14,8 @@ const INTERNATIONAL = /^(?=.*\P{ASCII})(?:[\w*.-]|\P{ASCII})+$/u;
 /** Lower case, punycode and no final dot. Says nothing about validity. */
 export function normalName(text: string): string {
   const name = text.trim().toLowerCase();
-  return ((INTERNATIONAL.test(name) && domainToASCII(name)) || name).replace(/\.$/, "");
+  const isEncodable = name.length <= MAX_TYPED_LENGTH && INTERNATIONAL.test(name);
+  return ((isEncodable && domainToASCII(name)) || name).replace(/\.$/, "");
 }
 
 /** A record's name: underscores are allowed, and `*` as the whole first label. */

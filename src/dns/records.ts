@@ -44,15 +44,20 @@ export function isData({ type }: { readonly type: string }): boolean {
   return type === "A" || type === "AAAA" || type === "CNAME";
 }
 
+// A URL's host is in RFC 5952 form. ipaddr.js takes octal and zone suffixes, and reads `::1.2.3.4` as `::ffff:1.2.3.4`.
+function normalIpv6(text: string): string | undefined {
+  return URL.parse(`http://[${text}]`)?.hostname.slice(1, -1);
+}
+
 /** The value decides the type. */
 export function parseTarget(text: string): Parsed<Target> {
   const value = text.trim();
   if (ipaddr.IPv4.isValidFourPartDecimal(value)) {
     return { value: { type: "A", content: value, isPrivate: PRIVATE_RANGES.has(ipaddr.IPv4.parse(value).range()) } };
   }
-  if (ipaddr.IPv6.isValid(value) && !value.includes("%")) {
-    const isPrivate = PRIVATE_RANGES.has(ipaddr.IPv6.parse(value).range());
-    return { value: { type: "AAAA", content: normalContent("AAAA", value), isPrivate } };
+  const ipv6 = ipaddr.IPv6.isValid(value) ? normalIpv6(value) : undefined;
+  if (ipv6 !== undefined) {
+    return { value: { type: "AAAA", content: ipv6, isPrivate: PRIVATE_RANGES.has(ipaddr.IPv6.parse(ipv6).range()) } };
   }
   const name = parseDomain(value).value;
   if (name !== undefined) return { value: { type: "CNAME", content: name, isPrivate: false } };
@@ -61,8 +66,7 @@ export function parseTarget(text: string): Parsed<Target> {
 
 export function normalContent(type: string, content: string): string {
   if (type === "CNAME") return normalName(content);
-  // A URL's host is in RFC 5952 form, and keeps `::1.2.3.4` apart from `::ffff:1.2.3.4`, which ipaddr.js does not.
-  if (type === "AAAA") return URL.parse(`http://[${content}]`)?.hostname.slice(1, -1) ?? content;
+  if (type === "AAAA") return normalIpv6(content) ?? content;
   return content;
 }
 

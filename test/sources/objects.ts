@@ -1,0 +1,177 @@
+// Manifests as people write them, and what the sources make of them.
+import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
+import { GATEWAY_GROUP, type RouteKind } from "../../src/api/gateway.ts";
+import { type ClusterView, emptyObjects, KINDS, type Kind } from "../../src/api/kinds.ts";
+import { keyOf } from "../../src/api/metadata.ts";
+import type { SourceRef } from "../../src/api/status.ts";
+import type { Want, Wanted } from "../../src/sources/want.ts";
+import { wantedNames } from "../../src/sources/wanted.ts";
+
+export type Fields = Record<string, unknown>;
+export type Annotations = Record<string, string>;
+
+export interface Manifest {
+  kind: Kind;
+  metadata: { name: string; namespace?: string } & Fields;
+  spec?: Fields;
+  status?: Fields;
+}
+
+export const HOME = "infra";
+export const APP = "app.example.com";
+export const TARGET = "origin.example.net";
+export const TUNNEL_DOMAIN = "0123.cfargotunnel.com";
+export const HOSTNAME = "cfgate.io/hostname";
+export const PROXIED = "cfgate.io/cloudflare-proxied";
+export const TTL = "cfgate.io/ttl";
+
+export function routesWith(options: Fields): Fields {
+  return { source: { gatewayRoutes: options } };
+}
+
+export const VIA_TUNNEL = { tunnelRef: { name: "tunnel" } };
+export const VIA_GATEWAYS = { gatewayTarget: {}, ...routesWith({ gatewayRefs: [{ name: "gw" }, { name: "gw2" }] }) };
+
+/** By default it points every route in example.com at TARGET. */
+export function resource(spec: Fields = {}, annotations?: Annotations) {
+  const target = spec.tunnelRef || spec.gatewayTarget ? {} : { externalTarget: { type: "CNAME", value: TARGET } };
+  const cloudflare = { accountName: "account", secretRef: { name: "token" } };
+  return cloudflareDnsSchema.parse({
+    metadata: { name: "dns", namespace: HOME, uid: "22222222-2222-2222-2222-222222222222", annotations },
+    spec: { zones: [{ name: "example.com" }], cloudflare, ...routesWith({}), ...target, ...spec },
+  });
+}
+
+/** By default HTTP on port 80, open to all namespaces. */
+export function listener(fields: Fields = {}): Fields {
+  return { name: "web", protocol: "HTTP", port: 80, allowedRoutes: { namespaces: { from: "All" } }, ...fields };
+}
+
+interface GatewayOptions {
+  name?: string;
+  namespace?: string;
+  annotations?: Annotations;
+  listeners?: unknown;
+  allowedListeners?: Fields;
+  addresses?: string[];
+}
+
+export function gateway(options: GatewayOptions = {}): Manifest {
+  const { listeners = [listener()], allowedListeners, addresses = [], ...metadata } = options;
+  return {
+    kind: "Gateway",
+    metadata: { name: "gw", namespace: HOME, ...metadata },
+    spec: { listeners, allowedListeners: allowedListeners && { namespaces: allowedListeners } },
+    status: { addresses: addresses.map((value) => ({ value })) },
+  };
+}
+
+export const ON_GATEWAY = { name: "gw", namespace: HOME };
+export const ON_SECOND = { name: "gw2", namespace: HOME };
+
+export function listenerSet(namespace: string, spec: Fields = {}, kind: Kind = "ListenerSet"): Manifest {
+  return {
+    kind,
+    metadata: { name: "set", namespace },
+    spec: { parentRef: ON_GATEWAY, listeners: [listener()], ...spec },
+  };
+}
+
+export interface RouteOptions {
+  kind?: RouteKind;
+  name?: string;
+  namespace?: string;
+  annotations?: Annotations;
+  hostnames?: unknown;
+  parentRefs?: Fields[];
+  /** The day of the month on which it was created. */
+  day?: number;
+  rejectedBy?: Fields[];
+}
+
+/** By default an HTTPRoute for APP on the Gateway `gw`. */
+export function route(options: RouteOptions = {}): Manifest {
+  const {
+    kind = "HTTPRoute",
+    hostnames = [APP],
+    parentRefs = [ON_GATEWAY],
+    day = 1,
+    rejectedBy = [],
+    ...rest
+  } = options;
+  const conditions = [{ type: "Accepted", status: "False", reason: "UnsupportedValue", observedGeneration: 2 }];
+  const creationTimestamp = `2024-01-0${day}T00:00:00Z`;
+  return {
+    kind,
+    metadata: { name: "app", namespace: HOME, generation: 2, creationTimestamp, ...rest },
+    spec: { hostnames, parentRefs },
+    status: { parents: rejectedBy.map((parentRef) => ({ parentRef, conditions })) },
+  };
+}
+
+export function namespace(name: string, labels?: Annotations): Manifest {
+  return { kind: "Namespace", metadata: { name, labels } };
+}
+
+/** By default it lets Gateways in `team` use any tunnel in HOME. */
+export function grant(from: Fields = {}, to: Fields = {}, at = HOME): Manifest {
+  return {
+    kind: "ReferenceGrant",
+    metadata: { name: "grant", namespace: at },
+    spec: {
+      from: [{ group: GATEWAY_GROUP, kind: "Gateway", namespace: "team", ...from }],
+      to: [{ group: "cfgate.io", kind: "CloudflareTunnel", ...to }],
+    },
+  };
+}
+
+export function keyIn({ metadata: { namespace = "", name } }: Manifest): string {
+  return keyOf({ namespace, name });
+}
+
+export function viewOf(objects: readonly Manifest[], unreadable: Kind[] = []): ClusterView {
+  const view = emptyObjects();
+  for (const object of objects) {
+    (view[object.kind] as Map<string, unknown>).set(keyIn(object), KINDS[object.kind].project(object));
+  }
+  return { ...view, unreadable };
+}
+
+export interface Circumstances {
+  annotations?: Annotations;
+  /** The route that each name was last published for. */
+  published?: Record<string, Partial<SourceRef>>;
+  unreadable?: Kind[];
+}
+
+export function want(spec: Fields, objects: readonly Manifest[] = [], circumstances: Circumstances = {}): Wanted {
+  const { annotations, published = {}, unreadable } = circumstances;
+  const sources = Object.entries(published).map(
+    ([hostname, source]) => [hostname, { kind: "HTTPRoute", namespace: HOME, name: "app", ...source }] as const,
+  );
+  return wantedNames({
+    resource: resource(spec, annotations),
+    view: viewOf(objects, unreadable),
+    tunnelDomain: spec.tunnelRef ? TUNNEL_DOMAIN : undefined,
+    prefix: "_cfgate",
+    sources: new Map(sources),
+  });
+}
+
+export function line(name: Want): string {
+  if (name.state === "held") return `${name.hold.status}: ${name.hold.reason}`;
+  const targets = name.targets.value.map(({ content }) => content).join(",");
+  return `${targets} ${name.proxied.value ? "proxied" : "direct"} ${name.ttl.value}`;
+}
+
+/** `targets proxied|direct ttl`, or `status: reason`, or `nothing`. */
+export function outcome({ names }: Wanted, hostname = APP): string {
+  const name = names.get(hostname);
+  return name ? line(name) : "nothing";
+}
+
+export function warningsOf({ warnings }: Wanted): string[] {
+  return warnings.map(({ reason, about }) => `${reason} ${keyOf(about)}`).sort();
+}
+
+export const PUBLISHED = `${TARGET} proxied 1`;
