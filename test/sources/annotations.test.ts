@@ -1,0 +1,123 @@
+import { describe, expect, test } from "vitest";
+import {
+  type Annotations,
+  APP,
+  gateway,
+  HOSTNAME,
+  listener,
+  outcome,
+  PROXIED,
+  PUBLISHED,
+  route,
+  routesWith,
+  TARGET,
+  TTL,
+  VIA_GATEWAYS,
+  want,
+  warningsOf,
+} from "./objects.ts";
+
+const DIRECT = { defaults: { proxied: false, ttl: 120 } };
+
+function annotated(annotations: Annotations, spec = {}) {
+  return want(spec, [gateway(), route({ annotations })], { published: { [APP]: {} } });
+}
+
+test.for([
+  ["300", 300],
+  [" 300\r\n", 300],
+  ["60", 60],
+  ["86400", 86_400],
+  ["5m", 300],
+  ["1H30M", 5400],
+  ["90s", 90],
+  ["auto", 1],
+  ["Auto", 1],
+  ["1", 1],
+] as const)("the TTL %j is %i", ([text, ttl]) => {
+  expect(outcome(annotated({ [TTL]: text }, DIRECT))).toBe(`${TARGET} direct ${ttl}`);
+});
+
+test.for(["true", "TRUE", " True ", "1", "yes", "Yes"])("%j turns the proxy on", (text) => {
+  expect(outcome(annotated({ [PROXIED]: text }, DIRECT))).toBe(PUBLISHED);
+});
+
+test.for(["false", "False\n", "0", "no", "NO"])("%j turns the proxy off", (text) => {
+  expect(outcome(annotated({ [PROXIED]: text }))).toBe(`${TARGET} direct 1`);
+});
+
+test.for([
+  ...["", "0", "59", "86401", "-60", "60.5", "1e3", "0x100", "30s", "2d", "soon"].map((text) => [
+    TTL,
+    text,
+    "60 to 86400",
+  ]),
+  ...["", "on", "t", "flase", "constructor"].map((text) => [PROXIED, text, "true, false, 1, 0, yes or no"]),
+  [HOSTNAME, "", "separated by commas"],
+  [HOSTNAME, "a_b.example.com", "no underscores"],
+  [HOSTNAME, "a.example.com b.example.com", "as in app.example.com"],
+  [HOSTNAME, "192.0.2.1", "as in app.example.com"],
+] as [string, string, string][])(
+  "%s: %j fails the name, quotes the value and says what is accepted",
+  ([key, text, advice]) => {
+    const wanted = annotated({ [key]: text });
+    expect(outcome(wanted)).toContain(`Failed: annotation ${key}: "${text}"`);
+    expect(outcome(wanted)).toContain(advice);
+    expect(warningsOf(wanted)).toEqual(["InvalidValue infra/app"]);
+  },
+);
+
+test("the hostname annotation replaces spec.hostnames, and is still intersected with the listener", () => {
+  const annotations = { [HOSTNAME]: " A.Dev.example.com.,\r\nb.dev.example.com, c.example.com," };
+  const parent = gateway({ listeners: [listener({ hostname: "*.dev.example.com" })] });
+  for (const hostnames of [[], ["spec.dev.example.com"]]) {
+    const { names } = want({}, [parent, route({ hostnames, annotations })]);
+    expect([...names.keys()]).toEqual(["a.dev.example.com", "b.dev.example.com"]);
+  }
+});
+
+test("one bad item in a hostname list publishes none of the list", () => {
+  expect([...annotated({ [HOSTNAME]: "good.example.com, b@d" }).names.keys()]).toEqual([APP]);
+});
+
+test("a route can never choose a target", () => {
+  const annotations = { "cfgate.io/target": "192.0.2.66", "external-dns.kubernetes.io/target": "192.0.2.66" };
+  const options = { externalDnsAnnotations: true, gatewayRefs: [{ name: "gw" }] };
+  const objects = [gateway({ addresses: ["192.0.2.1"] }), route({ annotations })];
+  expect(outcome(want(routesWith(options), objects))).toBe(PUBLISHED);
+  expect(outcome(want({ ...VIA_GATEWAYS, ...routesWith(options) }, objects))).toBe("192.0.2.1 proxied 1");
+});
+
+describe.for(["external-dns.kubernetes.io", "external-dns.alpha.kubernetes.io"])("annotations under %s", (prefix) => {
+  const reading = routesWith({ externalDnsAnnotations: true, gatewayRefs: [{ name: "gw" }] });
+  const theirs = {
+    [`${prefix}/hostname`]: "extra.example.com.",
+    [`${prefix}/ttl`]: "2m",
+    [`${prefix}/cloudflare-proxied`]: "F",
+  };
+
+  test("are ignored unless the resource asks", () => {
+    expect([...annotated(theirs).names.keys()]).toEqual([APP]);
+    expect(outcome(annotated(theirs))).toBe(PUBLISHED);
+  });
+
+  test("add names and set the proxy and the TTL", () => {
+    const wanted = annotated(theirs, reading);
+    expect([outcome(wanted), outcome(wanted, "extra.example.com")]).toEqual(Array(2).fill(`${TARGET} direct 120`));
+  });
+
+  test("lose to cfgate.io's, even when invalid", () => {
+    const wanted = annotated({ ...theirs, [`${prefix}/ttl`]: "soon", [HOSTNAME]: APP, [TTL]: "600" }, reading);
+    expect([...wanted.names.keys()]).toEqual([APP]);
+    expect(outcome(wanted)).toBe(`${TARGET} direct 600`);
+  });
+
+  test("give a Gateway its target", () => {
+    const objects = [
+      gateway({ addresses: ["192.0.2.1"], annotations: { [`${prefix}/target`]: "192.0.2.2" } }),
+      route(),
+    ];
+    expect(outcome(want({ ...VIA_GATEWAYS, ...reading }, objects))).toBe("192.0.2.2 proxied 1");
+    expect(outcome(want(VIA_GATEWAYS, objects))).toBe("192.0.2.1 proxied 1");
+  });
+});

@@ -1,0 +1,139 @@
+// Unknown is not empty.
+import { expect, test } from "vitest";
+import type { Kind } from "../../src/api/kinds.ts";
+import {
+  APP,
+  type Fields,
+  gateway,
+  HOME,
+  HOSTNAME,
+  listener,
+  listenerSet,
+  type Manifest,
+  ON_GATEWAY,
+  ON_SECOND,
+  outcome,
+  PUBLISHED,
+  route,
+  routesWith,
+  TTL,
+  VIA_GATEWAYS,
+  VIA_TUNNEL,
+  want,
+} from "./objects.ts";
+
+const published = { [APP]: {} };
+const admitting = (namespaces: Fields) => gateway({ listeners: [listener({ allowedRoutes: { namespaces } })] });
+const onSet = route({ parentRefs: [{ kind: "ListenerSet", name: "set" }] });
+const inTeam = [
+  gateway({ namespace: "team", annotations: { "cfgate.io/tunnel-ref": "infra/tunnel" } }),
+  route({ parentRefs: [{ name: "gw", namespace: "team" }] }),
+];
+
+test.for<[string, Fields, Manifest[], RegExp, Kind?]>([
+  [
+    "a parent's rejection",
+    {},
+    [gateway(), route({ rejectedBy: [ON_GATEWAY] })],
+    /^Pending: .*Accepted=False.*UnsupportedValue/,
+  ],
+  ["a Gateway with no address", VIA_GATEWAYS, [gateway(), route()], /^Pending: .*no address/],
+  [
+    "a Gateway with a garbled address",
+    VIA_GATEWAYS,
+    [gateway({ addresses: ["<pending>"] }), route()],
+    /^Failed: .*"<pending>"/,
+  ],
+  ["a malformed route", {}, [gateway(), route({ hostnames: APP })], /^Failed: .*spec\.hostnames/],
+  ["an invalid spec.hostnames", {}, [gateway(), route({ hostnames: ["a b"] })], /^Failed: spec\.hostnames: "a b"/],
+  ["a malformed Gateway", {}, [gateway({ listeners: "web" }), route()], /^Failed: Gateway infra\/gw is malformed/],
+  [
+    "a malformed ListenerSet",
+    {},
+    [gateway(), listenerSet(HOME, { listeners: 1 }), onSet],
+    /^Failed: ListenerSet infra\/set is malformed/,
+  ],
+  [
+    "an invalid listener hostname",
+    {},
+    [gateway({ listeners: [listener({ hostname: "a b" })] }), route()],
+    /^Failed: .*"a b"/,
+  ],
+  ["a mistyped from", {}, [admitting({ from: "all" }), route()], /^Failed: .*"all", not All/],
+  ["a missing selector", {}, [admitting({ from: "Selector" }), route()], /^Failed: .*no selector/],
+  [
+    "a mistyped operator",
+    {},
+    [admitting({ from: "Selector", selector: { matchExpressions: [{ key: "a", operator: "in" }] } }), route()],
+    /^Failed: .*"in" is not In/,
+  ],
+  [
+    "a namespace that a listener needs and the cache lacks",
+    {},
+    [admitting({ from: "Selector", selector: {} }), route()],
+    /^Pending: .*namespace infra/,
+  ],
+  [
+    "a namespace that the resource needs and the cache lacks",
+    routesWith({ namespaceSelector: { matchLabels: { a: "b" } } }),
+    [gateway(), route()],
+    /^Pending: .*namespace infra/,
+  ],
+  [
+    "a mistyped tunnel-ref",
+    VIA_TUNNEL,
+    [gateway({ annotations: { "cfgate.io/tunnel-ref": "a/b/c" } }), route()],
+    /^Failed: .*"a\/b\/c" is not name or namespace\/name/,
+  ],
+  ["unreadable routes", {}, [gateway()], /^Pending: HTTPRoute objects cannot be read/, "HTTPRoute"],
+  ["unreadable Gateways", {}, [route()], /^Pending: Gateway objects cannot be read/, "Gateway"],
+  ["unreadable ListenerSets", {}, [gateway(), onSet], /^Pending: ListenerSet objects cannot be read/, "ListenerSet"],
+  ["unreadable grants", VIA_TUNNEL, inTeam, /^Pending: ReferenceGrant objects cannot be read/, "ReferenceGrant"],
+])("%s holds a published name", ([, spec, objects, expected, kind]) => {
+  const wanted = want(spec, objects, { published, unreadable: kind && [kind] });
+  expect(outcome(wanted)).toMatch(expected);
+  expect(wanted.names.get(APP)?.source).toMatchObject({ kind: "HTTPRoute", namespace: HOME, name: "app" });
+});
+
+test.for<[string, Manifest[]]>([
+  ["the route is gone", [gateway()]],
+  ["the Gateway is gone", [route()]],
+  ["the route has other names", [gateway(), route({ hostnames: ["new.example.com"], annotations: { [TTL]: "soon" } })]],
+  ["a rejected route no longer attaches by spec", [admitting({ from: "None" }), route({ rejectedBy: [ON_GATEWAY] })]],
+  ["a route with a bad annotation no longer attaches", [route({ annotations: { [HOSTNAME]: "a b" } })]],
+  ["only another route is unreadable", [gateway(), route({ name: "other", annotations: { [HOSTNAME]: "a b" } })]],
+])("nothing holds a published name when %s", ([, objects]) => {
+  const wanted = want({}, objects, { published });
+  expect(outcome(wanted)).toBe("nothing");
+  expect(wanted.holdUnasked).toBeUndefined();
+});
+
+test("a route whose names cannot be read holds those of unknown source, and hurts no other route", () => {
+  const wanted = want({}, [gateway(), route(), route({ name: "bad", annotations: { [HOSTNAME]: "a b" } })]);
+  expect(outcome(wanted)).toBe(PUBLISHED);
+  expect(wanted.holdUnattributed?.reason).toContain("HTTPRoute infra/bad");
+});
+
+test("a broken route that the filter leaves out holds nothing", () => {
+  const wanted = want(routesWith({ annotationFilter: "dns" }), [gateway(), route({ hostnames: 7 })], { published });
+  expect(wanted).toEqual({ names: new Map(), warnings: [] });
+});
+
+test("a kind that cannot be read holds deletions, but not publishing, and only where routes are read", () => {
+  const wanted = want({}, [gateway(), route()], { unreadable: ["TLSRoute"] });
+  expect(outcome(wanted)).toBe(PUBLISHED);
+  expect(wanted.holdUnasked?.reason).toContain("TLSRoute");
+  expect(want({ source: {} }, [], { unreadable: ["TLSRoute"] }).holdUnasked).toBeUndefined();
+});
+
+test("one accepting parent is enough for a fixed target, while an address set needs them all", () => {
+  const gateways = [gateway({ addresses: ["192.0.2.1"] }), gateway({ name: "gw2", addresses: ["192.0.2.2"] })];
+  const parentRefs = [ON_GATEWAY, ON_SECOND];
+  const halfRejected = [...gateways, route({ parentRefs, rejectedBy: [ON_SECOND] })];
+  expect(outcome(want({}, halfRejected))).toBe(PUBLISHED);
+  expect(outcome(want(VIA_GATEWAYS, halfRejected))).toMatch(/^Pending: Gateway infra\/gw2/);
+
+  const halfBroken = [...gateways, gateway({ name: "gw2", listeners: 1 }), route({ parentRefs })];
+  expect(outcome(want({}, halfBroken))).toBe(PUBLISHED);
+  expect(outcome(want(VIA_GATEWAYS, halfBroken))).toMatch(/^Failed: Gateway infra\/gw2/);
+});
