@@ -63,7 +63,9 @@ function holderOf(record: DnsRecord, marker: Marker, unmarked: Holder): Holder {
 }
 
 function withRegistries(foreign: readonly Foreign[], zone: ZoneRecords, hostname: string, affix: Affix): Foreign[] {
-  const markers = registryMarkers(zone, hostname, affix);
+  // With no record of theirs at `a-app`, what looks like its old-format marker may be the marker of `app`.
+  const isOccupied = foreign.some(({ surface }) => surface === "record");
+  const markers = registryMarkers(zone, hostname, affix).filter(({ type }) => type !== undefined || isOccupied);
   const attributed = foreign.map((item) => {
     const marker =
       item.holder.kind === "nobody" && markers.find(({ type }) => (type ?? item.record.type) === item.record.type);

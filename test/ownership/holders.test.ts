@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import type { DnsRecord } from "../../src/dns/records.ts";
+import { decide, reasonOf, steps } from "../plan/planning.ts";
+import { APP } from "../sources/objects.ts";
+import { address, claim, externalDns, heldBy, marked, record, THEM, txt, US } from "./records.ts";
+
+const UNMARKED = ["nobody", `add ${APP} to`, "cfgate.io/adopt-existing"];
+
+test.for<[string, DnsRecord[], string[]]>([
+  ["a hand-made record equal to the wanted one", [record()], UNMARKED],
+  ["a hand-made record beside our claim", [record(), claim(US)], UNMARKED],
+  ["a hand-made record beside ours", [...heldBy(US, address("192.0.2.1")), record(address("2001:db8::1"))], UNMARKED],
+  ["another resource", heldBy(THEM), ["CloudflareDNS other/theirs", THEM, "cfgate.io/adopt-from"]],
+  ["another resource's claim alone", [claim(THEM)], ["CloudflareDNS other/theirs", THEM]],
+  ["another resource's record alone", [marked(THEM)], [THEM, "cfgate.io/adopt-from"]],
+  ["an owner whose ID only begins with ours", [marked(`${US}0`)], [`${US}0`]],
+  ["external-dns", [record(), externalDns(`cname-${APP}`, "prod")], ["external-dns (owner prod)", "external-dns:prod"]],
+  ["an old external-dns", [record(), externalDns(APP)], ["external-dns:default"]],
+  ["octoDNS", [record(), txt(`_owner.cname.${APP}`, '"*octodns*"')], ["octoDNS", "remove"]],
+  ["a Worker", [record({ ...address("100::"), readOnly: true })], ["read-only", "detach"]],
+  ["a read-only record with our comment", [marked(US, { readOnly: true })], ["read-only"]],
+  ["a delegation", [record({ type: "NS" })], ["NS record", "spec.zones"]],
+  ["a doubled marker", [record({ comment: `cfgate/owner=${US},cfgate/owner=${US}` })], ["malformed", "clear"]],
+  ["a stray TXT at the claim's name", [txt(`_cfgate.${APP}`, '"hello"')], [`_cfgate.${APP}`, "delete"]],
+])("%s blocks the name, and the error gives the holder and the way out", ([, records, words]) => {
+  const decision = decide(records);
+  expect(steps(decision)).toBe("");
+  for (const word of words) expect(reasonOf(decision)).toContain(word);
+  expect(reasonOf(decide(records.toReversed()))).toBe(reasonOf(decision));
+});
+
+test("an owner ID from the zone cannot forge a line or flood a message", () => {
+  const reason = reasonOf(decide([record(), externalDns(APP, `a\n\u001b[2J${"b".repeat(2000)}`)]));
+  expect(reason).toMatch(/^held by external-dns[^\p{Cc}]{1,500}$/u);
+});
+
+test("other types at the name are no obstacle, and stay when it is withdrawn", () => {
+  const others = [marked(US, { type: "MX" }), txt(APP, '"v=spf1 -all"'), record({ type: "CAA" })];
+  expect(steps(decide(others))).toBe("create CNAME, create TXT");
+  expect(steps(decide([...others, ...heldBy(US)], { entries: [] }))).toBe("delete CNAME, delete TXT");
+});
+
+test.for([APP, "example.com", "*.example.com"])("%s is claimed at _cfgate under that very name", (hostname) => {
+  const { name, content } = claim(US, hostname);
+  const written = decide([], { entries: [{ hostname }] }).change?.operations.map(({ next }) => next);
+  expect(written).toContainEqual({ type: "TXT", name, content, proxied: false, ttl: 1 });
+});

@@ -1,0 +1,86 @@
+import { describe, expect, test } from "vitest";
+import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
+import { type Fate, fateOf, intentsOf } from "../../src/plan/intents.ts";
+import { address, claim, heldBy, marked, record, THEM, US } from "../ownership/records.ts";
+import { APP } from "../sources/objects.ts";
+import { changesOf, inputOf, type Setup, ZONE } from "./planning.ts";
+
+const THIS_WRITE = "0123456789";
+const SIGNED = { comment: `cfgate/owner=${US},op=${THIS_WRITE}` };
+const OLD = { id: "old", content: "old.example.net" };
+
+const WRITES = {
+  create: [[]],
+  update: [heldBy(US, OLD)],
+  withdrawal: [heldBy(US, OLD), { entries: [] }],
+  adoption: [[record(OLD)], { annotations: { "cfgate.io/adopt-existing": "true" } }],
+  "type change": [heldBy(US, OLD), { entries: [{ target: "192.0.2.1" }] }],
+  "new claim": [[marked(US)]],
+  "claim's removal": [[claim(US, APP, { id: "old" })], { entries: [] }],
+  "set's withdrawal": [
+    [marked(US, { ...address("192.0.2.1"), id: "old" }), ...heldBy(US, address("192.0.2.2"))],
+    { entries: [] },
+  ],
+} satisfies Record<string, [DnsRecord[], Setup?]>;
+type Write = keyof typeof WRITES;
+
+const { rules } = inputOf([]);
+
+function intents(write: Write) {
+  const [records, setup]: [DnsRecord[], Setup?] = WRITES[write];
+  return changesOf(inputOf(records, setup)).flatMap((change) => intentsOf(change, () => THIS_WRITE, rules.owner));
+}
+
+const owned = { previousRecordId: "old", previousOwned: true };
+
+test.for<[Write, object[]]>([
+  ["create", [{ type: "CNAME" }]],
+  ["update", [{ type: "CNAME", ...owned }]],
+  ["withdrawal", [{ type: "CNAME", ...owned }]],
+  ["adoption", [{ type: "CNAME", previousRecordId: "old", previousOwned: false }]],
+  ["type change", [{ type: "A" }, { type: "CNAME", ...owned }]],
+  ["new claim", [{ type: "TXT" }]],
+  ["claim's removal", [{ type: "TXT", ...owned }]],
+  ["set's withdrawal", [{ type: "A", ...owned }]],
+])("the %s has one intent for each type, and a claim shares its record's", ([write, expected]) => {
+  expect(intents(write)).toEqual(
+    expected.map((rest) => ({ zoneId: ZONE, hostname: APP, operationId: THIS_WRITE, ...rest })),
+  );
+});
+
+describe("what became of a write", () => {
+  const fates = (write: Write, zone: DnsRecord[], othersInFlight = false) => [
+    ...new Set(intents(write).map((intent) => fateOf(intent, indexByName(zone), rules, othersInFlight))),
+  ];
+
+  test.for(Object.keys(WRITES) as Write[])("the %s is missing while the zone is as it was", (write) => {
+    expect(fates(write, WRITES[write][0])).toEqual(["missing"]);
+  });
+
+  test.for<[Write, Fate, string, DnsRecord[]]>([
+    ["create", "landed", "a record carries its operation ID", heldBy(US, SIGNED)],
+    ["create", "missing", "our record there is from another write", heldBy(US)],
+    ["create", "replaced", "a hand-made record is there", [record()]],
+    [
+      "create",
+      "replaced",
+      "another owner has the same operation ID",
+      [record({ comment: `cfgate/owner=${THEM},op=${THIS_WRITE}` })],
+    ],
+    ["update", "landed", "the record carries its operation ID", heldBy(US, { ...OLD, ...SIGNED })],
+    ["update", "replaced", "the record has lost our marker", [record(OLD)]],
+    ["adoption", "landed", "the record carries its operation ID", heldBy(US, { ...OLD, ...SIGNED })],
+    ["withdrawal", "landed", "the record is gone", []],
+    ["withdrawal", "replaced", "another owner has adopted the record", heldBy(THEM, OLD)],
+    ["type change", "landed", "the new type is there", heldBy(US, { ...address("192.0.2.1"), ...SIGNED })],
+    ["new claim", "landed", "our claim is there", heldBy(US)],
+    ["new claim", "replaced", "another owner's claim is there", [marked(US), claim(THEM)]],
+    ["claim's removal", "landed", "the claim is gone", []],
+  ])("the %s is %s when %s", ([write, fate, , zone]) => {
+    expect(fates(write, zone)).toEqual([fate]);
+  });
+
+  test("a claim proves nothing while an earlier write may have made it", () => {
+    expect(fates("new claim", heldBy(US), true)).toEqual(["missing"]);
+  });
+});

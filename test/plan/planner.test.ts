@@ -1,0 +1,158 @@
+import { describe, expect, test } from "vitest";
+import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
+import { isSynced, type PlanInput, plan } from "../../src/plan/planner.ts";
+import { retainsOnDeletion } from "../../src/plan/rules.ts";
+import { type Hold, pending } from "../../src/sources/want.ts";
+import { address, claim, heldBy, marked, record, THEM, US } from "../ownership/records.ts";
+import { APP, type Fields, gateway, resource, route, VIA_GATEWAYS, want } from "../sources/objects.ts";
+import { changesOf, decide, inputOf, steps, ZONE } from "./planning.ts";
+
+const POLICIES = {
+  sync: {},
+  "upsert-only": { policy: "upsert-only" },
+  "create-only": { policy: "create-only" },
+  "deleteOnRouteRemoval: false": { cleanupPolicy: { deleteOnRouteRemoval: false } },
+};
+const [A1, A2, A3, V6] = ["192.0.2.1", "192.0.2.2", "192.0.2.3", "2001:db8::1"] as const;
+const ours = (...contents: string[]) => [...contents.map((content) => marked(US, address(content))), claim(US)];
+const LB = "lb.example.net";
+const SKIPPED = "(skipped)";
+const RETAINED = "(retained)";
+
+/** APP follows a Gateway with these addresses; with none, it is not wanted. */
+function pointing(records: DnsRecord[], addresses: string[], spec: Fields = {}): PlanInput {
+  const objects = addresses.length > 0 ? [gateway({ addresses }), route()] : [];
+  return { ...inputOf(records, { spec }), wanted: want(VIA_GATEWAYS, objects) };
+}
+
+function result(input: PlanInput): string {
+  return plan(input)
+    .flatMap((decision) => {
+      const { verdict } = decision;
+      return [
+        steps(decision),
+        verdict.kind === "wanted" && verdict.skipped && SKIPPED,
+        verdict.kind === "retained" && RETAINED,
+      ];
+    })
+    .filter(Boolean)
+    .join(" ");
+}
+
+// The results are under sync; upsert-only and deleteOnRouteRemoval: false; create-only. One left out repeats the last.
+describe.for<[string, DnsRecord[], string[], string[]]>([
+  ["a new name", [], [A1, V6], ["create A, create AAAA, create TXT"]],
+  ["a name in step", ours(A1, A2), [A2, A1], [""]],
+  ["a missing claim", [marked(US, address(A1))], [A1], ["create TXT"]],
+  ["a missing record", [claim(US)], [A1], ["create A"]],
+  ["a new target", heldBy(US), [LB], ["update CNAME", "update CNAME", SKIPPED]],
+  ["a drifted setting", heldBy(US, { content: LB, proxied: false }), [LB], ["update CNAME", "update CNAME", SKIPPED]],
+  [
+    "a new target and a missing claim",
+    [marked(US)],
+    [LB],
+    ["create TXT, update CNAME", "create TXT, update CNAME", `create TXT ${SKIPPED}`],
+  ],
+  ["a set that grows", ours(A1), [A1, A2], ["create A", "create A", SKIPPED]],
+  ["a set that shrinks", ours(A1, A2), [A1], ["delete A", "delete A", SKIPPED]],
+  ["a second address family", ours(A1), [A1, V6], ["create AAAA"]],
+  ["a lost address family", ours(A1, V6), [A1], ["delete AAAA", ""]],
+  ["CNAME to address", heldBy(US), [A1], ["create A, delete CNAME", SKIPPED]],
+  ["addresses to CNAME", ours(A1, V6), [LB], ["create CNAME, delete A, delete AAAA", SKIPPED]],
+  ["an obsolete name", ours(A1, V6), [], ["delete A, delete AAAA, delete TXT", RETAINED]],
+  ["an obsolete claim", [claim(US)], [], ["delete TXT", RETAINED]],
+  ["an obsolete record with no claim", [marked(US)], [], ["delete CNAME", `create TXT ${RETAINED}`]],
+  ["other people's names", [...heldBy(THEM), record({ name: "b.example.com" })], [], [""]],
+])("%s", ([, records, addresses, [sync, upsert = sync, create = upsert]]) => {
+  const expected = [sync, upsert, create, upsert];
+  test.for(Object.entries(POLICIES).map(([name, spec], i) => [name, expected[i], spec] as const))(
+    "under %s gives %j",
+    ([, outcome, spec]) => {
+      expect(result(pointing(records, addresses, spec))).toBe(outcome);
+    },
+  );
+});
+
+test("members that stay in a set are untouched, and a replaced one keeps its ID", () => {
+  const [change] = changesOf(pointing(ours(A1, A2), [A2, A3]));
+  expect(change?.operations).toMatchObject([{ verb: "update", previous: { content: A1 }, next: { content: A3 } }]);
+});
+
+test("markers in their other spellings are not rewritten", () => {
+  const bare = claim(US, APP, { content: claim(US).content.replaceAll('"', "") });
+  expect(isSynced(decide([record({ comment: `heritage=cfgate,cfgate/owner=${US}` }), bare]))).toBe(true);
+});
+
+test("with claims turned off none is written, but existing ones count and are cleaned up", () => {
+  const spec = { ownership: { txtRecord: { enabled: false } } };
+  expect(steps(decide([], { spec }))).toBe("create CNAME");
+  expect(isSynced(decide(heldBy(US), { spec }))).toBe(true);
+  expect(decide([claim(THEM)], { spec }).verdict.kind).toBe("blocked");
+  expect(steps(decide(heldBy(US), { spec, entries: [] }))).toBe("delete CNAME, delete TXT");
+});
+
+test("withdrawing a name leaves a hand-made record beside ours", () => {
+  const [change] = changesOf(pointing([...ours(A1), record(address(A2))], []));
+  expect(change?.operations.map(({ previous }) => previous)).toEqual(ours(A1));
+});
+
+test("one bad name hurts only itself", () => {
+  const entries = [{}, { hostname: "bad.example.com", target: "10.0.0.1" }, { hostname: "good.example.com" }];
+  expect(changesOf(inputOf([record()], { entries })).map(({ hostname }) => hostname)).toEqual(["good.example.com"]);
+});
+
+describe("a name that nothing asks for", () => {
+  const input = inputOf([...heldBy(US), ...heldBy(US, { name: "cut.example.com" })], { entries: [] });
+  const sources = new Map([[APP, { kind: "HTTPRoute", namespace: "team", name: "gone" }]]);
+  const withdrawn = (holds: object) =>
+    changesOf({ ...input, sources, wanted: { ...input.wanted, ...holds } }).map(({ hostname }) => hostname);
+
+  test("stays while a kind cannot be read", () => {
+    expect(withdrawn({ holdUnasked: pending("unreadable") })).toEqual([]);
+  });
+
+  test("stays for an unreadable route only if its source is unknown", () => {
+    expect(withdrawn({ holdUnattributed: pending("unreadable") })).toEqual([APP]);
+  });
+});
+
+describe("a name that moves to a more specific zone", () => {
+  const moving = (child: DnsRecord[] | Hold, spec: Fields = {}) => {
+    const input = inputOf(heldBy(US), { spec: { zones: [{ name: "example.com" }, { name: APP }], ...spec } });
+    const zones = new Map(input.zones);
+    if (Array.isArray(child)) zones.set("child", indexByName(child));
+    const homes = new Map(input.homes).set(APP, Array.isArray(child) ? "child" : child);
+    return changesOf({ ...input, zones, homes }).map(({ kind, zoneId }) => `${kind} in ${zoneId}`);
+  };
+
+  test("leaves the old zone only once it is Synced in the new", () => {
+    expect(moving([])).toEqual(["publish in child"]);
+    expect(moving(heldBy(US))).toEqual([`withdraw in ${ZONE}`]);
+  });
+
+  test("stays while it is blocked there, or that zone cannot be read", () => {
+    expect(moving([record()])).toEqual([]);
+    expect(moving(pending("not found"))).toEqual([]);
+  });
+
+  test("is retained in the old zone when deletion is off", () => {
+    expect(moving(heldBy(US), POLICIES["deleteOnRouteRemoval: false"])).toEqual([]);
+  });
+});
+
+test("a zone dropped from the spec is emptied only when every listed zone can be read", () => {
+  const input = inputOf(heldBy(US), { entries: [] });
+  const zones = new Map(input.zones).set("other", new Map());
+  expect(result({ ...input, zones, homes: new Map([["example.org", "other"]]) })).toBe("delete CNAME, delete TXT");
+  expect(result({ ...input, homes: new Map([["exmaple.com", pending("not found")]]) })).toBe("");
+});
+
+test.for<[Fields, boolean]>([
+  [{}, false],
+  [{ cleanupPolicy: { deleteOnRouteRemoval: false } }, false],
+  [{ cleanupPolicy: { deleteOnResourceRemoval: false } }, true],
+  [{ policy: "upsert-only", cleanupPolicy: { deleteOnResourceRemoval: true } }, true],
+  [{ policy: "create-only" }, true],
+])("deleting a resource with %j retains its records: %s", ([spec, retains]) => {
+  expect(retainsOnDeletion(resource(spec))).toBe(retains);
+});
