@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import { buildCommand } from "../test/support/bundle.ts";
+import { ControlPlane } from "../test/support/kube/control-plane.ts";
+import { Scenario } from "../test/support/scenario.ts";
+import { stayUp, tour } from "./tour.ts";
+
+const { keep } = new Command("npm run demo --")
+  .description("A tour of cfdns on a local Kubernetes API server and a stand-in for Cloudflare.")
+  .option("--keep", "stay up afterwards, and print how to point kubectl at it")
+  .parse()
+  .opts<{ keep?: true }>();
+
+const interrupted = new Promise<void>((resolve) => {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
+});
+
+async function play(plane: ControlPlane): Promise<void> {
+  const scenario = await Scenario.start({ cluster: plane, command: await buildCommand(plane.access.folder) });
+  await tour(scenario);
+  if (keep) await stayUp(scenario);
+  console.log("Only the hand-made record is left. To try things yourself: npm run demo -- --keep");
+}
+
+console.log("Starting etcd, kube-apiserver, a stand-in for Cloudflare and cfdns, all on loopback.");
+const plane = await ControlPlane.start();
+try {
+  await Promise.race([play(plane), interrupted]);
+} finally {
+  await plane.stop();
+}
+// The stand-in lives in this process, and the controller ends with it.
+process.exit();

@@ -1,0 +1,100 @@
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Controller } from "../test/support/controller.ts";
+import { CFGATE_API, condition, type Dns, Manifests } from "../test/support/manifests.ts";
+import { program } from "../test/support/programs.ts";
+import type { Scenario } from "../test/support/scenario.ts";
+import { EXAMPLES, prepareAccount } from "./examples.ts";
+import { block, heading, showZone } from "./screen.ts";
+
+const NAMESPACE = "default";
+const make = new Manifests(NAMESPACE);
+
+function route(name: string) {
+  return make.route(name, [`${name}.example.com`], { parentRefs: [{ name: "edge" }] });
+}
+
+async function show(s: Scenario): Promise<void> {
+  showZone(s.zone);
+  block("kubectl get cfdns", (await s.cluster.kubectl("get", "cfdns")) || "No resources found");
+}
+
+async function applyExamples(s: Scenario): Promise<void> {
+  await s.cluster.kubectl("apply", "--filename", EXAMPLES);
+  const resources = await s.kube.list<Dns>({ apiVersion: CFGATE_API, kind: "CloudflareDNS" });
+  await Promise.all(resources.map((dns) => s.ready(dns)));
+}
+
+async function addRoute(s: Scenario, dns: Dns): Promise<void> {
+  heading("2. Add an HTTPRoute for shop.example.com");
+  await s.create(route("shop"));
+  await s.ready(dns, { synced: 3 });
+  await show(s);
+}
+
+async function meetHandMadeRecord(s: Scenario, dns: Dns): Promise<void> {
+  heading("3. Someone makes mail.example.com by hand, and then a route asks for that name");
+  s.zone.add({ type: "A", name: "mail.example.com", content: "192.0.2.25" });
+  const mail = await s.create(route("mail"));
+  const blocked = await s.condition(dns, { reason: "OwnershipConflict" });
+  await show(s);
+  block("The record is left alone, and the Ready condition says why", condition(blocked)?.message ?? "");
+  await s.kube.delete(mail);
+  await s.ready(dns, { synced: 3 });
+  console.log("The route is deleted again.");
+}
+
+async function crash(s: Scenario, dns: Dns, controller: Controller): Promise<void> {
+  heading("4. Add blog.example.com, and kill the controller before it hears Cloudflare's reply");
+  s.cloudflare.faults.after("batch", () => controller.stop("SIGKILL"));
+  await s.create(route("blog"));
+  await controller.exited;
+  const intents = (await s.kube.get(dns)).status?.pendingWrites ?? [];
+  const lines = intents.map(({ hostname, type, operationId }) => `${hostname} ${type}, operation ${operationId}`);
+  block("It had saved its intent in status.pendingWrites", lines.join("\n"));
+
+  const before = s.cloudflare.writes.length;
+  await s.run();
+  await s.ready(dns, { synced: 4 });
+  console.log(
+    `A new controller finds that the write landed. Writes repeated: ${s.cloudflare.writes.length - before}\n`,
+  );
+  await show(s);
+}
+
+export async function tour(s: Scenario): Promise<void> {
+  prepareAccount(s.cloudflare.model);
+  const controller = await s.run();
+
+  heading("1. kubectl apply -f examples/");
+  await applyExamples(s);
+  await show(s);
+  const dns = await s.kube.get(make.dns({}, { name: "external-target" }));
+  await addRoute(s, dns);
+  await meetHandMadeRecord(s, dns);
+  await crash(s, dns, controller);
+
+  heading("5. kubectl delete cfdns --all");
+  await s.cluster.kubectl("delete", "cfdns", "--all", "--timeout=60s");
+  await show(s);
+}
+
+/** Puts the examples back and prints the zone whenever it changes, for ever. */
+export async function stayUp(s: Scenario): Promise<never> {
+  await applyExamples(s);
+  heading("The examples are applied again. Ctrl-C stops everything");
+  const commands = [
+    `export KUBECONFIG="${s.cluster.kubeconfig()}"`,
+    `export PATH="${dirname(await program("kubectl"))}:$PATH"`,
+    "kubectl get cfdns",
+    "kubectl annotate httproute www cfgate.io/cloudflare-proxied=false",
+  ];
+  block("In another terminal", commands.join("\n"));
+  let shown = "";
+  while (true) {
+    const records = JSON.stringify(s.zone.records);
+    if (records !== shown) showZone(s.zone);
+    shown = records;
+    await sleep(250);
+  }
+}
