@@ -10,8 +10,9 @@ import { dependsOn } from "../sources/wanted.ts";
 import type { Round } from "./context.ts";
 import type { Survey } from "./survey.ts";
 
-/** How soon to look again after asking the watches for a sign of life. */
+/** How soon to look again after asking the watches for a sign of life. The wait doubles while they give none. */
 const PROBE_WAIT_MS = 200;
+const MAX_PROBE_WAIT_MS = 5000;
 
 const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspended");
 const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
@@ -74,7 +75,8 @@ function delays({ journal, memory, cluster, settings }: Round, withdrawals: read
     } else if (now < halfway) delayed.set(change, halfway);
     else {
       needsProofSince = Math.max(needsProofSince, halfway);
-      delayed.set(change, Math.max(end, now + PROBE_WAIT_MS));
+      const wait = Math.min(Math.max(now - end, PROBE_WAIT_MS), MAX_PROBE_WAIT_MS);
+      delayed.set(change, Math.max(end, now + wait));
     }
   }
   if (needsProofSince > 0) cluster.probe(kinds, needsProofSince);

@@ -72,7 +72,9 @@ export function converge(want: PresentName, holding: Holding, adopted: readonly 
   });
   if (rules.updateBan && adopted.length > 0)
     return refuse(`${rules.updateBan} forbids taking over the existing records`);
-  const clash = have.find((record) => wanted.some(({ type }) => (type === "CNAME") !== (record.type === "CNAME")));
+  const clash = have
+    .toSorted(compareTargets)
+    .find((record) => wanted.some(({ type }) => (type === "CNAME") !== (record.type === "CNAME")));
   if (rules.deleteBan && clash) {
     return refuse(
       `${rules.deleteBan} forbids deleting the ${clash.type} record that is in the way of ${wanted[0]?.type}`,

@@ -66,3 +66,17 @@ test("withdrawals stop counting after ten minutes", async () => {
   await passWanting(rig, []);
   expect(rig.zone.size).toBe(0);
 });
+
+test("a silent watch holds a withdrawal, and is asked ever less often", async () => {
+  const rig = new PassRig(hostnames(1));
+  await rig.pass();
+  rig.aliveAt = () => 0;
+  await passWanting(rig, []);
+  const waits = [];
+  while (waits.length < 8) {
+    waits.push(rig.wakeAt - Date.now());
+    await rig.nextPass();
+  }
+  expect(waits).toEqual([200, 200, 400, 800, 1600, 3200, 5000, 5000]);
+  expect(rig.zone.hostnames).toEqual(hostnames(1));
+});

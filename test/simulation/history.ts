@@ -4,7 +4,7 @@ import fc from "fast-check";
 /** How often each action is drawn. */
 const WEIGHTS = {
   addRoute: 4,
-  addRouteEverywhere: 4,
+  addRouteEverywhere: 5,
   removeRoute: 4,
   removeAllRoutes: 2,
   mistypeRoute: 1,
@@ -56,7 +56,20 @@ const step = fc.record(
     who: choice,
     name: choice,
     variant: choice,
-    wait: fc.constantFrom(0, 40, 150, 400, 2000, 8000, 20_000, 45_000, 150_000, "batch", "batch", "batch"),
+    wait: fc.constantFrom<Step["wait"][]>(
+      0,
+      40,
+      150,
+      400,
+      2000,
+      8000,
+      20_000,
+      45_000,
+      150_000,
+      "batch",
+      "batch",
+      "batch",
+    ),
   },
   { noNullPrototype: true },
 );

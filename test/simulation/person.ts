@@ -1,5 +1,6 @@
 // Everything that people do to the clusters and to the zones.
 import { type Spec, specSchema } from "../../src/api/spec.ts";
+import type { BatchBody } from "../../src/cloudflare/transport.ts";
 import { isAddressRecord } from "../support/cloudflare/record.ts";
 import { Refusal } from "../support/cloudflare/reply.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
@@ -56,6 +57,15 @@ export function approve(cluster: Cluster, name: string) {
 
 export function remove(cluster: Cluster, name: string, annotations?: object) {
   cluster.edit(name, { metadata: { deletionTimestamp: "2030-01-01T00:00:00Z", annotations } });
+}
+
+/** The person gets to a record just before a batch that was planned without that edit. */
+export function takeOverByHand(world: World, zoneId: string, { deletes, patches }: BatchBody) {
+  const zone = world.cloudflare.zones.get(zoneId);
+  const record = [...patches, ...deletes].flatMap(({ id }) => zone?.get(id) ?? []).find(isAddressRecord);
+  if (!zone || !record) return;
+  zone.update(record.id, { comment: "mine now" });
+  world.noteChange(zone, undefined);
 }
 
 function addForOtherOwner(zone: Zone, name: string, owner: string) {

@@ -13,6 +13,7 @@ import { modelRequest } from "../cloudflare/model-transport.ts";
 import { failure } from "../support/cloudflare/reply.ts";
 import { after, anyOf, between } from "./clock.ts";
 import type { Cluster } from "./cluster.ts";
+import { takeOverByHand } from "./person.ts";
 import { Referee } from "./safety.ts";
 import { Watches, type WatchState } from "./watches.ts";
 import { TIMES, TOKEN, type World } from "./world.ts";
@@ -30,6 +31,7 @@ const BATCH_FAULTS = [
   "late",
   "late",
   "late crash",
+  "raced",
 ] as const;
 const REFUSALS: Partial<Record<string, ApiReply>> = {
   500: failure(500, 10001, "Internal error"),
@@ -126,7 +128,7 @@ export class Process {
       cluster: this.watches,
       accounts: this.#accounts,
       store: {
-        secret: async () => SECRET,
+        secret: async () => (this.#world.fault(["missing"], 0.1) ? undefined : SECRET),
         patchMetadata: (base, metadata) => this.#save(base, { metadata }),
         patchStatus: (base, status) => {
           referee.saveBegins(base);
@@ -187,6 +189,7 @@ export class Process {
       return reply;
     };
     return this.#exchange<ApiReply>(fault, () => {
+      if (fault === "raced" && isBatch) takeOverByHand(world, request.zoneId, request.body);
       const isLate = fault === "late" || fault === "late crash";
       if (isLate) after(between(0, anyOf([1000, 20_000, TIMES.settleMs - 100])), () => handle(true));
       const refusal = isLate || fault === "dropped" ? new Error("no reply") : REFUSALS[fault ?? ""];

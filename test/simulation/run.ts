@@ -12,6 +12,7 @@ import { type Counts, HOSTNAMES, STATES, TIMES, World } from "./world.ts";
 /** Longer than the longest backoff, and far shorter than the resync. */
 const IDLE_MS = 330_000;
 const MAX_RESYNCS = 4;
+const MAX_PASSES_IN_A_STEP = 100;
 const MAX_PASSES_TO_REST = 60;
 
 function everyResource(installations: Installation[]) {
@@ -41,6 +42,7 @@ function checkConvergence(world: World, installations: Installation[], evenUninf
 async function recover(world: World, installations: Installation[]) {
   world.note?.("FAULTS STOP");
   world.faultRate = 0;
+  for (const zone of world.zones) zone.quota = null;
   for (const { process } of installations) process.watches.recover();
   for (const { cluster, name, resource } of everyResource(installations))
     if (resource.spec.suspend) cluster.edit(name, { spec: { suspend: false } });
@@ -75,8 +77,9 @@ async function play({ faultRate, routes, steps }: History, counts: Counts, trace
 
   for (const step of steps) {
     act(world, installations, step);
-    const [{ batches }, latest] = [counts, Date.now() + 2 * TIMES.withdrawDelayMs];
+    const [{ batches, passes }, latest] = [counts, Date.now() + 2 * TIMES.withdrawDelayMs];
     await (step.wait === "batch" ? runWhile((at) => at < latest && counts.batches === batches) : advance(step.wait));
+    if (counts.passes - passes > MAX_PASSES_IN_A_STEP) world.violate("quiet", "passes keep following each other");
     if (world.violation) return world.violation;
   }
   await recover(world, installations);

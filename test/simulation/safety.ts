@@ -198,6 +198,8 @@ export class Referee {
     if (home && !this.#world.statesSince(home, this.#start.at).some(isServed))
       this.#violate("withdrawal", write, "left its old zone before it was in the new one");
     if (healthySince === undefined) this.#violate("withdrawal", write, "was withdrawn while a watch was down");
+    if (this.#watches.aliveAt() < since + TIMES.withdrawDelayMs / 2)
+      this.#violate("withdrawal", write, "was withdrawn while a watch was silent");
     if (at - since < TIMES.withdrawDelayMs) this.#violate("withdrawal", write, "was withdrawn before the delay");
   }
 

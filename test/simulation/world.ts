@@ -46,7 +46,7 @@ export class World {
   readonly cloudflare = new CloudflareModel({
     quirks: { txt: anyOf(["as-sent", "quoted", "bare"]), unusedBatchLists: anyOf(["null", "empty", "missing"]) },
   });
-  readonly zones = ZONES.map((name) => this.cloudflare.addZone(name));
+  readonly zones = ZONES.map((name) => this.cloudflare.addZone(name, { quota: anyOf([null, null, null, null, 5]) }));
   /** The owners of resources that went and left their records. */
   readonly formerOwners = ["rebuilt-cluster/old-resource"];
   readonly counts: Counts;
