@@ -1,30 +1,19 @@
 // From a file's text to the values in its YAML or JSON documents.
 import {
-  Composer,
-  type Document,
-  isAlias,
-  isCollection,
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  LineCounter,
-  Parser,
-  type ScalarTag,
-} from "yaml";
+  boolYaml11Tag,
+  CORE_SCHEMA,
+  constructFromEvents,
+  EVENT_ID,
+  type Event,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from "js-yaml";
 import { MAX_INPUT_BYTES, type TextFile } from "./files.ts";
 
 const MAX_GROWTH = 100;
-/** The library's time to resolve aliases grows with the square of their number. */
-const MAX_ALIASES = 20_000;
-
-/** kubectl reads these words as YAML 1.1 does. */
-const OLD_BOOLEANS: ScalarTag = {
-  tag: "tag:yaml.org,2002:bool",
-  default: true,
-  test: /^(?:[yYnN]|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$/,
-  resolve: (text) => /^(?:y|on)/i.test(text),
-};
+/** kubectl reads `yes`, `off` and `<<` as YAML 1.1 does. */
+const SCHEMA = CORE_SCHEMA.withTags(boolYaml11Tag, mergeTag);
 
 export interface ReadDocument {
   /** The file and the document, for a message. */
@@ -35,64 +24,88 @@ export interface ReadDocument {
   readonly repeatedKey?: string;
 }
 
+function describe(error: unknown): string {
+  // The library's own message quotes the file, which may hold a Secret.
+  if (error instanceof YAMLException) return `line ${(error.mark?.line ?? 0) + 1}: ${error.reason}`;
+  return (error as Error).message;
+}
+
 /** Measures what the aliases would expand to, without expanding them. */
-function isBomb({ contents, range: [start, , end] }: Document.Parsed): boolean {
-  const anchors = new Map<string, number>();
-  let aliases = 0;
-  const sizeOf = (node: unknown): number => {
-    if (isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
-    if (!isNode(node)) return 0;
-    if (isAlias(node)) return ++aliases > MAX_ALIASES ? Number.POSITIVE_INFINITY : (anchors.get(node.source) ?? 0);
-    // An alias inside its own anchor has no end.
-    if (node.anchor) anchors.set(node.anchor, Number.POSITIVE_INFINITY);
-    const items: readonly unknown[] = isCollection(node) ? node.items : [];
-    const size = items.reduce<number>(
-      (sum, item) => sum + sizeOf(item),
-      1 + (isScalar(node) ? (node.source?.length ?? 0) : 0),
-    );
-    if (node.anchor) anchors.set(node.anchor, size);
-    return size;
-  };
-  return sizeOf(contents) > Math.min(MAX_INPUT_BYTES, MAX_GROWTH * (end - start + 1));
+function isBomb(events: readonly Event[], source: string): boolean {
+  const sizes = new Map<string, number>();
+  const open: { readonly anchor: string; readonly from: number }[] = [];
+  let [written, expanded] = [0, 0];
+  for (const event of events) {
+    const anchor =
+      "anchorStart" in event && event.anchorStart >= 0 ? source.slice(event.anchorStart, event.anchorEnd) : "";
+    const own = 1 + (event.type === EVENT_ID.SCALAR ? event.valueEnd - event.valueStart : 0);
+    if (event.type === EVENT_ID.ALIAS) expanded += sizes.get(anchor) ?? 0;
+    else if (event.type === EVENT_ID.SCALAR) sizes.set(anchor, own);
+    else if (event.type === EVENT_ID.POP) {
+      const closed = open.pop();
+      if (closed) sizes.set(closed.anchor, expanded - closed.from);
+    } else {
+      // An alias inside its own anchor has no end.
+      sizes.set(anchor, Number.POSITIVE_INFINITY);
+      open.push({ anchor, from: expanded });
+    }
+    written += own;
+    expanded += own;
+    if (expanded - written > MAX_INPUT_BYTES) return true;
+  }
+  return expanded > MAX_GROWTH * written;
 }
 
-function hasTwoKinds({ contents }: Document.Parsed): boolean {
-  return isMap(contents) && contents.items.filter(({ key }) => isScalar(key) && key.value === "kind").length > 1;
-}
-
-function read(document: Document.Parsed, lines: LineCounter): Omit<ReadDocument, "where"> {
-  const [repeated, broken] = [true, false].map((isRepeat) => {
-    const error = document.errors.find(({ code }) => (code === "DUPLICATE_KEY") === isRepeat);
-    return error && `line ${lines.linePos(error.pos[0]).line}: ${error.message}`;
-  });
-  if (broken) return { error: `not valid YAML or JSON: ${broken}` };
-  if (hasTwoKinds(document)) return { error: `${repeated}; put a line of --- between objects` };
+function read(events: Event[], source: string): Omit<ReadDocument, "where"> {
+  if (isBomb(events, source)) return { error: "its YAML aliases expand too far" };
+  const construct = (json: boolean): unknown =>
+    constructFromEvents(events, { source, schema: SCHEMA, json, maxTotalMergeKeys: -1 })[0];
   try {
-    if (isBomb(document)) return { error: "its YAML aliases expand too far" };
-    return { value: document.toJS({ maxAliasCount: -1 }), repeatedKey: repeated };
+    return { value: construct(false) };
   } catch (error) {
-    return { error: `not valid YAML or JSON: ${(error as Error).message}` };
+    if (!(error instanceof YAMLException && error.reason.startsWith("duplicate"))) throw error;
+    const { position = 0, column } = error.mark ?? {};
+    if (column === 0 && /^(?:apiVersion|kind)\b/.test(source.slice(position, position + 11))) {
+      return { error: `${describe(error)}; put a line of --- between objects` };
+    }
+    return { value: construct(true), repeatedKey: describe(error) };
   }
 }
 
-/** One document at a time, since a syntax tree is many times the size of its text. */
-function* yamlDocuments(file: TextFile): Generator<ReadDocument> {
-  // The library takes neither a lone CR nor the byte order marks of files that were joined.
-  const text = file.text.replace(/\r\n?/g, "\n").replace(/^\ufeff/gm, "");
-  const lines = new LineCounter();
-  const composer = new Composer({ merge: true, customTags: [OLD_BOOLEANS], logLevel: "error" });
-  let count = 0;
-  for (const document of composer.compose(new Parser(lines.addNewLine).parse(text), true, text.length)) {
-    const { line } = lines.linePos((document.contents ?? document).range[0]);
-    yield { where: `${file.name}, document ${++count} (line ${line})`, ...read(document, lines) };
-  }
+function offsetOf(event: Event | undefined): number {
+  return event && "start" in event ? event.start : event && "valueStart" in event ? event.valueStart : -1;
 }
 
-/** JSON is YAML too, but an export of a large cluster would take the YAML parser gigabytes. */
-export function documentsIn(file: TextFile): Iterable<ReadDocument> {
+function eventsByDocument(source: string): Event[][] {
+  const documents: Event[][] = [];
+  for (const event of parseEvents(source, {})) {
+    if (event.type === EVENT_ID.DOCUMENT) documents.push([]);
+    documents.at(-1)?.push(event);
+  }
+  return documents;
+}
+
+/** The number of the document that a syntax error is in, which the library does not say. */
+function documentAt(source: string, position: number): number {
+  const [first = "", ...rest] = source.slice(0, position).split(/^---(?=\s)/m);
+  return Math.max(1, rest.length + Number(/^ *[^#\s%]/m.test(first)));
+}
+
+export function* documentsIn(file: TextFile): Generator<ReadDocument> {
+  // Files that were joined have byte order marks in the middle.
+  const source = file.text.replace(/\r\n?/g, "\n").replace(/^\ufeff/gm, "");
+  let [number, line, offset] = [0, 1, 0];
   try {
-    return [{ where: `${file.name}, document 1 (line 1)`, value: JSON.parse(file.text) }];
-  } catch {
-    return yamlDocuments(file);
+    const documents = eventsByDocument(source);
+    for (const [index, events] of documents.entries()) {
+      const start = Math.max(offset, offsetOf(events[1]));
+      line += source.slice(offset, start).split("\n").length - 1;
+      [number, offset] = [index + 1, start];
+      yield { where: `${file.name}, document ${number} (line ${line})`, ...read(events, source) };
+    }
+  } catch (error) {
+    const position = error instanceof YAMLException ? error.mark?.position : undefined;
+    const where = `${file.name}, document ${number || documentAt(source, position ?? 0)}`;
+    yield { where, error: `not valid YAML or JSON: ${describe(error)}` };
   }
 }

@@ -113,7 +113,7 @@ test("two objects with no separator between them are refused", () => {
 
 test("a syntax error gives its line and quotes nothing", () => {
   const [fault] = faults("kind: Secret\n---\nkind: Secret\nstringData:\n\ttoken: hunter2\n");
-  expect(fault).toMatch(/^in.yaml, document 2 .* line 5: /);
+  expect(fault).toMatch(/^in.yaml, document 2: .* line 5: /);
   expect(fault).not.toContain("hunter2");
 });
 
