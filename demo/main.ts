@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { Command } from "commander";
 import { buildCommand } from "../test/support/bundle.ts";
 import { ControlPlane } from "../test/support/kube/control-plane.ts";
@@ -10,9 +11,9 @@ const { keep } = new Command("npm run demo --")
   .parse()
   .opts<{ keep?: true }>();
 
-const interrupted = new Promise<void>((resolve) => {
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
-});
+const interruption = new AbortController();
+const interrupted = once(interruption.signal, "abort");
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
 
 async function play(plane: ControlPlane): Promise<void> {
   const scenario = await Scenario.start({ cluster: plane, command: await buildCommand(plane.access.folder) });
@@ -22,11 +23,15 @@ async function play(plane: ControlPlane): Promise<void> {
 }
 
 console.log("Starting etcd, kube-apiserver, a stand-in for Cloudflare and cfdns, all on loopback.");
-const plane = await ControlPlane.start();
+let plane: ControlPlane | undefined;
 try {
+  plane = await ControlPlane.start();
   await Promise.race([play(plane), interrupted]);
+} catch (error) {
+  // Ctrl-C also reaches the programs that the tour is waiting on.
+  if (!interruption.signal.aborted) throw error;
 } finally {
-  await plane.stop();
+  await plane?.stop();
 }
 // The stand-in lives in this process, and the controller ends with it.
 process.exit();
