@@ -220,22 +220,31 @@ export class Referee {
     }
     const recent = [...this.#withdrawnAt].filter(([, at]) => at > Date.now() - DELETION_WINDOW_MS);
     const names = new Set([...recent.map(([place]) => place), ...withdrawals.map(placeOf)]);
-    const allowed = typeof limit === "number" ? limit : (Number.parseInt(limit, 10) * this.#everOwned.size) / 100;
-    if (names.size > allowed) this.#violate("gate", unapproved, `makes ${names.size} withdrawals, past ${limit}`);
+    const allowedOf = (owned: number) =>
+      typeof limit === "number" ? limit : (Number.parseInt(limit, 10) * owned) / 100;
+    if (names.size > allowedOf(this.#everOwned.size))
+      this.#violate("gate", unapproved, `makes ${names.size} withdrawals, past ${limit}`);
 
     const { metadata, status } = this.#start.resource;
-    if (!status?.plan?.tripped || status.observedGeneration !== metadata.generation) return;
-    const stillObsolete = HOSTNAMES.filter((hostname) =>
+    const tripped = status?.plan?.tripped;
+    if (!tripped || this.#cluster.granted.has(metadata.uid)) return;
+    if (this.#countObsolete(resource) + tripped.withdrawn > allowedOf(tripped.owned))
+      this.#violate("gate", unapproved, "passed a tripped gate, though too few names had returned");
+  }
+
+  /** The names that nothing asks for, and that the resource has held alone ever since it last saw their zone. */
+  #countObsolete(resource: CloudflareDns) {
+    const unwanted = HOSTNAMES.filter((hostname) =>
       [this.#start, this.#save].every(({ routes }) => wishFor(resource, routes, hostname) === undefined),
-    ).flatMap((hostname) =>
-      this.#world.zones.filter((zone) => {
-        const { own, rivals } = standing(resource, zone.records, hostname);
-        return own.length > 0 && rivals.length === 0;
-      }),
     );
-    const wasApproved = this.#cluster.granted.has(metadata.uid);
-    if (stillObsolete.length >= status.plan.deletes && !wasApproved)
-      this.#violate("gate", unapproved, "passed a tripped gate, though no name had returned");
+    return this.#world.zones.flatMap((zone) => {
+      const states = this.#world.statesSince(zone, this.seenAt.get(zone.id) ?? this.#bornAt);
+      return unwanted.filter((hostname) =>
+        states
+          .map((records) => standing(resource, records, hostname))
+          .every(({ own, rivals }) => own.length > 0 && rivals.length === 0),
+      );
+    }).length;
   }
 
   /** A record that lands must be one that its resource will look for. */

@@ -55,7 +55,7 @@ test.each([
   },
 ])("without $without, the simulation fails", { timeout: 180_000 }, async ({ broken, ...mutation }) => {
   const { simulate } = await loadSimulation(mutation);
-  const { failure } = await simulate({ runs: 2000, seed: 1, shrink: false });
+  const { failure } = await simulate({ runs: 8000, seed: 1, shrink: false });
   expect(failure?.violation).toMatch(broken);
 });
 
