@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import type { Faults } from "../support/cloudflare/faults.ts";
+import { failure } from "../support/cloudflare/reply.ts";
 import { test } from "../support/fixture.ts";
 import { hostnames } from "../support/manifests.ts";
 
@@ -8,7 +9,7 @@ type Trap = (faults: Faults, kill: () => Promise<unknown>) => unknown;
 const lose = (faults: Faults, match: "listRecords" | "batch", kill: () => Promise<unknown>) =>
   faults.intercept(match, async () => {
     await kill();
-    return { status: 500, body: {}, delivery: "drop" };
+    return { ...failure(500, 10001, "Lost"), delivery: "drop" };
   });
 
 const STEPS: [string, Trap][] = [
