@@ -156,7 +156,7 @@ spec:
                     - message: either accountId or accountName must be specified
                       rule: has(self.accountId) || has(self.accountName)
                     - message: accountId must be a 32-character hex string
-                      rule: "!has(self.accountId) || self.accountId.matches('^[a-f0-9]{32}$')"
+                      rule: '!has(self.accountId) || self.accountId.matches(''^[a-f0-9]{32}$'')'
                 fallbackCredentialsRef:
                   description: A second Secret, read only to clean up on deletion when the first is missing or refused.
                   type: object
@@ -192,14 +192,14 @@ spec:
                               - message: each DNS label must not exceed 63 octets (RFC 1035 section 2.3.4)
                                 rule: self.split('.').all(s, size(s) <= 63)
                           target:
-                            description: "Overrides the resource's target: an IP address, a hostname or the TunnelDomain template."
+                            description: 'Overrides the resource''s target: an IP address, a hostname or the TunnelDomain template.'
                             type: string
                             maxLength: 253
                           proxied:
                             description: Overrides the zone's setting and defaults.proxied.
                             type: boolean
                           ttl:
-                            description: "Overrides defaults.ttl: 1 for automatic, or 60 to 86400 seconds."
+                            description: 'Overrides defaults.ttl: 1 for automatic, or 60 to 86400 seconds.'
                             type: integer
                             minimum: 1
                             maximum: 86400
@@ -208,7 +208,7 @@ spec:
                           - hostname
                         x-kubernetes-validations:
                           - message: TTL must be 1 (auto) or between 60 and 86400 seconds
-                            rule: "!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)"
+                            rule: '!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)'
                     gatewayRoutes:
                       description: Names from Gateway API routes. Without it, none are read.
                       type: object
@@ -269,14 +269,14 @@ spec:
                       type: boolean
                     ttl:
                       default: 1
-                      description: "The TTL of unproxied records: 1 for automatic, or 60 to 86400 seconds."
+                      description: 'The TTL of unproxied records: 1 for automatic, or 60 to 86400 seconds.'
                       type: integer
                       minimum: 1
                       maximum: 86400
                       format: int32
                   x-kubernetes-validations:
                     - message: TTL must be 1 (auto) or between 60 and 86400 seconds
-                      rule: "!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)"
+                      rule: '!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)'
                 policy:
                   default: sync
                   description: sync creates, updates and deletes; upsert-only never deletes; create-only only creates.
@@ -358,15 +358,16 @@ spec:
                         - Automatic
                         - Manual
                     maxDeletions:
-                      description: "How many names may be withdrawn in 10 minutes: a count, or a share of those owned such as 30%. More wait
-                        until cfgate.io/approve-destructive-plan equals status.plan.planHash."
+                      description: >-
+                        How many names may be withdrawn in 10 minutes: a count, or a share of those owned such as 30%.
+                        More wait until cfgate.io/approve-destructive-plan equals status.plan.planHash.
                       anyOf:
                         - type: integer
                         - type: string
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                         - message: maxDeletions must be a count of 0 or more, or a percentage from 0% to 100%
-                          rule: "type(self) == int ? self >= 0 : self.matches('^(100|[1-9]?[0-9])%$')"
+                          rule: 'type(self) == int ? self >= 0 : self.matches(''^(100|[1-9]?[0-9])%$'')'
                 suspend:
                   description: Write nothing to Cloudflare. Deleting the resource still cleans up.
                   type: boolean
@@ -377,21 +378,23 @@ spec:
                 - message: either tunnelRef or externalTarget must be specified
                   rule: has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget)
                 - message: tunnelRef and externalTarget are mutually exclusive
-                  rule: "!(has(self.tunnelRef) && has(self.externalTarget))"
+                  rule: '!(has(self.tunnelRef) && has(self.externalTarget))'
                 - message: cloudflare credentials required when using externalTarget
                   rule: has(self.tunnelRef) || has(self.gatewayTarget) || has(self.cloudflare)
                 - message: gatewayTarget is mutually exclusive with tunnelRef and externalTarget
-                  rule: "!has(self.gatewayTarget) || !(has(self.tunnelRef) || has(self.externalTarget))"
+                  rule: '!has(self.gatewayTarget) || !(has(self.tunnelRef) || has(self.externalTarget))'
                 - message: cloudflare credentials required when using gatewayTarget
-                  rule: "!has(self.gatewayTarget) || has(self.cloudflare)"
+                  rule: '!has(self.gatewayTarget) || has(self.cloudflare)'
                 - message: source.gatewayRoutes.gatewayRefs must name at least one Gateway when using gatewayTarget
-                  rule: "!has(self.gatewayTarget) || (has(self.source) && has(self.source.gatewayRoutes) &&
-                    has(self.source.gatewayRoutes.gatewayRefs) && size(self.source.gatewayRoutes.gatewayRefs) > 0)"
+                  rule: >-
+                    !has(self.gatewayTarget) || (has(self.source) && has(self.source.gatewayRoutes) &&
+                    has(self.source.gatewayRoutes.gatewayRefs) && size(self.source.gatewayRoutes.gatewayRefs) > 0)
                 - message: TXT ownership prefix is immutable
-                  rule: "(has(self.ownership) && has(self.ownership.txtRecord) && has(self.ownership.txtRecord.prefix) ?
+                  rule: >-
+                    (has(self.ownership) && has(self.ownership.txtRecord) && has(self.ownership.txtRecord.prefix) ?
                     self.ownership.txtRecord.prefix : '_cfgate') == (has(oldSelf.ownership) &&
                     has(oldSelf.ownership.txtRecord) && has(oldSelf.ownership.txtRecord.prefix) ?
-                    oldSelf.ownership.txtRecord.prefix : '_cfgate')"
+                    oldSelf.ownership.txtRecord.prefix : '_cfgate')
             status:
               type: object
               properties:
@@ -409,8 +412,8 @@ spec:
                       status:
                         type: string
                         enum:
-                          - "True"
-                          - "False"
+                          - 'True'
+                          - 'False'
                           - Unknown
                         description: Whether the condition holds.
                       reason:
@@ -523,7 +526,7 @@ spec:
                       - proxied
                       - status
                 ownerId:
-                  description: "The owner in every marker: installation namespace UID/resource UID."
+                  description: 'The owner in every marker: installation namespace UID/resource UID.'
                   type: string
                 ownershipPrefix:
                   description: The prefix of the claims, fixed before the first write.

@@ -93,7 +93,7 @@ spec:
                     - message: either accountId or accountName must be specified
                       rule: has(self.accountId) || has(self.accountName)
                     - message: accountId must be a 32-character hex string
-                      rule: "!has(self.accountId) || self.accountId.matches('^[a-f0-9]{32}$')"
+                      rule: '!has(self.accountId) || self.accountId.matches(''^[a-f0-9]{32}$'')'
               x-kubernetes-preserve-unknown-fields: true
             status:
               description: Written by the operator that runs the tunnel, if there is one.

@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { dump } from "js-yaml";
 import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
 import { tunnelSchema } from "../../src/api/tunnel.ts";
 import { type OpenApiSchema, toOpenApi } from "./openapi.ts";
@@ -40,7 +40,7 @@ const RESOURCES: readonly Resource[] = [
 /** The text of each CRD, by file name. */
 export function renderCrds(): [name: string, text: string][] {
   return RESOURCES.map((resource) => {
-    const yaml = stringify(definitionOf(resource), { version: "1.1", aliasDuplicateObjects: false, lineWidth: 120 });
+    const yaml = dump(definitionOf(resource), { noRefs: true, skipInvalid: true, lineWidth: 120 });
     return [`${resource.names.plural}.yaml`, `# Generated from src/api by \`npm run generate\`. Do not edit.\n${yaml}`];
   });
 }

@@ -8,3 +8,10 @@ export const cloudflareDnsSchema = z
   .describe("Keeps Cloudflare DNS records in step with Gateway API routes and a list of explicit names.");
 
 export type CloudflareDns = z.infer<typeof cloudflareDnsSchema>;
+
+/** The CRD does not require a spec. Without one a resource has no credentials, so it holds its records and keeps them. */
+const storedSchema = cloudflareDnsSchema.extend({ spec: specSchema.default({ zones: [], policy: "create-only" }) });
+
+export function toCloudflareDns(object: unknown): CloudflareDns {
+  return storedSchema.parse(object);
+}

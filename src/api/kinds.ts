@@ -1,4 +1,4 @@
-import { type CloudflareDns, cloudflareDnsSchema } from "./cloudflare-dns.ts";
+import { type CloudflareDns, toCloudflareDns } from "./cloudflare-dns.ts";
 import {
   EXPERIMENTAL_GATEWAY_GROUP,
   GATEWAY_GROUP,
@@ -46,7 +46,7 @@ function routeKind(kind: RouteKind): KindInfo<Route> {
 }
 
 export const KINDS: { readonly [K in Kind]: KindInfo<Projections[K]> } = {
-  CloudflareDNS: { group: CFGATE_GROUP, plural: "cloudflarednses", project: (o) => cloudflareDnsSchema.parse(o) },
+  CloudflareDNS: { group: CFGATE_GROUP, plural: "cloudflarednses", project: toCloudflareDns },
   CloudflareTunnel: { group: CFGATE_GROUP, plural: "cloudflaretunnels", project: (o) => tunnelSchema.parse(o) },
   Namespace: { group: "", plural: "namespaces", project: toNamespace },
   ReferenceGrant: { group: GATEWAY_GROUP, plural: "referencegrants", project: toGrant },
@@ -92,4 +92,13 @@ export function routeOf(view: ClusterObjects, source: SourceRef): Route | undefi
 
 export function describeSource(source: SourceRef): string {
   return `${source.kind} ${keyOf(source)}`;
+}
+
+export function isRouteChange(change: ClusterChange): change is Extract<ClusterChange, { kind: RouteKind }> {
+  return isRouteKind(change.kind);
+}
+
+/** A route serves as its own reference; this leaves the rest of it behind. */
+export function plainSource({ kind, namespace, name }: SourceRef): SourceRef {
+  return { kind, namespace, name };
 }

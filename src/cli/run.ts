@@ -119,12 +119,12 @@ export async function run(options: RunOptions, version: string): Promise<void> {
     settleMs: options.settleTime,
   };
   let stopping = false;
+  let lastTerm: Controller | undefined;
   const lead = (leading: boolean): void => {
     void controller?.stop();
-    controller =
-      leading && !stopping
-        ? new Controller({ settings, cache, store, accounts, recorder, metrics, log, isLeader })
-        : undefined;
+    lastTerm = controller ?? lastTerm;
+    const parts = { settings, cache, store, accounts, recorder, metrics, log, isLeader };
+    controller = leading && !stopping ? new Controller(parts, lastTerm) : undefined;
   };
   const campaign = election ? election.run(end.signal, lead) : lead(true);
 

@@ -1,27 +1,22 @@
 // A deleted resource: clean each zone that its status names, then let it go.
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import { valueAt } from "../api/metadata.ts";
 import type { Cause } from "../api/reasons.ts";
 import { KEYS } from "../keys/registry.ts";
-import type { Owner } from "../ownership/owner.ts";
-import { cleanupRules, retainsOnDeletion } from "../plan/rules.ts";
-import { NOTHING_WANTED } from "../sources/want.ts";
+import { type Owner, ownStatus } from "../ownership/owner.ts";
+import { isOrphaned, retainsOnDeletion } from "../plan/rules.ts";
 import { accessWith } from "./access.ts";
 import type { Pass, Round } from "./context.ts";
 import { type Credentials, deletionCredentials } from "./credentials.ts";
 import { type Findings, findingsOf } from "./findings.ts";
+import { observeRemains } from "./observe.ts";
 import { reconcile } from "./reconcile.ts";
-import { Survey, zoneCause } from "./survey.ts";
-import { formerVisits } from "./zones.ts";
+import { zoneCause } from "./survey.ts";
+import { recordedZones } from "./zones.ts";
 
 export const WAY_OUT = `to delete the resource and leave its records, annotate it with ${KEYS.deletionPolicy}=orphan`;
 
-export function isOrphaned({ metadata }: CloudflareDns): boolean {
-  return valueAt(metadata.annotations, KEYS.deletionPolicy)?.trim().toLowerCase() === "orphan";
-}
-
-export function needsCleanup({ journal }: Pass): boolean {
-  return journal.zones.length > 0 && !isOrphaned(journal.resource) && !retainsOnDeletion(journal.resource);
+export function needsCleanup(resource: CloudflareDns): boolean {
+  return recordedZones(ownStatus(resource)).size > 0 && !isOrphaned(resource) && !retainsOnDeletion(resource);
 }
 
 function obstacles({ survey, journal }: Round, { causes, schedule }: Findings): Cause[] {
@@ -48,11 +43,13 @@ function obstacles({ survey, journal }: Round, { causes, schedule }: Findings): 
 
 async function cleanWith(pass: Pass, owner: Owner, credentials: Credentials): Promise<Findings> {
   const access = accessWith(pass.accounts, credentials, pass.insistence);
-  const visits = formerVisits(pass.journal.zones, access);
-  await Promise.all(visits.map((visit) => visit.readAll()));
-  if (visits.some(({ records }) => records)) pass.memory.workingCredentials = credentials;
-  const basis = { rules: cleanupRules(owner), sources: pass.memory.sources, want: () => NOTHING_WANTED };
-  const survey = new Survey({ visits, unresolved: new Map() }, basis);
+  const survey = await observeRemains({
+    owner,
+    access,
+    sources: pass.memory.sources,
+    recordedZones: pass.journal.zones,
+  });
+  if (survey.visits.some(({ records }) => records)) pass.memory.workingCredentials = credentials;
   const round = { ...pass, access, survey, refusals: pass.memory.refusalsWith(access.account) };
   const findings = findingsOf(round, await reconcile(round));
   return { ...findings, causes: obstacles(round, findings), remarks: [WAY_OUT] };

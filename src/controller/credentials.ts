@@ -77,7 +77,8 @@ export async function primaryCredentials(
 ): Promise<Credentials> {
   const tunnel = resource.spec.cloudflare ? undefined : referencedTunnel(resource, view);
   const stated = resource.spec.cloudflare ?? tunnel?.spec?.cloudflare;
-  if (!stated) throw new Problem("SecretNotFound", "neither the resource nor its tunnel has spec.cloudflare");
+  if (!stated)
+    throw new Problem("SecretNotFound", `the resource has no spec.cloudflare${tunnel ? ", nor has its tunnel" : ""}`);
   const { name, namespace } = stated.secretRef;
   const secret = { group: "", kind: "Secret", name, namespace: namespace || (tunnel ?? resource).metadata.namespace };
   requireGrant(view, referrer("CloudflareDNS", resource.metadata), secret);

@@ -1,6 +1,8 @@
 // Turns decisions into the entries of `status.records`.
+
+import { plainSource } from "../api/kinds.ts";
 import type { Reason } from "../api/reasons.ts";
-import type { RecordStatus, SourceRef } from "../api/status.ts";
+import type { RecordStatus } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
 import { type RecordValues, sameValues } from "../dns/records.ts";
 import type { Change } from "../plan/change.ts";
@@ -38,10 +40,6 @@ const NOTHING: Shown = { type: "", content: "", proxied: false, ttl: 0 };
 function standingOf({ status, reason, cause }: Hold, blocksReady = true): Standing {
   const general = status === "Failed" ? "RecordsFailed" : "RecordsPending";
   return { status, error: reason, cause: blocksReady || status === "Failed" ? (cause ?? general) : undefined };
-}
-
-function plainSource(source: SourceRef | undefined): SourceRef | undefined {
-  return source && { kind: source.kind, namespace: source.namespace, name: source.name };
 }
 
 /** What is published, or else one line for the name that could not become a record. */
@@ -129,7 +127,7 @@ export function entriesOf(context: EntryContext): Entry[] {
     const { hostname, zoneId } = decision;
     const earlier = previous.get(hostname) ?? [];
     const zone = zoneId ?? earlier[0]?.zoneId;
-    const source = plainSource(decision.source);
+    const source = decision.source && plainSource(decision.source);
     for (const [{ type, content, proxied, ttl, id }, { status, error, cause, retained }] of linesOf(
       decision,
       context,

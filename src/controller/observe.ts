@@ -3,13 +3,14 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterView } from "../api/kinds.ts";
 import type { SourceRef, Status, ZoneStatus } from "../api/status.ts";
 import type { Owner } from "../ownership/owner.ts";
-import { syncRules } from "../plan/rules.ts";
+import { cleanupRules, syncRules } from "../plan/rules.ts";
+import { NOTHING_WANTED } from "../sources/want.ts";
 import { wantedNames } from "../sources/wanted.ts";
 import { type Access, tunnelDomainOf } from "./access.ts";
 import { referencedTunnel } from "./credentials.ts";
 import { Survey } from "./survey.ts";
 import { zoneMismatch } from "./visit.ts";
-import { itineraryOf } from "./zones.ts";
+import { formerVisits, itineraryOf } from "./zones.ts";
 
 export interface ObserveInput {
   readonly resource: CloudflareDns;
@@ -56,4 +57,14 @@ export async function observe(input: ObserveInput): Promise<Observation> {
     want: () => wantedNames({ resource, view: cluster.view, tunnelDomain, prefix: owner.prefix, sources }),
   });
   return { survey, tunnelDomain };
+}
+
+/** For a deleted resource: nothing is wanted, and each zone in its status is listed afresh. */
+export async function observeRemains(
+  input: Pick<ObserveInput, "owner" | "access" | "sources" | "recordedZones">,
+): Promise<Survey> {
+  const visits = formerVisits(input.recordedZones, input.access);
+  await Promise.all(visits.map((visit) => visit.readAll()));
+  const basis = { rules: cleanupRules(input.owner), sources: input.sources, want: () => NOTHING_WANTED };
+  return new Survey({ visits, unresolved: new Map() }, basis);
 }

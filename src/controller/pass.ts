@@ -75,7 +75,7 @@ async function sync(pass: Pass): Promise<PassResult> {
 
 async function finalize(pass: Pass): Promise<PassResult> {
   const { journal } = pass;
-  const findings = needsCleanup(pass) ? await cleanUp(pass, await sign(pass)) : undefined;
+  const findings = needsCleanup(journal.resource) ? await cleanUp(pass, await sign(pass)) : undefined;
   if (findings && journal.zones.length > 0) return report(pass, findings, {});
   await pass.beforeRelease(journal.resource);
   await journal.releaseFinalizer();

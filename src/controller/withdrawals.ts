@@ -5,14 +5,22 @@ const HISTORY_MS = 600_000;
 /** How long each name has been unwanted, and which were withdrawn lately. Kept in memory, so a restart resets both. */
 export class Withdrawals {
   #unwantedSince = new Map<string, number>();
+  #zoneIds = new Set<string>();
   readonly #withdrawnAt = new Map<string, number>();
 
   /** Starts the clock for each of these, and drops every other clock. */
   track(withdrawals: readonly Change[]): void {
     const now = Date.now();
+    this.#zoneIds = new Set(withdrawals.map(({ zoneId }) => zoneId));
     this.#unwantedSince = new Map(
       withdrawals.map(placeOf).map((place) => [place, this.#unwantedSince.get(place) ?? now]),
     );
+  }
+
+  /** These names have been wanted since their clocks started. */
+  restart(hostnames: readonly string[]): void {
+    for (const zoneId of this.#zoneIds)
+      for (const hostname of hostnames) this.#unwantedSince.delete(placeOf({ zoneId, hostname }));
   }
 
   unwantedSince(change: Change): number {

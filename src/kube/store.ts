@@ -1,6 +1,6 @@
 // The reads and writes that the controller makes outside its watches.
 import { z } from "zod";
-import { type CloudflareDns, cloudflareDnsSchema } from "../api/cloudflare-dns.ts";
+import { type CloudflareDns, toCloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Route } from "../api/gateway.ts";
 import { CFGATE_GROUP, KINDS } from "../api/kinds.ts";
 import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "../api/metadata.ts";
@@ -85,6 +85,6 @@ export class KubeStore implements Store {
     dryRun?: string,
   ): Promise<CloudflareDns> {
     const path = pathOf(RESOURCE_API_VERSION, KINDS.CloudflareDNS.plural, metadata) + subresource;
-    return cloudflareDnsSchema.parse(await this.#write("PATCH", path, { body, query: { dryRun } }));
+    return toCloudflareDns(await this.#write("PATCH", path, { body, query: { dryRun } }));
   }
 }

@@ -1,12 +1,12 @@
 // What a cluster would have, and a set of manifests lacks.
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { GATEWAY_GROUP, type ParentRef } from "../api/gateway.ts";
-import { allRoutes, type ClusterView, describeSource, KINDS } from "../api/kinds.ts";
+import { allRoutes, type ClusterView, describeSource } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
 import { addTo } from "../dns/collections.ts";
 import { firstFew } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
-import { resolveParent } from "../sources/parents.ts";
+import { parentKindOf, resolveParent } from "../sources/parents.ts";
 import { routeScope } from "../sources/scope.ts";
 
 const SET_KINDS = ["ListenerSet", "XListenerSet"] as const;
@@ -14,7 +14,7 @@ const SET_KINDS = ["ListenerSet", "XListenerSet"] as const;
 export function missingParents(view: ClusterView): string[] {
   const children = new Map<string, string[]>();
   const check = (ref: ParentRef | undefined, child: string): void => {
-    const kind = (["Gateway", ...SET_KINDS] as const).find((k) => k === ref?.kind && KINDS[k].group === ref.group);
+    const kind = ref && parentKindOf(ref);
     if (ref && kind && !view[kind].has(keyOf(ref))) addTo(children, describeSource(ref), child);
   };
   for (const route of allRoutes(view)) for (const ref of route.parents) check(ref, describeSource(route));

@@ -1,4 +1,6 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { valueAt } from "../api/metadata.ts";
+import { KEYS } from "../keys/registry.ts";
 import { type Adoption, adoptionOf, adoptsFromExternalDns } from "../ownership/adoption.ts";
 import type { Viewpoint } from "../ownership/holding.ts";
 import type { Owner } from "../ownership/owner.ts";
@@ -32,4 +34,8 @@ export function cleanupRules(owner: Owner): Rules {
 
 export function retainsOnDeletion({ spec }: CloudflareDns): boolean {
   return spec.policy !== "sync" || spec.cleanupPolicy?.deleteOnResourceRemoval === false;
+}
+
+export function isOrphaned({ metadata }: CloudflareDns): boolean {
+  return valueAt(metadata.annotations, KEYS.deletionPolicy)?.trim().toLowerCase() === "orphan";
 }

@@ -24,7 +24,7 @@ export interface Parent {
   readonly hold?: Hold;
 }
 
-function kindOf(ref: ParentRef): ParentKind | undefined {
+export function parentKindOf(ref: ParentRef): ParentKind | undefined {
   return PARENT_KINDS.find((kind) => kind === ref.kind && KINDS[kind].group === ref.group);
 }
 
@@ -85,7 +85,7 @@ function targetsOf(gateway: Gateway, scope: RouteScope): Pick<Parent, "targets" 
 }
 
 export function resolveParent(view: ClusterView, scope: RouteScope, ref: ParentRef): Answer<Parent> {
-  const kind = kindOf(ref);
+  const kind = parentKindOf(ref);
   const description = printable(`${ref.kind} ${keyOf(ref)}`);
   if (!kind) return no(`${description} is neither a Gateway nor a ListenerSet`);
   const parent = (listeners: readonly Listener[], gateway: Gateway): Answer<Parent> =>
@@ -98,7 +98,7 @@ export function resolveParent(view: ClusterView, scope: RouteScope, ref: ParentR
   const set = find(view, kind, ref);
   if (set.is !== "yes") return set;
   const above = set.value.parent;
-  if (!above || kindOf(above) !== "Gateway") return no(`the parent of ${description} is not a Gateway`);
+  if (!above || parentKindOf(above) !== "Gateway") return no(`the parent of ${description} is not a Gateway`);
   const gateway = countedGateway(view, scope, above);
   if (gateway.is !== "yes") return gateway;
   const { from = "None", selector } = gateway.value.allowedListeners ?? {};

@@ -13,6 +13,11 @@ function asks(reader: RouteReader, route: Route | undefined): unknown {
   return names.length > 0 || doubt ? [route.uid, names, doubt] : undefined;
 }
 
+export function namesAskedBy(route: Route, resource: CloudflareDns, view: ClusterView): string[] {
+  const scope = routeScope(resource);
+  return scope ? new RouteReader(view, scope).read(route).names.map(({ hostname }) => hostname) : [];
+}
+
 function viewBefore(view: ClusterView, { kind, key, before }: ClusterChange): ClusterView {
   const objects = new Map<string, unknown>(view[kind]);
   if (before) objects.set(key, before);

@@ -2,8 +2,8 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { dump } from "js-yaml";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { stringify } from "yaml";
 import { buildCommand } from "../support/bundle.ts";
 import { Child } from "../support/child.ts";
 import { CloudflareServer } from "../support/cloudflare/server.ts";
@@ -32,7 +32,7 @@ afterEach(async () => {
   expect(cloudflare.writes).toEqual([]);
 });
 
-const yaml = (objects) => objects.map((object) => stringify(object)).join("---\n");
+const yaml = (objects) => objects.map((object) => dump(object, { skipInvalid: true })).join("---\n");
 
 function shell(script, objects = [], env = {}) {
   const fixed = { PATH: `${folder}:${process.env.PATH}`, HOME: folder, KUBECONFIG: join(folder, "none") };

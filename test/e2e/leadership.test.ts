@@ -72,3 +72,16 @@ test("a leader that cannot renew stops repairing drift, and resumes once it can"
   relay.mend();
   await s.published([APP], SLOW);
 });
+
+test("the token that worked before a lapse in leadership still cleans up after it", async ({ scenario: s }) => {
+  const { relay, kubeconfig } = await s.relay();
+  const controller = await s.run({ flags: { ...flags, kubeconfig } });
+  const dns = await s.ready(await s.create(s.make.explicit([APP])));
+  relay.cut();
+  await s.eventually(() => expect(controller.output).toContain("no longer leading"), SLOW);
+  await s.kube.delete(s.make.secret(s.token));
+  await s.kube.delete(dns);
+  relay.mend();
+  await s.gone(dns, SLOW);
+  expect(s.zone.records).toEqual([]);
+});

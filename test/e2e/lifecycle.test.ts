@@ -148,3 +148,33 @@ test("another controller's finalizer is left in place", async ({ scenario: s }) 
   await s.eventually(async () => expect((await s.kube.get(dns)).metadata.finalizers).toEqual(["example.com/other"]));
   expect(s.zone.size).toBe(0);
 });
+
+test("a resource that loses its spec says so, and its records stay", async ({ scenario: s }) => {
+  await s.run();
+  const dns = await s.ready(await s.create(s.make.explicit([APP])));
+  await s.kube.patch(dns, { spec: null });
+  await s.condition(dns, { status: "False", reason: "SecretNotFound" });
+  await s.kube.delete(dns);
+  await s.gone(dns);
+  expect(s.zone.hostnames).toEqual([APP]);
+});
+
+test("a name that comes back and goes again during one slow pass starts its delay over", async ({ scenario: s }) => {
+  const delayMs = 3000;
+  const route = s.make.route("app", [APP]);
+  const dns = await s.create(s.make.gateway(), route, s.make.dns());
+  await s.run({ flags: { "withdraw-delay": `${delayMs}ms` } });
+  await s.ready(dns, { synced: 1 });
+  const slow = s.cloudflare.faults.hold("batch");
+  await s.kube.delete(route);
+  await s.create(s.make.route("other", ["other.example.com"]));
+  const { receivedAt } = await slow.reached;
+  await s.create(route);
+  await s.eventually(() => expect(Date.now() - receivedAt).toBeGreaterThan(delayMs));
+
+  const lastWanted = Date.now();
+  await s.kube.delete(route);
+  await slow.release();
+  await s.published(["other.example.com"]);
+  expect(s.cloudflare.writes.at(-1)?.receivedAt).toBeGreaterThanOrEqual(lastWanted + delayMs);
+});

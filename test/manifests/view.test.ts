@@ -1,12 +1,12 @@
+import { dump } from "js-yaml";
 import { expect, test } from "vitest";
-import { stringify } from "yaml";
 import { viewOf } from "../../src/manifests/view.ts";
 import { GATEWAY_API, listener, Manifests } from "../support/manifests.ts";
 
 const make = new Manifests("web");
 const APP = "app.example.com";
 const objects = [make.dns(), make.gateway(), make.route("app", [APP])];
-const yaml = (...documents) => documents.map((document) => stringify(document)).join("---\n");
+const yaml = (...documents) => documents.map((document) => dump(document, { skipInvalid: true })).join("---\n");
 const read = (text, namespace = "default") => viewOf([{ name: "in.yaml", text }], namespace);
 const route = (spec, rest = {}) => ({ ...make.route("app"), spec, ...rest });
 
@@ -135,6 +135,6 @@ test("an anchor that hundreds of routes share is accepted", () => {
     kind: "List",
     items: Array.from({ length: 300 }, (_, i) => make.route(`r${i}`, [], { parentRefs })),
   });
-  expect(text).toContain("*a1");
+  expect(text).toContain("*ref_0");
   expect(read(text).HTTPRoute.size).toBe(300);
 });

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { dump } from "js-yaml";
 import { expect, onTestFinished, test } from "vitest";
-import { stringify } from "yaml";
 import { run } from "./child.ts";
 import { LOOPBACK, listen } from "./loopback.ts";
 import { KUBERNETES_VERSION, optionalProgram, program } from "./programs.ts";
@@ -26,7 +26,7 @@ async function publishEnvtest({ corrupt = false } = {}) {
   const requests: unknown[] = [];
   const server = createServer(({ url }, response) => {
     requests.push(url);
-    response.end(url === "/index" ? stringify({ releases }) : archive.subarray(corrupt ? 1 : 0));
+    response.end(url === "/index" ? dump({ releases }, { skipInvalid: true }) : archive.subarray(corrupt ? 1 : 0));
   });
   const origin = `http://${LOOPBACK}:${await listen(server)}`;
   onTestFinished(() => server.close().closeAllConnections());

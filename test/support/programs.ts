@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { run } from "./child.ts";
 
 const ENVTEST_INDEX = "https://raw.githubusercontent.com/kubernetes-sigs/controller-tools/HEAD/envtest-releases.yaml";
@@ -87,7 +87,7 @@ async function installFromConda(conda: string, packages: string[], prefix: strin
 }
 
 async function installFromEnvtest(indexUrl: string, prefix: string): Promise<void> {
-  const { releases }: EnvtestIndex = parse((await download(indexUrl)).toString());
+  const { releases } = load((await download(indexUrl)).toString()) as EnvtestIndex;
   const platform = `${process.platform}-${process.arch === "x64" ? "amd64" : process.arch}`;
   const newest = Object.keys(releases)
     .filter((version) => version.startsWith(`v${KUBERNETES_VERSION}.`) && !version.includes("-"))

@@ -1,6 +1,6 @@
 // The entries and routes that mention one hostname, and whether each counts for a resource.
 import type { Route } from "../../api/gateway.ts";
-import { allRoutes, type ClusterView, describeSource } from "../../api/kinds.ts";
+import { allRoutes, type ClusterView, describeSource, plainSource } from "../../api/kinds.ts";
 import { keyOf, valueAt } from "../../api/metadata.ts";
 import type { SourceRef } from "../../api/status.ts";
 import { normalName, zoneOf } from "../../dns/names.ts";
@@ -10,7 +10,6 @@ import { intersect } from "../../sources/attachment.ts";
 import { RouteReader, type RouteReading } from "../../sources/routes.ts";
 import { routeScope, zoneNames } from "../../sources/scope.ts";
 import { sourceOf } from "../../sources/wanted.ts";
-import { sourceReport } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
 
 export interface Asker extends SourceRef {
@@ -73,7 +72,7 @@ function routeAskers(hostname: string, preview: Preview, view: ClusterView): Ask
     const asks = source === route || reading?.names.some((name) => name.hostname === hostname);
     if (!asks && !mentions(route, hostname, view)) return [];
     const off = { counts: false, reasons: ["spec.source.gatewayRoutes is absent or not enabled"] };
-    return { ...sourceReport(route), ...(reading ? standingOf(route, hostname, reading, preview) : off) };
+    return { ...plainSource(route), ...(reading ? standingOf(route, hostname, reading, preview) : off) };
   });
 }
 

@@ -1,4 +1,5 @@
 // A preview, name by name. These shapes are part of the JSON output.
+import { plainSource } from "../../api/kinds.ts";
 import type { PlanChange, SourceRef } from "../../api/status.ts";
 import { isDeleted } from "../../controller/schedule.ts";
 import type { RecordValues } from "../../dns/records.ts";
@@ -36,10 +37,6 @@ type Standing = Pick<NameReport, "outcome" | "reason">;
 
 export function recordReport({ type, content, proxied, ttl }: RecordValues): RecordReport {
   return { type, content, proxied, ttl };
-}
-
-export function sourceReport({ kind, namespace, name }: SourceRef): SourceRef {
-  return { kind, namespace, name };
 }
 
 function held({ status, reason }: Hold): Standing {
@@ -91,7 +88,7 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
   const { hostname, zoneId, want, source, verdict, change } = decision;
   const zone = (zoneId && live?.survey.visitOf(zoneId)?.zone.name) ?? want?.zone;
   const standing = standingOf(verdict);
-  const rest = { source: source && sourceReport(source), wanted: zone === want?.zone ? wantedBy(want) : [] };
+  const rest = { source: source && plainSource(source), wanted: zone === want?.zone ? wantedBy(want) : [] };
   if (!change) return { hostname, zone, ...standing, ...rest, changes: [] };
   const suspended = resource.spec.suspend && !isDeleted(resource) ? "resume" : undefined;
   return {
@@ -108,7 +105,7 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
 function undecided(want: Want): NameReport {
   const standing: Standing = want.state === "held" ? held(want.hold) : { outcome: "wanted" };
   const { hostname, zone, source } = want;
-  return { hostname, zone, ...standing, source: sourceReport(source), wanted: wantedBy(want), changes: [] };
+  return { hostname, zone, ...standing, source: plainSource(source), wanted: wantedBy(want), changes: [] };
 }
 
 export function namesOf(preview: Preview): NameReport[] {

@@ -5,16 +5,15 @@ import { keyOf } from "../../api/metadata.ts";
 import { Problem } from "../../api/reasons.ts";
 import type { Accounts } from "../../cloudflare/accounts.ts";
 import { type Access, accessWith } from "../../controller/access.ts";
-import { isOrphaned } from "../../controller/cleanup.ts";
+import { needsCleanup } from "../../controller/cleanup.ts";
 import { referencedTunnel } from "../../controller/credentials.ts";
-import { observe, recordedSources } from "../../controller/observe.ts";
+import { observe, observeRemains, recordedSources } from "../../controller/observe.ts";
 import { gatesOf, isDeleted } from "../../controller/schedule.ts";
-import { Survey, zoneCause } from "../../controller/survey.ts";
-import { formerVisits, recordedZones } from "../../controller/zones.ts";
+import { type Survey, zoneCause } from "../../controller/survey.ts";
+import { recordedZones } from "../../controller/zones.ts";
 import { adoptionOf } from "../../ownership/adoption.ts";
 import { type Owner, ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import type { GateResult } from "../../plan/gates.ts";
-import { cleanupRules, retainsOnDeletion } from "../../plan/rules.ts";
 import { tunnelOf } from "../../sources/scope.ts";
 import { resourceTarget } from "../../sources/settings.ts";
 import { NOTHING_WANTED, type Wanted } from "../../sources/want.ts";
@@ -37,19 +36,10 @@ export interface Preview {
 
 async function surveyOf(resource: CloudflareDns, view: ClusterView, owner: Owner, access: Access): Promise<Survey> {
   const status = ownStatus(resource);
-  const [sources, zones] = [recordedSources(status), [...recordedZones(status).values()]];
+  const input = { owner, access, sources: recordedSources(status), recordedZones: [...recordedZones(status).values()] };
+  if (isDeleted(resource)) return observeRemains(input);
   // Each zone is listed once, however many resources use it.
-  const maxAgeMs = Number.POSITIVE_INFINITY;
-  if (!isDeleted(resource)) {
-    return (await observe({ resource, owner, access, cluster: { view }, sources, recordedZones: zones, maxAgeMs }))
-      .survey;
-  }
-  const visits = formerVisits(zones, access);
-  await Promise.all(visits.map((visit) => visit.observe(maxAgeMs)));
-  return new Survey(
-    { visits, unresolved: new Map() },
-    { rules: cleanupRules(owner), sources, want: () => NOTHING_WANTED },
-  );
+  return (await observe({ ...input, resource, cluster: { view }, maxAgeMs: Number.POSITIVE_INFINITY })).survey;
 }
 
 async function withOwner(
@@ -98,10 +88,6 @@ function offline(resource: CloudflareDns, prefix: string, { view }: World): Prev
   return { resource, wanted, warnings, errors: [] };
 }
 
-function hasCleanup(resource: CloudflareDns): boolean {
-  return recordedZones(ownStatus(resource)).size > 0 && !isOrphaned(resource) && !retainsOnDeletion(resource);
-}
-
 function describeFailure(error: Error, { place }: World): string {
   return error instanceof Problem && error.reason === "TunnelNotFound" ? `${error.message} in ${place}` : error.message;
 }
@@ -109,7 +95,7 @@ function describeFailure(error: Error, { place }: World): string {
 async function look(resource: CloudflareDns, world: World, accounts: Accounts | undefined): Promise<Preview> {
   const prefix = prefixOf(resource);
   try {
-    if (isDeleted(resource) && !hasCleanup(resource)) return offline(resource, "", world);
+    if (isDeleted(resource) && !needsCleanup(resource)) return offline(resource, "", world);
     if (prefix.error !== undefined) throw new Error(prefix.error);
     if (accounts) return await online(resource, prefix.value, world, accounts);
     if (!isDeleted(resource)) referencedTunnel(resource, world.view);
@@ -128,7 +114,7 @@ export async function previewOf(
   const preview = await look(resource, world, accounts);
   const { warnings, errors } = preview;
   if (isDeleted(resource)) {
-    const fate = hasCleanup(resource) ? "its records go with it" : "no record goes with it";
+    const fate = needsCleanup(resource) ? "its records go with it" : "no record goes with it";
     return { ...preview, warnings: [`the resource is being deleted, and ${fate}`, ...warnings] };
   }
   const invalidTarget = resourceTarget(resource, undefined)?.error ?? [];

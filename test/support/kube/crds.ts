@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseAllDocuments } from "yaml";
+import { loadAll } from "js-yaml";
 import { eventually } from "../eventually.ts";
 import { ignoreNotFound, type KubeClient, type KubeObject, pluralOf } from "./client.ts";
 
@@ -23,8 +23,8 @@ export interface Crd extends KubeObject {
 export function readManifests<T = KubeObject>(folder: string): T[] {
   return readdirSync(folder)
     .filter((file) => /\.ya?ml$/.test(file))
-    .flatMap((file) => parseAllDocuments(readFileSync(join(folder, file), "utf8")))
-    .flatMap((document) => document.toJS() ?? []);
+    .flatMap((file) => loadAll(readFileSync(join(folder, file), "utf8")))
+    .flatMap((document) => (document as T | null) ?? []);
 }
 
 export function projectCrds(): Crd[] {
