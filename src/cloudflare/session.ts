@@ -79,6 +79,9 @@ export class Session {
     return pRetry(reading, {
       retries: 2,
       minTimeout: 200,
+      // A read that has run into its deadline is not worth two more.
+      maxRetryTime: 20_000,
+
       randomize: true,
       shouldRetry: ({ error }) => isFailure(error, "unavailable"),
     });

@@ -2,6 +2,9 @@ import { asProblem, Problem } from "../api/reasons.ts";
 import { backoffMs } from "./backoff.ts";
 import { CloudflareError, isFailure } from "./errors.ts";
 
+/** Cloudflare is healthy when it says that a tunnel does not exist, and someone is about to create it. */
+const TUNNEL_RETRY_MS = 10_000;
+
 /** Which remembered failures a pass tries again at once. Hammering with a bad token locks the account out. */
 export type Insistence = "none" | "unless-denied" | "always";
 
@@ -38,7 +41,10 @@ export class SharedRead {
       // The budget keeps its own time.
       if (isFailure(error, "throttled")) throw error;
       const { reason, message } = asProblem(error);
-      const options = { cause: error, retryAt: Date.now() + backoffMs(++this.#failures) };
+      const options = {
+        cause: error,
+        retryAt: Date.now() + backoffMs(++this.#failures, reason === "TunnelUnresolved" ? TUNNEL_RETRY_MS : undefined),
+      };
       this.#failure =
         error instanceof CloudflareError
           ? new CloudflareError(error.kind, message, options)

@@ -19,7 +19,7 @@ export interface Access {
 
 export function accessWith(
   accounts: Accounts,
-  { token, accountRef }: Omit<Credentials, "key">,
+  { token, accountRef }: Pick<Credentials, "token" | "accountRef">,
   insistence: Insistence,
 ): Access {
   const account = accounts.for(token);

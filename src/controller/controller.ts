@@ -13,7 +13,7 @@ import { Worker, type WorkerOptions } from "./worker.ts";
 /** After the last batch has its answer, how long a shutdown waits for passes to read back and report. */
 const REPORT_GRACE_MS = 3000;
 
-export interface ControllerOptions extends Omit<WorkerOptions, "mayWrite" | "requestPass"> {
+export interface ControllerOptions extends Omit<WorkerOptions, "mayWrite" | "requestPass" | "onVacated"> {
   readonly isLeader: () => boolean;
 }
 
@@ -65,7 +65,10 @@ export class Controller {
 
   readonly #onChange = (change: ClusterChange): void => {
     if (change.kind === "CloudflareDNS") {
-      if (!isDeepStrictEqual(inputsOf(change.before), inputsOf(change.after))) this.#queue.add(change.key);
+      if (isDeepStrictEqual(inputsOf(change.before), inputsOf(change.after))) return;
+      const worker = this.#workers.get(change.key);
+      if (change.after && worker?.uid === change.after.metadata.uid) worker.releaseIfOrphaned(change.after);
+      this.#queue.add(change.key);
       return;
     }
     const { view } = this.#options.cache;
@@ -81,6 +84,14 @@ export class Controller {
       if (kind === "ReferenceGrant" || dependsOn(resource, kind)) this.#queue.add(key);
     }
   };
+
+  #wakeWaiting(vacated: readonly string[], formerHolder: string): void {
+    for (const [key, { memory }] of this.#workers) {
+      if (key === formerHolder || !vacated.some((hostname) => memory.examined.has(hostname))) continue;
+      memory.examined = new Set();
+      this.#queue.add(key);
+    }
+  }
 
   async #work(key: string): Promise<number | undefined> {
     const resource = this.#options.cache.view.CloudflareDNS.get(key);
@@ -99,6 +110,7 @@ export class Controller {
       ...this.#options,
       mayWrite: () => !this.#stopping && this.#options.isLeader(),
       requestPass: () => this.#queue.add(key),
+      onVacated: (hostnames) => this.#wakeWaiting(hostnames, key),
     });
     this.#workers.set(key, worker);
     return worker;

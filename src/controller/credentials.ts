@@ -15,6 +15,7 @@ import { tunnelOf } from "../sources/scope.ts";
 export interface Credentials {
   readonly token: string;
   readonly accountRef: AccountRef;
+  readonly secret: ObjectName;
   /** The Secret's key, which a fallback Secret shares. */
   readonly key: string;
 }
@@ -84,7 +85,7 @@ export async function primaryCredentials(
   requireGrant(view, referrer("CloudflareDNS", resource.metadata), secret);
   if (tunnel) requireGrant(view, referrer("CloudflareTunnel", tunnel.metadata), secret);
   const key = stated.secretKeys?.apiToken || DEFAULT_TOKEN_KEY;
-  return { token: await readToken(secrets, secret, key), accountRef: accountRefOf(stated), key };
+  return { token: await readToken(secrets, secret, key), accountRef: accountRefOf(stated), secret, key };
 }
 
 async function fallbackCredentials(
@@ -101,13 +102,18 @@ async function fallbackCredentials(
   const { name, namespace } = spec.fallbackCredentialsRef;
   const secret = { group: "", kind: "Secret", name, namespace: namespace || metadata.namespace };
   requireGrant(view, referrer("CloudflareDNS", metadata), secret);
-  return { token: await readToken(secrets, secret, key), accountRef: accountRefOf(stated), key };
+  return { token: await readToken(secrets, secret, key), accountRef: accountRefOf(stated), secret, key };
 }
 
-function isGone(found: Credentials | Problem | undefined): boolean {
-  return (
-    found === undefined || (found instanceof Problem && ["SecretNotFound", "TunnelNotFound"].includes(found.reason))
-  );
+/** A namespace that is being deleted takes its grants with it, so a missing grant may hide a missing object. */
+async function isGone(
+  { reason }: Problem,
+  { secret }: Credentials,
+  tunnelIsGone: boolean,
+  secrets: SecretReader,
+): Promise<boolean> {
+  if (reason === "GrantMissing") return tunnelIsGone || (await secrets.secret(secret)) === undefined;
+  return reason === "SecretNotFound" || reason === "TunnelNotFound";
 }
 
 /** The credentials to try, in order, for a deleted resource. `remembered` last worked for it in this process. */
@@ -123,7 +129,10 @@ export async function deletionCredentials(
     return fallback && !(fallback instanceof Problem) ? [primary, fallback] : [primary];
   if (fallback && !(fallback instanceof Problem)) return [fallback];
   // A namespace that is being deleted loses its Secrets before its finalizers have run.
-  if (remembered && isGone(primary) && isGone(fallback)) return [remembered];
+  const tunnel = resource.spec.cloudflare ? undefined : tunnelOf(resource);
+  const tunnelIsGone = tunnel !== undefined && !view.CloudflareTunnel.has(keyOf(tunnel));
+  const noFallback = fallback === undefined || fallback.reason === "SecretNotFound";
+  if (remembered && noFallback && (await isGone(primary, remembered, tunnelIsGone, secrets))) return [remembered];
   throw fallback
     ? new Problem(primary.reason, `${primary.message}; as for the fallback, ${fallback.message}`)
     : primary;

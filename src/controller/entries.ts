@@ -4,7 +4,7 @@ import { plainSource } from "../api/kinds.ts";
 import type { Reason } from "../api/reasons.ts";
 import type { RecordStatus } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
-import { type RecordValues, sameValues } from "../dns/records.ts";
+import type { RecordValues } from "../dns/records.ts";
 import type { Change } from "../plan/change.ts";
 import { wantedRecords } from "../plan/converge.ts";
 import type { Decision, Verdict } from "../plan/planner.ts";
@@ -58,9 +58,9 @@ function wantedLines(
   const { skipped } = verdict;
   const wanted = wantedRecords(verdict.want);
   const lines = wanted.map((next): [Shown, Standing] => {
-    const sameType = records.filter(({ type }) => type === next.type);
-    const current = sameType.find((record) => sameValues(record, next));
-    const id = (current ?? sameType.find(({ content }) => content === next.content) ?? sameType[0])?.id;
+    const isKept = ({ content }: Shown): boolean => wanted.some((record) => record.content === content);
+    const same = records.find(({ content }) => content === next.content);
+    const id = (same ?? records.find((record) => record.type === next.type && !isKept(record)))?.id;
     if (skipped?.types.includes(next.type))
       return [
         { ...next, id },

@@ -6,8 +6,8 @@ import { type Hold, pending } from "../sources/want.ts";
 import { type Assessment, entryCauses } from "./conditions.ts";
 import type { Round } from "./context.ts";
 import { type Entry, entriesOf } from "./entries.ts";
-import type { Reconciled } from "./reconcile.ts";
 import { problemsFirst } from "./report.ts";
+import type { Schedule } from "./schedule.ts";
 import { type Survey, zoneCause, zoneHold } from "./survey.ts";
 
 /** Secrets are never watched, so a resource that waits on the cluster looks again this often. */
@@ -16,7 +16,10 @@ const POLL_MS = 10_000;
 const FOLLOW_UP_MS = 50;
 const NEXT_IN_LINE = pending("about to be written");
 
-export interface Findings extends Assessment, Reconciled {
+export interface Findings extends Assessment {
+  readonly schedule: Schedule;
+  /** The changes seen to have landed since the last report. */
+  readonly applied: readonly Change[];
   readonly survey: Survey;
   readonly entries: readonly Entry[];
   readonly wakeAt: number;
@@ -27,11 +30,7 @@ export function retryAt({ reason, retryAt: at }: Problem): number {
   return Math.max(reason === "TokenRefused" ? Math.min(at ?? poll, poll) : (at ?? poll), Date.now() + FOLLOW_UP_MS);
 }
 
-function wakeTime(
-  { survey, journal, memory, settings }: Round,
-  { schedule }: Reconciled,
-  causes: readonly Cause[],
-): number {
+function wakeTime({ survey, journal, memory, settings }: Round, schedule: Schedule, causes: readonly Cause[]): number {
   const now = Date.now();
   const times = [schedule.wakeAt, now + settings.resyncMs, ...[...survey.failedZones.values()].map(retryAt)];
   const unfinished = new Set(
@@ -46,6 +45,7 @@ function wakeTime(
       times.push((listedAt ?? now) + settings.resyncMs, settlesAt ? Date.parse(settlesAt) : Number.POSITIVE_INFINITY);
   }
   if (causes.some(({ reason }) => reason === "TokenRefused")) times.push(now + POLL_MS);
+  if (memory.contest) times.push(memory.contest.nextAt);
   if (schedule.gates.usedAnnotation) times.push(now);
   return Math.max(Math.min(...times), now + FOLLOW_UP_MS);
 }
@@ -59,9 +59,9 @@ function uncheckedBy(survey: Survey): ConditionType[] {
   return answered ? ["ZonesResolved", "OwnershipVerified"] : ["CredentialsValid", "ZonesResolved", "OwnershipVerified"];
 }
 
-export function findingsOf(round: Round, reconciled: Reconciled): Findings {
+export function findingsOf(round: Round, schedule: Schedule): Findings {
   const { survey, journal, refusals } = round;
-  const { waiting, gates } = reconciled.schedule;
+  const { waiting, gates } = schedule;
   const holdOf = (change: Change): Hold => {
     const visit = survey.visitOf(change.zoneId);
     const deferred = visit?.deferral && zoneHold(visit.zone.name, visit.deferral);
@@ -87,12 +87,13 @@ export function findingsOf(round: Round, reconciled: Reconciled): Findings {
     survey.basis.rules.adoption.errors.slice(0, 3),
   ].flat();
   return {
-    ...reconciled,
+    schedule,
+    applied: round.memory.applied,
     survey,
     entries,
     causes,
     unchecked: uncheckedBy(survey),
     remarks,
-    wakeAt: wakeTime(round, reconciled, causes),
+    wakeAt: wakeTime(round, schedule, causes),
   };
 }

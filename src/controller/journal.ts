@@ -51,6 +51,8 @@ export class Journal {
   readonly #settleMs: number;
   readonly #openedAt = Date.now();
   readonly #zones: Map<string, ZoneStatus>;
+  /** Zones that this pass added for a batch, and to which no write can have landed. */
+  readonly #unwritten = new Set<string>();
   #resource: CloudflareDns;
   #status: Status;
   /** Writes whose outcome is not known. */
@@ -124,6 +126,7 @@ export class Journal {
 
   /** Makes intents durable. Until `noteSending`, they count as never sent. */
   async intend({ id, name }: ZoneIdentity, intents: readonly PendingWrite[]): Promise<void> {
+    if (!this.#zones.has(id)) this.#unwritten.add(id);
     this.#zones.set(id, { ...this.#zones.get(id), id, name });
     if (this.#open.length + intents.length > MAX_PENDING_WRITES) {
       // An unreadable zone must not block the others. Its records carry our marker, so a later listing finds them.
@@ -137,6 +140,10 @@ export class Journal {
   noteSending(intents: readonly PendingWrite[]): void {
     for (const { operationId } of intents) this.#memory.answered.delete(operationId);
     this.#open = [...this.#open, ...intents];
+  }
+
+  noteWritten(zoneId: string): void {
+    this.#unwritten.delete(zoneId);
   }
 
   noteAnswer(intents: readonly PendingWrite[]): void {
@@ -161,14 +168,14 @@ export class Journal {
     });
   }
 
-  /** Adds the zones where our markers were seen, and forgets former zones that are known to be clean. */
+  /** Adds the zones where our markers were seen, and forgets those that are known to hold nothing of ours. */
   updateZones(survey: Survey): void {
     const marked = survey.markedZones;
     const unconfirmed = new Set([...this.#memory.unconfirmed.values()].map(({ zoneId }) => zoneId));
     for (const { zone, wasListed } of survey.visits.filter((visit) => visit.records && survey.knows(visit.zone.id))) {
       const { id, name, origin } = zone;
-      const vacated =
-        origin === "former" && wasListed && !marked.has(id) && !unconfirmed.has(id) && !this.isUnsettled(id);
+      const mayForget = (origin === "former" && wasListed) || this.#unwritten.has(id);
+      const vacated = mayForget && !marked.has(id) && !unconfirmed.has(id) && !this.isUnsettled(id);
       if (vacated) this.#zones.delete(id);
       else if (marked.has(id) || this.#zones.has(id)) this.#zones.set(id, { ...this.#zones.get(id), id, name });
     }

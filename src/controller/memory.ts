@@ -3,10 +3,11 @@ import type { SourceRef } from "../api/status.ts";
 import type { Account } from "../cloudflare/accounts.ts";
 import type { Insistence } from "../cloudflare/shared-read.ts";
 import { ownStatus } from "../ownership/owner.ts";
+import type { Change } from "../plan/change.ts";
 import type { Credentials } from "./credentials.ts";
 import { recordedSources } from "./observe.ts";
 import { Refusals } from "./refusals.ts";
-import type { Place, Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 import { Withdrawals } from "./withdrawals.ts";
 
 function inputOf({ metadata }: CloudflareDns): string {
@@ -22,8 +23,12 @@ export class Memory {
   workingCredentials: Credentials | undefined;
   /** Operations in the saved status that are known not to be in flight. */
   readonly answered = new Set<string>();
-  /** Names written, and not yet read back. */
-  readonly unconfirmed = new Map<string, Required<Place>>();
+  /** Changes sent, and not yet read back, by place. */
+  readonly unconfirmed = new Map<string, Change>();
+  /** Changes seen to have landed, and not yet reported. */
+  applied: readonly Change[] = [];
+  /** While a rival that has lost a name has yet to withdraw: how often we have looked, and when to look again. */
+  contest: { readonly looks: number; readonly nextAt: number } | undefined;
   /** Names that are blocked or await approval, and were read to make sure of it. */
   examined: ReadonlySet<string> = new Set();
   readonly wrongZoneIds = new Set<string>();
@@ -58,9 +63,10 @@ export class Memory {
     return "always";
   }
 
-  rememberSources({ decisions, isComplete }: Survey): void {
-    const sources = new Map(isComplete ? [] : this.sources);
-    for (const { hostname, source } of decisions) if (source) sources.set(hostname, source);
+  noteReported(survey: Survey): void {
+    this.applied = [];
+    const sources = new Map(survey.isComplete ? [] : [...this.sources].filter(([name]) => survey.isOutOfSight(name)));
+    for (const { hostname, source } of survey.decisions) if (source) sources.set(hostname, source);
     this.sources = sources;
   }
 

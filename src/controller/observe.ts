@@ -21,6 +21,8 @@ export interface ObserveInput {
   readonly recordedZones: readonly ZoneStatus[];
   /** How old a shared listing may be. */
   readonly maxAgeMs: number;
+  /** How long one zone may keep the others waiting. */
+  readonly patienceMs?: number;
   /** Stated zone IDs that a write has shown to be wrong. */
   readonly wrongZoneIds?: ReadonlySet<string>;
 }
@@ -48,7 +50,8 @@ export async function observe(input: ObserveInput): Promise<Observation> {
       const { zone } = visit;
       if (zone.origin === "stated" && input.wrongZoneIds?.has(zone.id)) visit.fail(zoneMismatch(zone));
       const recorded = recordedZones.find(({ id }) => id === zone.id);
-      return hasSettled(recorded, Date.now()) ? visit.readAll() : visit.observe(input.maxAgeMs);
+      const reading = hasSettled(recorded, Date.now()) ? visit.readAll() : visit.observe(input.maxAgeMs);
+      return input.patienceMs && itinerary.visits.length > 1 ? visit.waitAtMost(input.patienceMs, reading) : reading;
     }),
   );
   const survey = new Survey(itinerary, {

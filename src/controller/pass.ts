@@ -18,6 +18,8 @@ import { reconcile } from "./reconcile.ts";
 import { haltedReport, reportOf } from "./report.ts";
 import { isDeleted } from "./schedule.ts";
 
+const ZONE_PATIENCE_MS = 4000;
+
 export type PassResult = { readonly resource: CloudflareDns } & (
   | { readonly outcome: "reported"; readonly findings: Findings; readonly wakeAt: number }
   | { readonly outcome: "halted"; readonly problem: Problem; readonly wakeAt: number }
@@ -57,12 +59,12 @@ async function sync(pass: Pass): Promise<PassResult> {
     wrongZoneIds,
     recordedZones: journal.zones,
     maxAgeMs: settings.resyncMs,
+    patienceMs: ZONE_PATIENCE_MS,
   });
   if (survey.visits.some(({ records }) => records)) memory.workingCredentials = credentials;
 
   const round = { ...pass, access, survey, refusals: memory.refusalsWith(access.account) };
   const findings = findingsOf(round, await reconcile(round));
-  memory.rememberSources(survey);
 
   const target = resourceTarget(resource, tunnelDomain);
   const invalid = target?.error === undefined ? [] : [{ reason: "InvalidTarget" as const, message: target.error }];
@@ -105,6 +107,7 @@ async function report(pass: Pass, findings: Findings, fields: Status): Promise<P
     { ...fields, ...verdict(pass, findings), ...reportOf(findings.entries), plan, approval },
     { report: true },
   );
+  pass.memory.noteReported(findings.survey);
   return { outcome: "reported", resource: pass.journal.resource, findings, wakeAt: findings.wakeAt };
 }
 

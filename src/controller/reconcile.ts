@@ -1,17 +1,20 @@
 // From a survey to the zones and back: settle, plan, write, confirm. Syncing and cleaning up both go through here.
+import { backoffMs } from "../cloudflare/backoff.ts";
 import { groupBy } from "../dns/collections.ts";
-import { type Change, placeOf } from "../plan/change.ts";
+import { actionOf, type Change, placeOf } from "../plan/change.ts";
+import { type Decision, isMarked } from "../plan/planner.ts";
 import { pending } from "../sources/want.ts";
 import type { Round } from "./context.ts";
 import { type Schedule, scheduleOf } from "./schedule.ts";
 import type { Place } from "./survey.ts";
 import { ZoneWriter } from "./writer.ts";
 
-export interface Reconciled {
-  /** What remains to be done. */
-  readonly schedule: Schedule;
-  /** The changes that this pass made and saw in the zone. */
-  readonly applied: readonly Change[];
+/** A live rival withdraws within seconds. After this many looks, the drift check is enough. */
+const MAX_CONTEST_LOOKS = 5;
+
+/** We have won the name, and the loser's markers are still there. */
+function isContested({ verdict, holding }: Decision): boolean {
+  return verdict.kind === "blocked" && verdict.holder.kind === "resource" && isMarked(holding);
 }
 
 /** The names whose decision must not rest on an earlier pass's read. */
@@ -21,53 +24,70 @@ function suspects(round: Round): Place[] {
   const stuck = survey.decisions.filter(
     ({ verdict, change }) => verdict.kind === "blocked" || (change && gates.kept.has(change)),
   );
-  const newlyStuck = stuck.filter(({ hostname }) => !memory.examined.has(hostname));
-  memory.examined = new Set(stuck.map(({ hostname }) => hostname));
-  return [...due, ...newlyStuck, ...journal.openIntents, ...memory.unconfirmed.values()];
+  const lookAgain = memory.contest !== undefined && memory.contest.nextAt <= Date.now();
+  const doubtful = stuck.filter(
+    (decision) => !memory.examined.has(decision.hostname) || (lookAgain && isContested(decision)),
+  );
+  return [...due, ...doubtful, ...journal.openIntents, ...memory.unconfirmed.values()];
 }
 
+function noteStuck({ memory, survey }: Round, { gates }: Schedule): void {
+  const blocked = survey.decisions.filter(({ verdict }) => verdict.kind === "blocked");
+  memory.examined = new Set([...blocked, ...gates.kept].map(({ hostname }) => hostname));
+  const { looks = 0, nextAt = 0 } = memory.contest ?? {};
+  if (!blocked.some(isContested)) memory.contest = undefined;
+  else if (nextAt <= Date.now()) {
+    const wait = looks < MAX_CONTEST_LOOKS ? backoffMs(looks + 1) : Number.POSITIVE_INFINITY;
+    memory.contest = { looks: looks + 1, nextAt: Date.now() + wait };
+  }
+}
+
+/** Reads `places`, and from that tells what became of this pass's writes and of earlier ones. */
 async function readAndSettle({ journal, memory, survey }: Round, places: readonly Place[]): Promise<void> {
   await survey.reread(places);
   journal.settle(survey);
-  for (const [key, place] of memory.unconfirmed) {
-    const visited = survey.visits.some(({ zone }) => zone.id === place.zoneId);
-    if (!visited || survey.isFresh(place)) memory.unconfirmed.delete(key);
+  if (memory.unconfirmed.size === 0) return;
+  const marked = new Map(
+    survey.decisions.flatMap(({ zoneId, hostname, holding, change }) =>
+      zoneId && isMarked(holding) ? [[placeOf({ zoneId, hostname }), change ? "changing" : "settled"] as const] : [],
+    ),
+  );
+  const landed: Change[] = [];
+  for (const [place, change] of memory.unconfirmed) {
+    const isRead = survey.isFresh(change);
+    if (isRead && marked.get(place) === (actionOf(change) === "delete" ? undefined : "settled")) landed.push(change);
+    if (isRead || !survey.visits.some(({ zone }) => zone.id === change.zoneId)) memory.unconfirmed.delete(place);
   }
+  memory.applied = memory.applied.concat(landed);
 }
 
-async function write(round: Round, changes: readonly Change[]): Promise<ZoneWriter[]> {
-  const writers: ZoneWriter[] = [];
+/** Returns the changes that Cloudflare accepted. */
+async function write(round: Round, changes: readonly Change[]): Promise<Change[]> {
+  let accepted: Change[] = [];
   for (const [zoneId, ofZone] of groupBy(changes, (change) => change.zoneId)) {
     const visit = round.survey.visitOf(zoneId);
-    if (!visit) continue;
-    const writer = new ZoneWriter(round, visit);
-    writers.push(writer);
-    await writer.write(ofZone);
+    if (visit) accepted = accepted.concat(await new ZoneWriter(round, visit).write(ofZone));
   }
-  return writers;
+  return accepted;
 }
 
-/** Returns the changes that the read-back shows. One that was accepted but does not show backs off, or it would loop. */
-function confirm({ memory, survey, refusals }: Round, writers: readonly ZoneWriter[]): Change[] {
+/** A change that was accepted but does not show in the read-back must back off, or it would loop. */
+function backOffIneffective({ memory, survey, refusals }: Round, accepted: readonly Change[]): void {
   const remaining = new Map(survey.changes.map((change) => [placeOf(change), change]));
-  const wasRead = (change: Change): boolean => !memory.unconfirmed.has(placeOf(change));
-  const ineffective = writers
-    .flatMap(({ accepted }) => accepted)
-    .filter(wasRead)
-    .flatMap((change) => {
-      const left = remaining.get(placeOf(change));
-      return left && (left.kind !== "yield" || change.kind === "yield") ? [left] : [];
-    });
+  const ineffective = accepted.flatMap((change) => {
+    const left = memory.unconfirmed.has(placeOf(change)) ? undefined : remaining.get(placeOf(change));
+    return left && (left.kind !== "yield" || change.kind === "yield") ? [left] : [];
+  });
   refusals.add(
     ineffective,
     "unconfirmed",
     pending("Cloudflare accepted the change, but the zone does not show it yet"),
   );
   refusals.retain(survey.changes);
-  return writers.flatMap(({ sent }) => sent).filter((change) => wasRead(change) && !remaining.has(placeOf(change)));
 }
 
-export async function reconcile(round: Round): Promise<Reconciled> {
+/** Returns what remains to be done. */
+export async function reconcile(round: Round): Promise<Schedule> {
   const { journal, memory, survey } = round;
   await readAndSettle(round, suspects(round));
 
@@ -75,11 +95,13 @@ export async function reconcile(round: Round): Promise<Reconciled> {
   const writable = due.filter((change) => survey.isFresh(change));
   if (gates.usedAnnotation)
     await journal.useApproval(gates.usedAnnotation, { plan: gates.plan, approval: gates.approval });
-  const writers = await write(round, writable);
+  const accepted = await write(round, writable);
 
-  if (writers.length > 0) await readAndSettle(round, [...memory.unconfirmed.values()]);
+  if (writable.length > 0) await readAndSettle(round, [...memory.unconfirmed.values()]);
   await survey.confirmVacated((zoneId) => journal.isUnsettled(zoneId));
   journal.updateZones(survey);
-  const applied = confirm(round, writers);
-  return { schedule: scheduleOf(round), applied };
+  backOffIneffective(round, accepted);
+  const remaining = scheduleOf(round);
+  noteStuck(round, remaining);
+  return remaining;
 }

@@ -1,11 +1,11 @@
 // Which of the planned changes go out now, and why each of the others waits.
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { ALL_KINDS, type Kind } from "../api/kinds.ts";
-import type { Status } from "../api/status.ts";
+import { MAX_PLAN_CHANGES, type PlanChange, type Status } from "../api/status.ts";
 import { type Change, placeOf } from "../plan/change.ts";
-import { applyGates, type GateResult } from "../plan/gates.ts";
+import { applyGates, type GateResult, unspent } from "../plan/gates.ts";
 import { type Decision, isMarked } from "../plan/planner.ts";
-import { type Hold, pending } from "../sources/want.ts";
+import { type Hold, pending, UNWANTED } from "../sources/want.ts";
 import { dependsOn } from "../sources/wanted.ts";
 import type { Round } from "./context.ts";
 import type { Survey } from "./survey.ts";
@@ -16,8 +16,8 @@ const MAX_PROBE_WAIT_MS = 5000;
 
 const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspended");
 const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
-const DELAYED = pending("no longer wanted; it is withdrawn once that has held for the withdraw delay");
-const UNWATCHED = pending("no longer wanted, but kept until every watch is healthy again");
+const DELAYED = pending(`${UNWANTED}; it is withdrawn once that has held for the withdraw delay`);
+const UNWATCHED = pending(`${UNWANTED}, but kept until every watch is healthy again`);
 const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
 
 export interface Schedule {
@@ -36,25 +36,47 @@ export function watchedKinds(resource: CloudflareDns): Kind[] {
   return ALL_KINDS.filter((kind) => dependsOn(resource, kind));
 }
 
-export function gatesOf(
-  resource: CloudflareDns,
-  status: Status,
-  survey: Survey,
-  withdrawals: { readonly due: boolean; readonly recent: number; readonly republished?: number },
-): GateResult {
+interface GateHistory {
+  /** How many withdrawals have waited out their delay. */
+  readonly due: number;
+  readonly recent: number;
+  readonly republished?: number;
+  /** Changes seen to have landed, whose approval is spent. */
+  readonly applied?: readonly Change[];
+}
+
+/** Whether any change, and one of the saved plan in particular, may be missing only because something cannot be read. */
+function mayBeHidden({ plan }: Status, survey: Survey): { readonly plan: boolean; readonly any: boolean } {
+  if (survey.isComplete) return { plan: false, any: false };
+  const held = new Set(
+    survey.decisions
+      .filter(({ verdict }) => ["held", "unknown"].includes(verdict.kind))
+      .map(({ hostname }) => hostname),
+  );
+  const any = held.size > 0 || survey.visits.some(({ zone }) => !survey.knows(zone.id));
+  const shown = plan?.changes ?? [];
+  const isHidden = ({ hostname }: PlanChange): boolean => held.has(hostname) || survey.isOutOfSight(hostname);
+  return { plan: any && (shown.length === MAX_PLAN_CHANGES || shown.some(isHidden)), any };
+}
+
+export function gatesOf(resource: CloudflareDns, status: Status, survey: Survey, history: GateHistory): GateResult {
   if (isDeleted(resource) || !resource.spec.safety) return { kept: new Set() };
+  const hidden = mayBeHidden(status, survey);
   const gates = applyGates({
     resource,
     status,
     changes: survey.changes,
-    withdrawalsDue: withdrawals.due,
-    ownedNames: survey.decisions.filter(({ holding }) => isMarked(holding)).length - (withdrawals.republished ?? 0),
-    recentlyWithdrawn: withdrawals.recent,
-    mayHideChanges: !survey.isComplete,
+    withdrawalsDue: history.due,
+    ownedNames: survey.decisions.filter(({ holding }) => isMarked(holding)).length - (history.republished ?? 0),
+    recentlyWithdrawn: history.recent,
+    mayHideChanges: hidden.any,
   });
-  if (survey.isComplete || gates.usedAnnotation) return gates;
-  // What cannot be seen just now may still be approved, or still awaiting approval.
-  return { ...gates, plan: gates.plan ?? status.plan, approval: status.approval };
+  if (gates.usedAnnotation) return gates;
+  return {
+    ...gates,
+    plan: gates.plan ?? (hidden.plan ? status.plan : undefined),
+    approval: hidden.any ? unspent(status.approval, history.applied ?? []) : gates.approval,
+  };
 }
 
 /** When each withdrawal that is still in its delay should be looked at again; never, while a watch is down. */
@@ -93,7 +115,8 @@ export function scheduleOf(round: Round): Schedule {
   const isRepublished = ({ zoneId, hostname, holding }: Decision): boolean =>
     zoneId !== undefined && isMarked(holding) && recent.has(placeOf({ zoneId, hostname }));
   const gates = gatesOf(resource, journal.status, survey, {
-    due: delayed.size < withdrawals.length,
+    due: withdrawals.length - delayed.size,
+    applied: memory.applied,
     recent: recent.size,
     republished: recent.size > 0 && resource.spec.safety ? survey.decisions.filter(isRepublished).length : 0,
   });

@@ -70,11 +70,13 @@ async function dispatch(round: Round, visit: ZoneVisit, batch: readonly Signed[]
   const mayHaveLanded = !error || error.kind === "unavailable";
 
   if (error?.kind !== "unavailable") journal.noteAnswer(intents);
-  if (mayHaveLanded) memory.withdrawals.noteSent(changes);
+  if (mayHaveLanded) {
+    memory.withdrawals.noteSent(changes);
+    journal.noteWritten(visit.zone.id);
+  }
   if (mayHaveLanded || error.kind === "conflict") {
     visit.noteWrite();
-    for (const { zoneId, hostname } of changes)
-      memory.unconfirmed.set(placeOf({ zoneId, hostname }), { zoneId, hostname });
+    for (const change of changes) memory.unconfirmed.set(placeOf(change), change);
   }
   if (!Array.isArray(answer)) return { outcome: "failed", error: answer };
 

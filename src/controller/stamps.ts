@@ -95,6 +95,9 @@ export function stampPatches(resource: CloudflareDns, stamp: Stamp, view: Cluste
       source && verdict.kind !== "retained" ? [describeSource(source)] : [],
     ),
   );
+  for (const [hostname, source] of survey.isComplete ? [] : survey.basis.sources) {
+    if (survey.isOutOfSight(hostname)) published.add(describeSource(source));
+  }
   return patches(routes, uid, (route) => {
     const { names = [], doubt } = reader?.read(route) ?? {};
     const own = names.filter(({ hostname }) => {
@@ -102,7 +105,8 @@ export function stampPatches(resource: CloudflareDns, stamp: Stamp, view: Cluste
       return !source || source.kind === "CloudflareDNS" || source.namespace === route.namespace;
     });
     if (doubt) return undefined;
-    if (own.length === 0) return survey.isComplete && !published.has(describeSource(route)) ? NO_STAMP : undefined;
+    if (own.length === 0)
+      return !survey.wanted.holdUnasked && !published.has(describeSource(route)) ? NO_STAMP : undefined;
     return own.length === names.length && names.every(({ hostname, hold }) => !hold && synced.has(hostname))
       ? stamp
       : undefined;

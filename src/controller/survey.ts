@@ -2,6 +2,7 @@
 // It only reads, so the controller and the commands share it.
 import type { Cause, Problem } from "../api/reasons.ts";
 import type { SourceRef } from "../api/status.ts";
+import { isWithin } from "../dns/names.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import type { Change } from "../plan/change.ts";
@@ -75,6 +76,14 @@ export class Survey {
   get isComplete(): boolean {
     return (
       this.#unresolved.size === 0 && this.visits.every(({ zone }) => this.knows(zone.id)) && !this.wanted.holdUnasked
+    );
+  }
+
+  /** Whether the name lies in a zone that could not be read. */
+  isOutOfSight(hostname: string): boolean {
+    return (
+      [...this.#unresolved.keys()].some((name) => isWithin(hostname, name)) ||
+      this.visits.some(({ zone }) => !this.knows(zone.id) && isWithin(hostname, zone.name))
     );
   }
 

@@ -13,7 +13,7 @@ import type { Rules } from "../plan/rules.ts";
 import type { Access } from "./access.ts";
 
 /** Up to this size, one listing is cheaper in every way than two reads by name. */
-const SMALL_ZONE = 1000;
+const SMALL_ZONE = 100;
 const FEW_NAMES = 3;
 const NO_RECORDS: ZoneRecords = new Map();
 
@@ -55,6 +55,7 @@ export class ZoneVisit {
   #since: Tick;
   #problem: Problem | undefined;
   #gone = false;
+  #abandoned = false;
 
   constructor(zone: ZoneIdentity, access: Access) {
     this.zone = zone;
@@ -119,6 +120,17 @@ export class ZoneVisit {
     });
   }
 
+  /** Goes on without this zone if `reading` takes longer. The listing continues, and a later pass gets its result. */
+  async waitAtMost(ms: number, reading: Promise<void>): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<boolean>((resolve) => {
+      timer = setTimeout(resolve, ms, true);
+    });
+    this.#abandoned = await Promise.race([reading.then(() => false), late]).finally(() => clearTimeout(timer));
+    if (this.#abandoned)
+      this.deferral = new Problem("CloudflareUnavailable", "its listing is slow to arrive", { retryAt: 0 });
+  }
+
   async readAll(): Promise<void> {
     await this.#attempt(() => this.#mirror.list(this.#access.session, this.#since));
   }
@@ -141,7 +153,7 @@ export class ZoneVisit {
   }
 
   async #attempt(read: () => Promise<void>): Promise<void> {
-    if (this.#problem || this.#gone) return;
+    if (this.#problem || this.#gone || this.#abandoned) return;
     try {
       await read();
       if (this.zone.origin === "stated" && this.#hasStrangeNames()) this.#problem = zoneMismatch(this.zone);

@@ -33,6 +33,8 @@ export interface WorkerOptions extends Pick<Environment, "settings" | "accounts"
   readonly metrics: Metrics;
   readonly log: Logger;
   readonly requestPass: () => void;
+  /** Hears of names that this resource has given up, for which another may be waiting. */
+  readonly onVacated: (hostnames: readonly string[]) => void;
 }
 
 export class Worker {
@@ -44,6 +46,7 @@ export class Worker {
   readonly #announcer: Announcer;
   readonly #stamper: Stamper;
   #failures = 0;
+  #passesRunning = 0;
 
   constructor(resource: CloudflareDns, options: WorkerOptions) {
     this.uid = resource.metadata.uid;
@@ -64,12 +67,18 @@ export class Worker {
     this.#options.requestPass();
   }
 
+  /** An orphaned resource goes at once, even while a pass waits on Cloudflare. That pass can then save nothing. */
+  releaseIfOrphaned(resource: CloudflareDns): void {
+    if (this.#passesRunning > 0 && isDeleted(resource) && isOrphaned(resource)) void this.work(resource);
+  }
+
   /** Returns when the next pass is due, if one is. */
   async work(watched: CloudflareDns): Promise<number | undefined> {
     const resource = this.memory.latest(watched);
     if (isDeleted(resource) && !resource.metadata.finalizers?.includes(KEYS.finalizer)) return undefined;
     const pass = nanoid(6);
     const log = this.#log.child({ pass });
+    this.#passesRunning++;
     const timed = this.#options.metrics.passDuration.startTimer();
     try {
       if (isDeleted(resource)) await this.#stamper.pause();
@@ -88,6 +97,8 @@ export class Worker {
       else log.error({ err: error }, "the pass failed");
       this.#failures++;
       return Date.now() + (stale ? STALE_RETRY_MS : backoffMs(this.#failures, MAX_KUBE_RETRY_MS));
+    } finally {
+      this.#passesRunning--;
     }
   }
 
@@ -107,6 +118,9 @@ export class Worker {
     if (result.outcome === "released") log.info("released the finalizer");
     if (!findings) return true;
     for (const change of findings.applied) this.#options.metrics.changes.inc({ action: actionOf(change) });
+    this.#options.onVacated(
+      findings.applied.filter((change) => actionOf(change) === "delete").map(({ hostname }) => hostname),
+    );
     this.#announcer.inform(resource, news(resource, findings));
     if (result.outcome === "released") return true;
     if (!isDeleted(resource)) this.#stamper.update(resource, findings.survey);

@@ -4,7 +4,7 @@ import { freeRoom } from "../cloudflare/calls.ts";
 import { asCloudflareError, type CloudflareError } from "../cloudflare/errors.ts";
 import { fit, intoBatches, inWritingOrder, isUniform, split } from "../plan/batches.ts";
 import { type Change, growthOf } from "../plan/change.ts";
-import { failed, pending } from "../sources/want.ts";
+import { failed, type Hold, pending } from "../sources/want.ts";
 import type { Round } from "./context.ts";
 import { stillDue } from "./schedule.ts";
 import { type BatchResult, send } from "./send.ts";
@@ -13,16 +13,11 @@ import { batchLimitOf } from "./zones.ts";
 
 /** Enough to isolate several bad names among thousands, and a bound on the cost when all are bad. */
 const MAX_REFUSED_BATCHES = 40;
-const FULL_ZONE =
-  "the zone's record quota is used up (Cloudflare error 81045); each hostname needs room for its records and its claim";
 
 type Batch = readonly Change[];
 
 export class ZoneWriter {
-  /** The changes that landed, or may have. */
-  readonly sent: Change[] = [];
-  /** Those of them that Cloudflare accepted. */
-  readonly accepted: Change[] = [];
+  readonly #accepted: Change[] = [];
   readonly #round: Round;
   readonly #visit: ZoneVisit;
   #batchLimit = 0;
@@ -38,7 +33,8 @@ export class ZoneWriter {
     this.#visit = visit;
   }
 
-  async write(changes: readonly Change[]): Promise<void> {
+  /** Returns the changes that Cloudflare accepted. */
+  async write(changes: readonly Change[]): Promise<Change[]> {
     const { refusals, access } = this.#round;
     const operations = changes.reduce((sum, change) => sum + change.operations.length, 0);
     this.#batchLimit = await batchLimitOf(this.#visit.zone, operations, access);
@@ -48,13 +44,15 @@ export class ZoneWriter {
       .filter(({ refusal }) => refusal?.kind === "invalid")
       .sort((a, b) => (b.refusal?.at ?? 0) - (a.refusal?.at ?? 0))
       .map(({ change }) => [change]);
-    if (history.some(({ refusal }) => refusal?.kind === "quota")) await this.#keepWhatFits([]);
+    const full = history.find(({ refusal }) => refusal?.kind === "quota")?.refusal;
+    if (full) await this.#keepWhatFits([], full.hold);
 
     for (let batch = this.#next(); batch && this.#visit.records; batch = this.#next()) {
       const result = await this.#attempt(batch);
-      if (result.outcome === "unsent") return;
+      if (result.outcome === "unsent") break;
       if (result.outcome === "failed") await this.#handle(batch, result.error);
     }
+    return this.#accepted;
   }
 
   #next(): Batch | undefined {
@@ -77,10 +75,8 @@ export class ZoneWriter {
     const batch = stillDue(this.#round, planned);
     if (batch.length === 0) return { outcome: "applied" };
     const result = await send(this.#round, this.#visit, batch);
-    if (result.outcome === "applied" || (result.outcome === "failed" && result.error.kind === "unavailable"))
-      this.sent.push(...batch);
     if (result.outcome === "applied") {
-      this.accepted.push(...batch);
+      this.#accepted.push(...batch);
       refusals.expire(this.#visit.zone.id, ["unavailable", "denied"]);
       if (batch.some((change) => growthOf(change) < 0) && !this.#knowsRoom)
         refusals.expire(this.#visit.zone.id, ["quota"]);
@@ -112,21 +108,23 @@ export class ZoneWriter {
         }
         stop();
         return refusals.add(batch, kind, pending(`the zone changed meanwhile: ${message}`), Date.now());
-      case "quota":
-        if (this.#knowsRoom || !(await this.#keepWhatFits(batch))) this.#isolate(batch, message, "quota");
+      case "quota": {
+        const hold = failed(`${message}; the zone's record quota has no room for this name's records and its claim`);
+        if (this.#knowsRoom || !(await this.#keepWhatFits(batch, hold))) this.#isolate(batch, message, "quota");
         return;
+      }
       case "invalid":
         return this.#isolate(batch, message);
     }
   }
 
   /** False, with nothing changed, if Cloudflare does not say how much room there is. */
-  async #keepWhatFits(refused: Batch): Promise<boolean> {
+  async #keepWhatFits(refused: Batch, hold: Hold): Promise<boolean> {
     this.#knowsRoom = true;
     const room = await freeRoom(this.#round.access.session, this.#visit.zone.id).catch(asProblem);
     if (room === undefined || room instanceof Problem) return false;
     const { fitting, excess } = fit(inWritingOrder([...refused, ...this.#takeRest()]), room);
-    this.#round.refusals.add(excess, "quota", failed(FULL_ZONE));
+    this.#round.refusals.add(excess, "quota", hold);
     this.#stack(fitting);
     return true;
   }

@@ -23,8 +23,8 @@ export interface GateInput {
   readonly resource: CloudflareDns;
   readonly status: Pick<Status, "plan" | "approval">;
   readonly changes: readonly Change[];
-  /** Whether any withdrawal has waited out the withdraw delay. */
-  readonly withdrawalsDue: boolean;
+  /** How many of the withdrawals have waited out the withdraw delay. */
+  readonly withdrawalsDue: number;
   /** Not counting any that are among the recently withdrawn. */
   readonly ownedNames: number;
   readonly recentlyWithdrawn: number;
@@ -71,13 +71,15 @@ export function summarise(change: Change): PlanChange[] {
 function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
   const limit = input.resource.spec.safety?.maxDeletions;
   const earlier = input.status.plan?.tripped;
-  if (limit === undefined || withdrawals === 0 || !(input.withdrawalsDue || earlier)) return undefined;
+  // A restart begins every delay again, so a gate that has tripped counts the withdrawals that are not due as well.
+  const due = earlier ? withdrawals : Math.min(withdrawals, input.withdrawalsDue);
+  if (limit === undefined || due === 0) return undefined;
   if (earlier && input.mayHideChanges) return earlier;
   const counts = earlier ?? { withdrawn: input.recentlyWithdrawn, owned: input.ownedNames + input.recentlyWithdrawn };
   const allowed = String(limit).endsWith("%")
     ? (Number.parseInt(String(limit), 10) * counts.owned) / 100
     : Number(limit);
-  return withdrawals + counts.withdrawn > allowed ? counts : undefined;
+  return due + counts.withdrawn > allowed ? counts : undefined;
 }
 
 function planOf(kept: readonly Change[], digests: readonly string[], counts: PlanStatus["tripped"]): PlanStatus {
@@ -124,4 +126,12 @@ export function applyGates(input: GateInput): GateResult {
     // A crash between saving an approval and removing its annotation leaves both.
     usedAnnotation: offered !== undefined && offered === status.approval?.planHash ? key : undefined,
   };
+}
+
+/** What is left of an approval once `applied` has been written. */
+export function unspent(approval: Approval | undefined, applied: readonly Change[]): Approval | undefined {
+  if (!approval) return undefined;
+  const spent = new Set(applied.map(digestOf));
+  const changes = approval.changes.split(" ").filter((digest) => !spent.has(digest));
+  return changes.length > 0 ? { ...approval, changes: changes.join(" ") } : undefined;
 }

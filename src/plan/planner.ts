@@ -5,7 +5,7 @@ import { mayAdopt } from "../ownership/adoption.ts";
 import { seniorRival } from "../ownership/contest.ts";
 import { describeObstacle, mainObstacle } from "../ownership/describe.ts";
 import { type Foreign, type Holder, type Holding, holdingOf, markedNames } from "../ownership/holding.ts";
-import { type Hold, type PresentName, pending, type Want, type Wanted } from "../sources/want.ts";
+import { type Hold, type PresentName, pending, UNWANTED, type Want, type Wanted } from "../sources/want.ts";
 import { type Change, type ChangeKind, type Operation, subjectOf } from "./change.ts";
 import { type Convergence, claimOperations, converge, remove } from "./converge.ts";
 import type { Rules } from "./rules.ts";
@@ -99,7 +99,7 @@ function publish(want: PresentName, holding: Holding, rules: Rules): Outcome {
 
 function retire(hostname: string, holding: Holding, rules: Rules): Outcome {
   if (!rules.deleteBan) return { verdict: { kind: "obsolete" }, kind: "withdraw", operations: removeOurs(holding) };
-  const verdict: Verdict = { kind: "retained", reason: `no longer wanted, but ${rules.deleteBan} retains it` };
+  const verdict: Verdict = { kind: "retained", reason: `${UNWANTED}, but ${rules.deleteBan} retains it` };
   const restorable = holding.records.length > 0 && holding.foreign.length === 0;
   return {
     verdict,
@@ -118,6 +118,8 @@ function reasonToStay(
   const { wanted, sources, homes } = input;
   const want = wanted.names.get(hostname);
   if (want?.state === "held") return want.hold;
+  const home = want && homes.get(want.zone);
+  if (typeof home === "object") return home;
   if (want) return atHome && isSynced(atHome) ? undefined : pending(`kept until it is Synced in zone ${want.zone}`);
   const states = [...homes.values()];
   // A mistyped zone name makes the real zone look abandoned.

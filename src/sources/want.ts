@@ -52,6 +52,9 @@ export interface Wanted {
   readonly holdUnattributed?: Hold;
 }
 
+/** How the report of an obsolete name begins, which tells it from a name whose source is merely not known. */
+export const UNWANTED = "no longer wanted";
+
 export const NOTHING_WANTED: Wanted = { names: new Map(), warnings: [] };
 
 export function failed(reason: string, cause?: Reason): Hold {

@@ -1,7 +1,7 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { allRoutes, type ClusterView, describeSource, type Kind, routeOf } from "../api/kinds.ts";
 import { valueAt } from "../api/metadata.ts";
-import type { SourceRef } from "../api/status.ts";
+import { MAX_RECORDS, type SourceRef, type Status } from "../api/status.ts";
 import { isDeep, zoneOf } from "../dns/names.ts";
 import { isTunnel } from "../dns/records.ts";
 import { KEYS } from "../keys/registry.ts";
@@ -11,7 +11,7 @@ import { explicitNames } from "./explicit.ts";
 import { RouteReader } from "./routes.ts";
 import { type RouteScope, routeScope, zoneNames } from "./scope.ts";
 import { complete, type Defaults, defaultsOf, outcomeOf } from "./settings.ts";
-import { type Hold, pending, type Want, type Wanted, type Warning } from "./want.ts";
+import { type Hold, pending, UNWANTED, type Want, type Wanted, type Warning } from "./want.ts";
 
 export interface SourceInput {
   readonly resource: CloudflareDns;
@@ -35,6 +35,15 @@ export function sourceOf({ metadata: { namespace, name } }: CloudflareDns): Sour
 function unreadableHold(kinds: readonly Kind[]): Hold {
   return pending(
     `${kinds.join(", ")} objects cannot be read, so it is not known what they ask for; see the controller's log`,
+  );
+}
+
+/** False if the report was cut, was not written by cfdns, or may have missed a write. */
+function namesEverySource({ records = [], pendingWrites = [], ...counters }: Status = {}): boolean {
+  const counted = (counters.syncedRecords ?? 0) + (counters.pendingRecords ?? 0) + (counters.failedRecords ?? 0);
+  const isWhole = records.length < MAX_RECORDS && counted <= records.length;
+  return (
+    isWhole && pendingWrites.length === 0 && records.every(({ source, error }) => source ?? error?.startsWith(UNWANTED))
   );
 }
 
@@ -125,7 +134,7 @@ export function wantedNames(input: SourceInput): Wanted {
     names,
     warnings: asks.warnings.concat(advise(names.values(), resource)),
     holdUnasked: unreadable.length > 0 ? unreadableHold(unreadable) : undefined,
-    holdUnattributed: asks.doubt,
+    holdUnattributed: namesEverySource(resource.status) ? undefined : asks.doubt,
   };
 }
 

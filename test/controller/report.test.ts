@@ -46,7 +46,7 @@ test.each(["<", "語"])("the largest resource fits etcd with errors made of %s",
   });
   const explicit = Array.from({ length: 100 }, (_, index) => ({ hostname: longName(index), target: longName(0) }));
   const rig = new PassRig([], { safety: { applyPolicy: "Manual" } });
-  const counts = { withdrawalsDue: false, ownedNames: 0, recentlyWithdrawn: 0 };
+  const counts = { withdrawalsDue: 0, ownedNames: 0, recentlyWithdrawn: 0 };
   const gates = (status = {}) => applyGates({ resource: rig.resource, status, changes, ...counts });
   rig.edit({ metadata: { annotations: { "cfgate.io/approve-plan": gates().plan?.planHash } } });
   const { plan, approval } = gates({ approval: gates().approval });

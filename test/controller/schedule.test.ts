@@ -80,3 +80,25 @@ test("a silent watch holds a withdrawal, and is asked ever less often", async ()
   expect(waits).toEqual([200, 200, 400, 800, 1600, 3200, 5000, 5000]);
   expect(rig.zone.hostnames).toEqual(hostnames(1));
 });
+
+const WITH_TYPO = [{ name: "example.com" }, { name: "typo.example" }];
+
+test("a plan goes when its names return, though another zone is unresolved", async () => {
+  const rig = new PassRig(hostnames(3), { zones: WITH_TYPO, safety: { maxDeletions: 1 } });
+  await rig.pass();
+  await passWanting(rig, []);
+  expect(rig.status.plan?.deletes).toBe(3);
+  await passWanting(rig, hostnames(3));
+  expect(rig.status.plan).toBeUndefined();
+});
+
+test("an approval is spent once applied, though other names are out of sight", async () => {
+  const rig = new PassRig(["app.example.com", "app.typo.example"], {
+    zones: WITH_TYPO,
+    safety: { applyPolicy: "Manual" },
+  });
+  await rig.pass();
+  rig.edit({ metadata: { annotations: { "cfgate.io/approve-plan": rig.status.plan?.planHash } } });
+  await rig.pass();
+  expect([rig.zone.hostnames, rig.status.approval]).toEqual([["app.example.com"], undefined]);
+});

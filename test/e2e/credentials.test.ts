@@ -162,3 +162,33 @@ test("with no token at all, deletion waits and names the way out, which works", 
   await s.gone(dns);
   expect(s.zone.size).toBe(4);
 });
+
+test("the remembered token cleans up when the Secret's namespace takes the grant with it", async ({ scenario: s }) => {
+  const vault = await s.addNamespace("vault");
+  const [secret, grant] = [
+    s.make.secret(s.token, { namespace: vault }),
+    s.make.grant({ kind: "Secret", namespace: vault }),
+  ];
+  const cloudflare = { accountName: ACCOUNT.name, secretRef: { name: secret.metadata.name, namespace: vault } };
+  const dns = await s.create(secret, grant, s.make.explicit([APP], { cloudflare }));
+  await s.run();
+  await s.ready(dns, { synced: 1 });
+  await s.kube.delete(grant);
+  await s.condition(dns, { reason: "GrantMissing" });
+  await s.kube.delete(dns);
+  await s.condition({ ...dns, metadata: (await s.kube.get(dns)).metadata }, { reason: "GrantMissing" });
+  await s.kube.delete(secret);
+  await s.gone(dns);
+  expect(s.zone.records).toEqual([]);
+});
+
+test("orphaning releases a resource while its cleanup waits on Cloudflare", async ({ scenario: s }) => {
+  await s.run({ flags: { "resync-interval": "1h" } });
+  const dns = await s.ready(await s.create(s.make.explicit([APP])));
+  const listing = s.cloudflare.faults.hold("listRecords");
+  await s.kube.delete(dns);
+  await listing.reached;
+  await s.kube.annotate(dns, { "cfgate.io/deletion-policy": "orphan" });
+  await s.gone(dns);
+  expect(s.zone.hostnames).toEqual([APP]);
+});

@@ -155,3 +155,12 @@ test("a resource made again under its name takes its records back with adopt-fro
   expect(await s.entry(dns, APP, "Synced")).toMatchObject({ recordId });
   expect(JSON.stringify(s.zone.records)).not.toContain(former.metadata.uid);
 });
+
+test("a name that one resource gives up goes at once to another that wants it", async ({ scenario: s }) => {
+  await s.run({ flags: { "resync-interval": "1h" } });
+  const first = await s.ready(await s.create(s.make.explicit([APP], {}, { name: "first" })));
+  const second = await s.create(s.make.explicit([APP], {}, { name: "second" }));
+  await s.condition(second, { reason: "OwnershipConflict" });
+  await s.kube.delete(first);
+  await s.ready(second, { synced: 1 });
+});

@@ -90,3 +90,13 @@ test("without the right to patch routes it syncs, names the chart value, and can
   await s.kube.delete(dns);
   await s.gone(dns);
 });
+
+test("a stamp goes with its name, though another zone is unresolved", async ({ scenario: s }) => {
+  const zones = [{ name: "example.com" }, { name: "typo.example" }];
+  const route = await s.create(s.make.gateway(), s.make.route("app", [APP]));
+  await s.create(s.make.dns({ zones, routeMetadata: { labels: { live: "yes" } } }));
+  await s.run();
+  await s.eventually(async () => expect((await s.kube.get(route)).metadata.labels).toEqual({ live: "yes" }));
+  await s.kube.patch(route, { spec: { hostnames: ["app.example.org"] } });
+  await s.eventually(async () => expect((await s.kube.get(route)).metadata.labels).toBeUndefined());
+});

@@ -24,7 +24,7 @@ const YIELD = changesOf(inputOf([...heldBy(US), claim(THEM, APP, { createdOn: "2
 type More = Partial<GateInput> & { annotations?: Annotations; suspend?: boolean };
 
 function gate(safety: Fields | undefined, changes: Change[], { annotations, suspend, ...more }: More = {}) {
-  const counts = { withdrawalsDue: true, ownedNames: 10, recentlyWithdrawn: 0 };
+  const counts = { withdrawalsDue: Number.POSITIVE_INFINITY, ownedNames: 10, recentlyWithdrawn: 0 };
   return applyGates({ resource: resource({ safety, suspend }, annotations), status: {}, changes, ...counts, ...more });
 }
 
@@ -65,13 +65,14 @@ describe("maxDeletions", () => {
   });
 
   test("does not trip during the withdraw delay", () => {
-    expect(gate(safety, withdrawals(3), { withdrawalsDue: false }).plan).toBeUndefined();
+    expect(gate(safety, withdrawals(3), { withdrawalsDue: 0 }).plan).toBeUndefined();
+    expect(gate(safety, withdrawals(3), { withdrawalsDue: 1 }).plan).toBeUndefined();
   });
 
   test("stays shut across a restart, which forgets recent withdrawals and resets the delay", () => {
     const { plan } = gate(safety, withdrawals(1), { recentlyWithdrawn: 2 });
     expect(plan?.deletes).toBe(1);
-    expect(gate(safety, withdrawals(1), { status: { plan }, withdrawalsDue: false }).plan).toEqual(plan);
+    expect(gate(safety, withdrawals(1), { status: { plan }, withdrawalsDue: 0 }).plan).toEqual(plan);
   });
 
   test("opens when the names return or the limit is raised", () => {

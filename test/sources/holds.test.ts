@@ -108,11 +108,23 @@ test.for<[string, Manifest[]]>([
   expect(wanted.holdUnasked).toBeUndefined();
 });
 
-test("a route whose names cannot be read holds those of unknown source, and hurts no other route", () => {
-  const wanted = want({}, [gateway(), route(), route({ name: "bad", annotations: { [HOSTNAME]: "a b" } })]);
-  expect(outcome(wanted)).toBe(PUBLISHED);
-  expect(wanted.holdUnattributed?.reason).toContain("HTTPRoute infra/bad");
-});
+const sourceless = { hostname: "old.example.com", type: "A", target: "192.0.2.1", proxied: false };
+const intent = { zoneId: "zone", hostname: APP, type: "A", operationId: "0123456789" };
+
+test.for([
+  ["was cut", { syncedRecords: 1200 }, true],
+  ["records no sources", { records: [{ ...sourceless, status: "Synced" }] }, true],
+  ["may have missed a write", { pendingWrites: [intent] }, true],
+  ["is whole", { records: [{ ...sourceless, status: "Pending", error: "no longer wanted" }] }, false],
+] as const)(
+  "an unreadable route hurts no other, and names of unknown source when the report %s",
+  ([, status, held]) => {
+    const objects = [gateway(), route(), route({ name: "bad", annotations: { [HOSTNAME]: "a b" } })];
+    const wanted = want({}, objects, { status });
+    expect(outcome(wanted)).toBe(PUBLISHED);
+    expect(wanted.holdUnattributed?.reason.includes("HTTPRoute infra/bad") ?? false).toBe(held);
+  },
+);
 
 test("a broken route that the filter leaves out holds nothing", () => {
   const wanted = want(routesWith({ annotationFilter: "dns" }), [gateway(), route({ hostnames: 7 })], { published });

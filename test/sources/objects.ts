@@ -3,7 +3,7 @@ import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
 import { GATEWAY_GROUP, type RouteKind } from "../../src/api/gateway.ts";
 import { type ClusterView, emptyObjects, KINDS, type Kind } from "../../src/api/kinds.ts";
 import { keyOf } from "../../src/api/metadata.ts";
-import type { SourceRef } from "../../src/api/status.ts";
+import type { SourceRef, Status } from "../../src/api/status.ts";
 import type { Want, Wanted } from "../../src/sources/want.ts";
 import { wantedNames } from "../../src/sources/wanted.ts";
 
@@ -138,6 +138,7 @@ export function viewOf(objects: readonly Manifest[], unreadable: Kind[] = []): C
 }
 
 export interface Circumstances {
+  status?: Status;
   annotations?: Annotations;
   /** The route that each name was last published for. */
   published?: Record<string, Partial<SourceRef>>;
@@ -145,12 +146,12 @@ export interface Circumstances {
 }
 
 export function want(spec: Fields, objects: readonly Manifest[] = [], circumstances: Circumstances = {}): Wanted {
-  const { annotations, published = {}, unreadable } = circumstances;
+  const { annotations, published = {}, unreadable, status } = circumstances;
   const sources = Object.entries(published).map(
     ([hostname, source]) => [hostname, { kind: "HTTPRoute", namespace: HOME, name: "app", ...source }] as const,
   );
   return wantedNames({
-    resource: resource(spec, annotations),
+    resource: { ...resource(spec, annotations), status },
     view: viewOf(objects, unreadable),
     tunnelDomain: spec.tunnelRef ? TUNNEL_DOMAIN : undefined,
     prefix: "_cfgate",

@@ -74,7 +74,7 @@ async function online(resource: CloudflareDns, prefix: string, world: World, acc
   const first = await readWith(primary);
   const refused = first[1].visits.some(({ problem }) => problem?.reason === "TokenRefused");
   const [owner, survey] = refused && fallback ? await readWith(fallback) : first;
-  const gates = gatesOf(resource, ownStatus(resource), survey, { due: true, recent: 0 });
+  const gates = gatesOf(resource, ownStatus(resource), survey, { due: Number.POSITIVE_INFINITY, recent: 0 });
   const warnings = primary.warning ? [primary.warning] : [];
   return { resource, wanted: survey.wanted, live: { owner, survey, gates }, warnings, errors: zoneErrors(survey) };
 }
