@@ -20,6 +20,8 @@ export class Memory {
   saved: CloudflareDns | undefined;
   /** Like `status.records[].source`, but never cut. */
   sources: ReadonlyMap<string, SourceRef>;
+  /** The last pass's, so that the next decides only what has changed. */
+  survey: Survey | undefined;
   workingCredentials: Credentials | undefined;
   /** Operations in the saved status that are known not to be in flight. */
   readonly answered = new Set<string>();

@@ -4,8 +4,8 @@ import type { ClusterView } from "../api/kinds.ts";
 import type { SourceRef, Status, ZoneStatus } from "../api/status.ts";
 import type { Owner } from "../ownership/owner.ts";
 import { cleanupRules, syncRules } from "../plan/rules.ts";
-import { NOTHING_WANTED } from "../sources/want.ts";
-import { wantedNames } from "../sources/wanted.ts";
+import { NOTHING_WANTED, type Wanted } from "../sources/want.ts";
+import { type SourceInput, wantedNames } from "../sources/wanted.ts";
 import { type Access, tunnelDomainOf } from "./access.ts";
 import { referencedTunnel } from "./credentials.ts";
 import { Survey } from "./survey.ts";
@@ -23,6 +23,7 @@ export interface ObserveInput {
   readonly maxAgeMs: number;
   /** How long one zone may keep the others waiting. */
   readonly patienceMs?: number;
+  readonly earlier?: Survey;
   /** Stated zone IDs that a write has shown to be wrong. */
   readonly wrongZoneIds?: ReadonlySet<string>;
 }
@@ -40,6 +41,11 @@ export function hasSettled(zone: ZoneStatus | undefined, time: number): boolean 
   return zone?.settlesAt !== undefined && Date.parse(zone.settlesAt) <= time;
 }
 
+/** Outside `observe`, so that the closure does not keep each survey's predecessor alive. */
+function wanting(input: Omit<SourceInput, "view">, cluster: ObserveInput["cluster"]): () => Wanted {
+  return () => wantedNames({ ...input, view: cluster.view });
+}
+
 export async function observe(input: ObserveInput): Promise<Observation> {
   const { resource, owner, access, cluster, sources, recordedZones } = input;
   const tunnel = referencedTunnel(resource, cluster.view);
@@ -54,11 +60,8 @@ export async function observe(input: ObserveInput): Promise<Observation> {
       return input.patienceMs && itinerary.visits.length > 1 ? visit.waitAtMost(input.patienceMs, reading) : reading;
     }),
   );
-  const survey = new Survey(itinerary, {
-    rules: syncRules(resource, owner),
-    sources,
-    want: () => wantedNames({ resource, view: cluster.view, tunnelDomain, prefix: owner.prefix, sources }),
-  });
+  const want = wanting({ resource, tunnelDomain, prefix: owner.prefix, sources }, cluster);
+  const survey = new Survey(itinerary, { rules: syncRules(resource, owner), sources, want }, input.earlier);
   return { survey, tunnelDomain };
 }
 

@@ -49,7 +49,7 @@ async function sync(pass: Pass): Promise<PassResult> {
   const { resource } = journal;
   const credentials = await primaryCredentials(resource, cluster.view, pass.store);
   const access = accessWith(pass.accounts, credentials, pass.insistence);
-  const { sources, wrongZoneIds } = memory;
+  const { sources, wrongZoneIds, survey: earlier } = memory;
   const { survey, tunnelDomain } = await observe({
     resource,
     owner,
@@ -57,10 +57,12 @@ async function sync(pass: Pass): Promise<PassResult> {
     cluster,
     sources,
     wrongZoneIds,
+    earlier,
     recordedZones: journal.zones,
     maxAgeMs: settings.resyncMs,
     patienceMs: ZONE_PATIENCE_MS,
   });
+  memory.survey = survey;
   if (survey.visits.some(({ records }) => records)) memory.workingCredentials = credentials;
 
   const round = { ...pass, access, survey, refusals: memory.refusalsWith(access.account) };
@@ -114,6 +116,7 @@ async function report(pass: Pass, findings: Findings, fields: Status): Promise<P
 async function halt(pass: Pass, problem: Problem): Promise<PassResult> {
   const { journal, memory, settings } = pass;
   memory.withdrawals.track([]);
+  memory.survey = undefined;
   const assessment = {
     causes: [problem],
     unchecked: CONDITION_TYPES,

@@ -7,6 +7,7 @@ import type { ZoneRecords } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import type { Change } from "../plan/change.ts";
 import { type Decision, isMarked, type PlanInput, plan } from "../plan/planner.ts";
+import { decideAgain, replan, sameListings } from "../plan/replan.ts";
 import type { Rules } from "../plan/rules.ts";
 import { failed, type Hold, pending, type Wanted } from "../sources/want.ts";
 import type { ZoneVisit } from "./visit.ts";
@@ -45,14 +46,14 @@ export class Survey {
   #wholeZones: ReadonlySet<string>;
   readonly #reread = new Set<string>();
 
-  /** The visits must have been observed. */
-  constructor({ visits, unresolved }: Itinerary, basis: SurveyBasis) {
+  /** The visits must have been observed. `earlier` is the resource's last survey, whose settled decisions may still hold. */
+  constructor({ visits, unresolved }: Itinerary, basis: SurveyBasis, earlier?: Survey) {
     this.basis = basis;
     this.visits = visits;
     this.#unresolved = unresolved;
     this.wanted = basis.want();
     this.#input = this.#currentInput();
-    this.#decisions = plan(this.#input);
+    this.#decisions = replan(this.#input, earlier && { input: earlier.#input, decisions: earlier.#decisions });
     this.#wholeZones = this.#whollyFresh();
   }
 
@@ -129,14 +130,9 @@ export class Survey {
   }
 
   #decideAgain(hostnames: ReadonlySet<string>): void {
-    const [before, now] = [this.#input.zones, this.#currentInput()];
-    const sameListings =
-      before.size === now.zones.size && [...now.zones].every(([id, records]) => before.get(id) === records);
-    this.#input = now;
-    if (!sameListings) this.#decisions = plan(now);
-    else if (hostnames.size > 0) {
-      this.#decisions = this.#decisions.filter(({ hostname }) => !hostnames.has(hostname)).concat(plan(now, hostnames));
-    }
+    const input = this.#currentInput();
+    this.#decisions = sameListings(this.#input, input) ? decideAgain(input, this.#decisions, hostnames) : plan(input);
+    this.#input = input;
     this.#wholeZones = this.#whollyFresh();
     for (const hostname of hostnames) this.#reread.add(hostname);
   }

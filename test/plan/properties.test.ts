@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type DnsRecord, isData } from "../../src/dns/records.ts";
 import { type Change, digestOf, subjectOf } from "../../src/plan/change.ts";
-import { isSynced, type PlanInput, plan } from "../../src/plan/planner.ts";
+import { type Decision, isSynced, type PlanInput, plan } from "../../src/plan/planner.ts";
+import { replan } from "../../src/plan/replan.ts";
 import { holds, shuffled } from "../dns/seeded.ts";
 import { address, claim, externalDns, marked, record, THEM, txt, US } from "../ownership/records.ts";
 import {
@@ -231,4 +232,33 @@ test("create-only only creates, and upsert-only leaves every name each of its ty
     }),
     RUNS,
   );
+});
+
+test("planning again from earlier decisions gives what planning afresh does", () => {
+  const summary = (decisions: readonly Decision[]) =>
+    decisions
+      .map(({ hostname, verdict, change }) => `${hostname} ${verdict.kind} ${change && digestOf(change)}`)
+      .sort();
+  let reused = 0;
+  holds(
+    fc.property(worlds, worlds, fc.subarray(NAMES), (world, other, edited) => {
+      const before = inputFor(applied(world, changesOf(inputFor(world))));
+      const others = inputFor(other).wanted.names;
+      const names = new Map(
+        NAMES.flatMap((name) => {
+          const [old, edit] = [before.wanted.names.get(name), others.get(name)];
+          // Under the same route, so that only the values tell the two apart.
+          const next = edited.includes(name) ? edit && { ...edit, source: old?.source ?? edit.source } : old;
+          return next ? [[name, next] as const] : [];
+        }),
+      );
+      const after = { ...before, wanted: { ...before.wanted, names } };
+      const decisions = plan(before);
+      const again = replan(after, { input: before, decisions });
+      reused += again.filter((decision) => decisions.includes(decision)).length;
+      expect(summary(again)).toEqual(summary(plan(after)));
+    }),
+    RUNS,
+  );
+  expect(reused).toBeGreaterThan(0);
 });
