@@ -1,5 +1,5 @@
-ARG BUILD_IMAGE=docker.io/library/node:24-slim
-ARG RUNTIME_IMAGE=docker.io/library/node:24-slim
+ARG BUILD_IMAGE=node:24-slim
+ARG RUNTIME_IMAGE=node:24-slim
 
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /build

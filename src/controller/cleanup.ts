@@ -49,7 +49,7 @@ async function cleanWith(pass: Pass, owner: Owner, credentials: Credentials): Pr
     sources: pass.memory.sources,
     recordedZones: pass.journal.zones,
   });
-  if (survey.visits.some(({ records }) => records)) pass.memory.workingCredentials = credentials;
+  pass.memory.noteObserved(survey, credentials);
   const round = { ...pass, access, survey, refusals: pass.memory.refusalsWith(access.account) };
   const findings = findingsOf(round, await reconcile(round));
   return { ...findings, causes: obstacles(round, findings), remarks: [WAY_OUT] };

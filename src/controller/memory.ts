@@ -65,6 +65,11 @@ export class Memory {
     return "always";
   }
 
+  noteObserved(survey: Survey, credentials: Credentials): void {
+    this.survey = survey;
+    if (survey.visits.some(({ records }) => records)) this.workingCredentials = credentials;
+  }
+
   noteReported(survey: Survey): void {
     this.applied = [];
     const sources = new Map(survey.isComplete ? [] : [...this.sources].filter(([name]) => survey.isOutOfSight(name)));

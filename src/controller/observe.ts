@@ -56,7 +56,9 @@ export async function observe(input: ObserveInput): Promise<Observation> {
       const { zone } = visit;
       if (zone.origin === "stated" && input.wrongZoneIds?.has(zone.id)) visit.fail(zoneMismatch(zone));
       const recorded = recordedZones.find(({ id }) => id === zone.id);
-      const reading = hasSettled(recorded, Date.now()) ? visit.readAll() : visit.observe(input.maxAgeMs);
+      // Only a listing of this very pass ends the settling, so that one cannot be left to a later pass.
+      if (hasSettled(recorded, Date.now())) return visit.readAll();
+      const reading = visit.observe(input.maxAgeMs);
       return input.patienceMs && itinerary.visits.length > 1 ? visit.waitAtMost(input.patienceMs, reading) : reading;
     }),
   );

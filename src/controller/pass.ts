@@ -13,7 +13,7 @@ import { primaryCredentials } from "./credentials.ts";
 import { type Findings, findingsOf, retryAt } from "./findings.ts";
 import { Journal } from "./journal.ts";
 import type { Memory } from "./memory.ts";
-import { observe } from "./observe.ts";
+import { type ObserveInput, observe } from "./observe.ts";
 import { reconcile } from "./reconcile.ts";
 import { haltedReport, reportOf } from "./report.ts";
 import { isDeleted } from "./schedule.ts";
@@ -43,38 +43,20 @@ export async function runPass(
 }
 
 async function sync(pass: Pass): Promise<PassResult> {
-  const { journal, memory, cluster, settings } = pass;
+  const { journal, memory, cluster } = pass;
   await journal.holdFinalizer();
   const owner = await sign(pass);
-  const { resource } = journal;
-  const credentials = await primaryCredentials(resource, cluster.view, pass.store);
+  const credentials = await primaryCredentials(journal.resource, cluster.view, pass.store);
   const access = accessWith(pass.accounts, credentials, pass.insistence);
-  const { sources, wrongZoneIds, survey: earlier } = memory;
-  const { survey, tunnelDomain } = await observe({
-    resource,
-    owner,
-    access,
-    cluster,
-    sources,
-    wrongZoneIds,
-    earlier,
-    recordedZones: journal.zones,
-    maxAgeMs: settings.resyncMs,
-    patienceMs: ZONE_PATIENCE_MS,
-  });
-  memory.survey = survey;
-  if (survey.visits.some(({ records }) => records)) memory.workingCredentials = credentials;
+  const { survey, tunnelDomain } = await observe({ ...recollect(pass), owner, access, cluster });
+  memory.noteObserved(survey, credentials);
 
   const round = { ...pass, access, survey, refusals: memory.refusalsWith(access.account) };
   const findings = findingsOf(round, await reconcile(round));
 
-  const target = resourceTarget(resource, tunnelDomain);
-  const invalid = target?.error === undefined ? [] : [{ reason: "InvalidTarget" as const, message: target.error }];
-  return report(
-    pass,
-    { ...findings, causes: [...invalid, ...findings.causes] },
-    { resolvedTarget: target?.value?.content },
-  );
+  const { value: target, error } = resourceTarget(journal.resource, tunnelDomain) ?? {};
+  const causes = error === undefined ? findings.causes : [new Problem("InvalidTarget", error), ...findings.causes];
+  return report(pass, { ...findings, causes }, { resolvedTarget: target?.content });
 }
 
 async function finalize(pass: Pass): Promise<PassResult> {
@@ -84,6 +66,19 @@ async function finalize(pass: Pass): Promise<PassResult> {
   await pass.beforeRelease(journal.resource);
   await journal.releaseFinalizer();
   return { outcome: "released", resource: journal.resource, findings };
+}
+
+/** What earlier passes have left for this one. */
+function recollect({ journal, memory, settings }: Pass): Omit<ObserveInput, "owner" | "access" | "cluster"> {
+  return {
+    resource: journal.resource,
+    recordedZones: journal.zones,
+    sources: memory.sources,
+    wrongZoneIds: memory.wrongZoneIds,
+    earlier: memory.survey,
+    maxAgeMs: settings.resyncMs,
+    patienceMs: ZONE_PATIENCE_MS,
+  };
 }
 
 async function sign({ journal, settings }: Pass): Promise<Owner> {

@@ -32,7 +32,7 @@ export function isDeleted({ metadata }: CloudflareDns): boolean {
   return metadata.deletionTimestamp !== undefined;
 }
 
-export function watchedKinds(resource: CloudflareDns): Kind[] {
+function watchedKinds(resource: CloudflareDns): Kind[] {
   return ALL_KINDS.filter((kind) => dependsOn(resource, kind));
 }
 

@@ -40,7 +40,7 @@ export interface GateResult {
   readonly usedAnnotation?: string;
 }
 
-export function approvalKey({ spec }: CloudflareDns): string {
+function approvalKey({ spec }: CloudflareDns): string {
   return spec.safety?.applyPolicy === "Manual" ? KEYS.approvePlan : KEYS.approveDestructivePlan;
 }
 

@@ -18,7 +18,7 @@ function parseProxied(text: string, key: string): Parsed<boolean> {
   return value === undefined ? parseBoolean(text) : { value };
 }
 
-export function parseTtl(text: string): Parsed<number> {
+function parseTtl(text: string): Parsed<number> {
   const ttl = text.trim().toLowerCase();
   if (ttl === "auto" || ttl === "1") return { value: AUTO_TTL };
   const seconds = /^\d+$/.test(ttl) ? Number(ttl) : (parseDuration(ttl) ?? 0) / 1000;

@@ -67,3 +67,13 @@ test("when a zone's lookup fails, its published names give Cloudflare's answer a
   await rig.nextPass();
   expect(rig.status.records).toMatchObject([{ status: "Pending", error: expect.stringContaining("10001") }]);
 });
+
+test("a zone that is always slow to list still ends its settling", async () => {
+  const rig = new PassRig([APP], { zones: [{ name: "example.com" }, { name: "example.org" }] });
+  rig.model.addZone("example.org");
+  await rig.pass();
+  rig.edit({ status: { zones: [{ id: rig.zone.id, name: "example.com", settlesAt: new Date().toISOString() }] } });
+  rig.intercept = (_request, serve) => new Promise((resolve) => setTimeout(() => resolve(serve()), 6000));
+  await rig.pass();
+  expect(rig.status.zones).toEqual([{ id: rig.zone.id, name: "example.com" }]);
+});
