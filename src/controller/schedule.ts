@@ -111,7 +111,7 @@ export function scheduleOf(round: Round): Schedule {
   const { changes } = survey;
   const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
   const delayed = delays(round, withdrawals);
-  const { recent } = memory.withdrawals;
+  const recent = memory.withdrawals.recentApartFrom(withdrawals.filter((change) => !delayed.has(change)));
   const isRepublished = ({ zoneId, hostname, holding }: Decision): boolean =>
     zoneId !== undefined && isMarked(holding) && recent.has(placeOf({ zoneId, hostname }));
   const gates = gatesOf(resource, journal.status, survey, {

@@ -31,10 +31,12 @@ export class Withdrawals {
     for (const change of changes) if (change.kind === "withdraw") this.#withdrawnAt.set(placeOf(change), Date.now());
   }
 
-  /** The places withdrawn lately, apart from those that are up for withdrawal now and so are counted as such. */
-  get recent(): Set<string> {
+  /** The places withdrawn lately, apart from those that are `due` again and so are counted as such. */
+  recentApartFrom(due: readonly Change[]): Set<string> {
     const oldest = Date.now() - HISTORY_MS;
     for (const [place, at] of this.#withdrawnAt) if (at <= oldest) this.#withdrawnAt.delete(place);
-    return new Set([...this.#withdrawnAt.keys()].filter((place) => !this.#unwantedSince.has(place)));
+    const recent = new Set(this.#withdrawnAt.keys());
+    for (const change of due) recent.delete(placeOf(change));
+    return recent;
   }
 }

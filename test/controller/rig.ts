@@ -24,6 +24,7 @@ export class PassRig extends CloudflareRig {
   secret: Record<string, string> | undefined = { CLOUDFLARE_API_TOKEN: TOKEN };
   saves = 0;
   wakeAt = 0;
+  withdrawDelayMs = 0;
   aliveAt = () => Date.now();
   readonly #objects = emptyObjects();
   #memory: Memory;
@@ -66,7 +67,12 @@ export class PassRig extends CloudflareRig {
       return this.edit(patch);
     };
     const environment: Environment = {
-      settings: { installationUid: "cluster", resyncMs: 60_000, withdrawDelayMs: 0, settleMs: 120_000 },
+      settings: {
+        installationUid: "cluster",
+        resyncMs: 60_000,
+        withdrawDelayMs: this.withdrawDelayMs,
+        settleMs: 120_000,
+      },
       cluster: { view: { ...this.#objects, unreadable: [] }, healthySince: () => 0, aliveAt: this.aliveAt, probe() {} },
       store: {
         secret: async () => this.secret,

@@ -102,3 +102,18 @@ test("an approval is spent once applied, though other names are out of sight", a
   await rig.pass();
   expect([rig.zone.hostnames, rig.status.approval]).toEqual([["app.example.com"], undefined]);
 });
+
+test("a name withdrawn lately still counts against maxDeletions while it waits to be withdrawn again", async () => {
+  const [a, b] = ["a.example.com", "b.example.com"];
+  const rig = new PassRig([a, b], { safety: { maxDeletions: 1 } });
+  await rig.pass();
+  await passWanting(rig, [b]);
+  await passWanting(rig, [a, b]);
+  rig.withdrawDelayMs = 10_000;
+  await passWanting(rig, [a]);
+  vi.setSystemTime(Date.now() + 6000);
+  await passWanting(rig, []);
+  vi.setSystemTime(Date.now() + 6000);
+  await rig.pass();
+  expect([rig.zone.hostnames, rig.status.plan?.deletes]).toEqual([[a, b], 2]);
+});
