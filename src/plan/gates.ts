@@ -67,7 +67,7 @@ export function summarise(change: Change): PlanChange[] {
   });
 }
 
-/** The counts at which `maxDeletions` is exceeded. Once it is, they stay fixed, so that neither time nor a restart opens the gate. */
+/** The counts at which `maxDeletions` is exceeded. Once it is, they never fall, so that neither time nor a restart opens the gate. */
 function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
   const limit = input.resource.spec.safety?.maxDeletions;
   const earlier = input.status.plan?.tripped;
@@ -75,7 +75,9 @@ function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
   const due = earlier ? withdrawals : Math.min(withdrawals, input.withdrawalsDue);
   if (limit === undefined || due === 0) return undefined;
   if (earlier && input.mayHideChanges) return earlier;
-  const counts = earlier ?? { withdrawn: input.recentlyWithdrawn, owned: input.ownedNames + input.recentlyWithdrawn };
+  // A name that was withdrawn lately and was due again is counted as due, until it returns.
+  const withdrawn = Math.max(earlier?.withdrawn ?? 0, input.recentlyWithdrawn);
+  const counts = { withdrawn, owned: earlier?.owned ?? input.ownedNames + withdrawn };
   const allowed = String(limit).endsWith("%")
     ? (Number.parseInt(String(limit), 10) * counts.owned) / 100
     : Number(limit);

@@ -117,3 +117,11 @@ test("a name withdrawn lately still counts against maxDeletions while it waits t
   await rig.pass();
   expect([rig.zone.hostnames, rig.status.plan?.deletes]).toEqual([[a, b], 2]);
 });
+
+test("a name withdrawn lately still counts once it has left a tripped plan", async () => {
+  const [a, b] = ["a.example.com", "b.example.com"];
+  const rig = new PassRig([a, b], { safety: { maxDeletions: 1 } });
+  await rig.pass();
+  for (const names of [[a], [a, b], [], [b]]) await passWanting(rig, names);
+  expect([rig.zone.hostnames, rig.status.plan?.deletes]).toEqual([[a, b], 1]);
+});
