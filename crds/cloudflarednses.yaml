@@ -257,7 +257,7 @@ spec:
                             required:
                               - name
                         externalDnsAnnotations:
-                          description: Also read external-dns's hostname, ttl, cloudflare-proxied and target annotations.
+                          description: Also read external-dns's annotations for names, TTL, proxying, targets and opting out.
                           type: boolean
                 defaults:
                   description: Settings for names that state none of their own.
@@ -544,7 +544,7 @@ spec:
                         type: string
                         description: The zone's domain.
                       settlesAt:
-                        description: Until then an unanswered write may still land, so the zone is kept.
+                        description: Until then a write that was not seen may still appear, so the zone is kept.
                         type: string
                         format: date-time
                     required:
@@ -664,4 +664,18 @@ spec:
                   required:
                     - planHash
                     - changes
+                adoption:
+                  description: >-
+                    Which names are not adopted again until the list of former owners changes. For the controller's own
+                    use.
+                  type: object
+                  properties:
+                    from:
+                      type: string
+                      description: A digest of the list of former owners.
+                    lost:
+                      description: Digests of the names that one of them has taken, separated by spaces.
+                      type: string
+                  required:
+                    - from
               description: What cfdns last found and did.

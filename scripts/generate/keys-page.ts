@@ -21,10 +21,22 @@ function registrySections(): string {
   return sections.join("\n\n");
 }
 
+const EXTERNAL_DNS_ROWS: Record<keyof typeof EXTERNAL_DNS_KEYS, readonly [on: string, meaning: string]> = {
+  hostname: ["Route", `Like ${code(KEYS.hostname)}, but it adds to the route's own names.`],
+  ttl: ["Route", `Like ${code(KEYS.ttl)}.`],
+  proxied: ["Route", `Like ${code(KEYS.proxied)}.`],
+  target: ["Gateway", `Like ${code(KEYS.target)}.`],
+  hostnameSource: [
+    "Route",
+    "`annotation-only` leaves out the route's own hostnames and its listener's; `defined-hosts-only` leaves out the annotation's.",
+  ],
+  controller: ["Route", "Any value but `dns-controller` keeps the route out of DNS."],
+};
+
 function externalDnsTable(): string {
   const ids = Object.keys(EXTERNAL_DNS_KEYS) as (keyof typeof EXTERNAL_DNS_KEYS)[];
-  const rows = ids.map((id) => [EXTERNAL_DNS_KEYS[id].map(code).join(", "), REGISTRY[id].on, code(KEYS[id])]);
-  return table(["Keys, in order of precedence", "On", "Counterpart"], rows);
+  const rows = ids.map((id) => [EXTERNAL_DNS_KEYS[id].map(code).join(", "), ...EXTERNAL_DNS_ROWS[id]]);
+  return table(["Keys, in order of precedence", "On", "Meaning"], rows);
 }
 
 export function renderKeysPage(): string {
@@ -39,8 +51,8 @@ ${registrySections()}
 
 ## external-dns's annotations
 
-These are read only when \`spec.source.gatewayRoutes.externalDnsAnnotations\` is true. The counterpart wins where both
-are set. external-dns's \`hostname\` adds names to the route's own rather than replacing them.
+These are read only when \`spec.source.gatewayRoutes.externalDnsAnnotations\` is true. A \`cfgate.io\` annotation wins
+where both are set. Any other key of external-dns then gets a Warning.
 
 ${externalDnsTable()}
 

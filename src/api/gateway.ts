@@ -1,12 +1,15 @@
 // What cfdns keeps of Gateway API objects. A malformed one is kept too, flagged, so that it holds its names.
 import { z } from "zod";
-import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
-import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "./metadata.ts";
+import { KEYS } from "../keys/registry.ts";
+import { looksMeantForUs } from "./ignored-annotations.ts";
+import { type Metadata, metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "./metadata.ts";
 
 export const GATEWAY_GROUP = "gateway.networking.k8s.io";
 export const EXPERIMENTAL_GATEWAY_GROUP = "gateway.networking.x-k8s.io";
 export const ROUTE_KINDS = ["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"] as const;
 export type RouteKind = (typeof ROUTE_KINDS)[number];
+export const PARENT_KINDS = ["Gateway", "ListenerSet", "XListenerSet"] as const;
+export type ParentKind = (typeof PARENT_KINDS)[number];
 
 const parentRefSchema = z.object({
   group: z.string().default(GATEWAY_GROUP),
@@ -40,19 +43,18 @@ const listenerSchema = z.object({
     .optional(),
 });
 
-const parentStatusSchema = z.object({
-  parentRef: parentRefSchema,
-  conditions: z
-    .array(
-      z.object({
-        type: z.string(),
-        status: z.string(),
-        reason: z.string().optional(),
-        observedGeneration: z.number().optional(),
-      }),
-    )
-    .default([]),
-});
+const conditionsSchema = z
+  .array(
+    z.object({
+      type: z.string(),
+      status: z.string(),
+      reason: z.string().optional(),
+      observedGeneration: z.number().optional(),
+    }),
+  )
+  .nullish();
+
+const parentStatusSchema = z.object({ parentRef: parentRefSchema, conditions: conditionsSchema });
 
 const identitySchema = z.object({ metadata: metadataSchema });
 
@@ -67,12 +69,16 @@ const gatewaySchema = z.object({
     allowedListeners: z.object({ namespaces: namespacePolicySchema.optional() }).optional(),
   }),
   status: z
-    .object({ addresses: z.array(z.object({ type: z.string().optional(), value: z.string() })).nullish() })
+    .object({
+      addresses: z.array(z.object({ type: z.string().optional(), value: z.string() })).nullish(),
+      conditions: conditionsSchema,
+    })
     .nullish(),
 });
 
 const listenerSetSchema = z.object({
   spec: z.object({ parentRef: parentRefSchema, listeners: z.array(listenerSchema) }),
+  status: z.object({ conditions: conditionsSchema }).nullish(),
 });
 
 const grantSchema = z.object({
@@ -108,16 +114,22 @@ export interface Route extends MaybeMalformed {
   readonly parents: readonly ParentRef[];
 }
 
-export interface Gateway extends MaybeMalformed {
+/** What routes attach to. */
+export interface ListenerOwner extends MaybeMalformed {
+  readonly uid: string;
   readonly annotations: StringMap;
   readonly listeners: readonly Listener[];
+  /** The reason of its own current `Accepted=False`. */
+  readonly rejection?: string;
+}
+
+export interface Gateway extends ListenerOwner {
   readonly allowedListeners?: NamespacePolicy;
   readonly addresses: readonly string[];
 }
 
-export interface ListenerSet extends MaybeMalformed {
+export interface ListenerSet extends ListenerOwner {
   readonly parent?: ParentRef;
-  readonly listeners: readonly Listener[];
 }
 
 export interface Grant extends ObjectName, Readonly<z.infer<typeof grantSchema>["spec"]> {}
@@ -125,8 +137,6 @@ export interface Grant extends ObjectName, Readonly<z.infer<typeof grantSchema>[
 export interface Namespace extends ObjectName {
   readonly labels: StringMap;
 }
-
-const GATEWAY_ANNOTATIONS = new Set<string>([KEYS.target, KEYS.tunnelRef, ...EXTERNAL_DNS_KEYS.target]);
 
 export function describeIssue(error: z.ZodError): string {
   return error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`)[0] ?? error.message;
@@ -141,16 +151,22 @@ function sameParent(a: StatedParentRef, b: StatedParentRef, namespace: string): 
   return (a.namespace ?? namespace) === (b.namespace ?? namespace) && fields.every((field) => a[field] === b[field]);
 }
 
+function rejectionIn(conditions: z.infer<typeof conditionsSchema>, { generation }: Metadata): string | undefined {
+  const refusal = conditions?.find(
+    (c) => c.type === "Accepted" && c.status === "False" && (c.observedGeneration ?? generation) >= generation,
+  );
+  return refusal && (refusal.reason ?? "");
+}
+
 export function toRoute(kind: RouteKind, object: unknown): Route {
   const { metadata } = identitySchema.parse(object);
-  const { namespace, generation } = metadata;
+  const { namespace } = metadata;
   const { data, error } = routeSchema.safeParse(object);
   const rejectionBy = (parent: StatedParentRef): string | undefined => {
-    const refusal = data?.status?.parents
+    const conditions = data?.status?.parents
       ?.filter(({ parentRef }) => sameParent(parentRef, parent, namespace))
-      .flatMap(({ conditions }) => conditions)
-      .find((c) => c.type === "Accepted" && c.status === "False" && (c.observedGeneration ?? generation) >= generation);
-    return refusal && (refusal.reason ?? "");
+      .flatMap((status) => status.conditions ?? []);
+    return rejectionIn(conditions, metadata);
   };
   return {
     kind,
@@ -177,12 +193,15 @@ export function toRoute(kind: RouteKind, object: unknown): Route {
 }
 
 export function toGateway(object: unknown): Gateway {
-  const { namespace, name, annotations } = identitySchema.parse(object).metadata;
+  const { metadata } = identitySchema.parse(object);
+  const { namespace, name, uid, annotations } = metadata;
   const { data, error } = gatewaySchema.safeParse(object);
   return {
     namespace,
     name,
-    annotations: annotationsWhere(annotations, (key) => GATEWAY_ANNOTATIONS.has(key)),
+    uid,
+    annotations: annotationsWhere(annotations, looksMeantForUs),
+    rejection: rejectionIn(data?.status?.conditions, metadata),
     listeners: data?.spec.listeners ?? [],
     allowedListeners: data?.spec.allowedListeners?.namespaces,
     // Other address types, such as NamedAddress, mean something only to the Gateway's implementation.
@@ -194,11 +213,15 @@ export function toGateway(object: unknown): Gateway {
 }
 
 export function toListenerSet(object: unknown): ListenerSet {
-  const { namespace, name } = identitySchema.parse(object).metadata;
+  const { metadata } = identitySchema.parse(object);
+  const { namespace, name, uid, annotations } = metadata;
   const { data, error } = listenerSetSchema.safeParse(object);
   return {
     namespace,
     name,
+    uid,
+    annotations: annotationsWhere(annotations, looksMeantForUs),
+    rejection: rejectionIn(data?.status?.conditions, metadata),
     parent: data && { ...data.spec.parentRef, namespace: data.spec.parentRef.namespace ?? namespace },
     listeners: data?.spec.listeners ?? [],
     malformed: error && describeIssue(error),

@@ -6,6 +6,7 @@ import {
   type Grant,
   type ListenerSet,
   type Namespace,
+  PARENT_KINDS,
   ROUTE_KINDS,
   type Route,
   type RouteKind,
@@ -68,6 +69,8 @@ export type ClusterObjects = { readonly [K in Kind]: ReadonlyMap<string, Project
 export interface ClusterView extends ClusterObjects {
   /** Kinds that are served but cannot be read: an object missing from these may still exist. */
   readonly unreadable: readonly Kind[];
+  /** Kinds that the API server does not serve. Objects from when it did may still be stored, and in use. */
+  readonly unserved?: readonly Kind[];
 }
 
 export type ClusterChange = {
@@ -88,6 +91,12 @@ export function allRoutes(view: ClusterObjects): Route[] {
 
 export function routeOf(view: ClusterObjects, source: SourceRef): Route | undefined {
   return isRouteKind(source.kind) ? view[source.kind].get(keyOf(source)) : undefined;
+}
+
+/** The UID of a route, a Gateway or a ListenerSet. */
+export function uidOf(view: ClusterObjects, source: SourceRef): string | undefined {
+  const parentKind = PARENT_KINDS.find((kind) => kind === source.kind);
+  return (parentKind ? view[parentKind].get(keyOf(source)) : routeOf(view, source))?.uid;
 }
 
 export function describeSource(source: SourceRef): string {

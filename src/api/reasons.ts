@@ -23,6 +23,7 @@ export const UNKNOWN_REASON = "NotChecked";
 export const FALSE_REASONS = {
   CRDOutdated: "RecordsSynced",
   InvalidPrefix: "OwnershipVerified",
+  InvalidDeletionPolicy: "RecordsSynced",
   GrantMissing: "CredentialsValid",
   SecretNotFound: "CredentialsValid",
   SecretInvalid: "CredentialsValid",
@@ -35,6 +36,8 @@ export const FALSE_REASONS = {
   CloudflareUnavailable: "ZonesResolved",
   RateLimited: "RecordsSynced",
   InvalidTarget: "RecordsSynced",
+  InvalidSelector: "RecordsSynced",
+  GatewayNotFound: "RecordsSynced",
   AwaitingApproval: "RecordsSynced",
   Suspended: "RecordsSynced",
   OwnershipConflict: "OwnershipVerified",

@@ -107,7 +107,7 @@ const gatewayRoutes = z.object({
   externalDnsAnnotations: z
     .boolean()
     .optional()
-    .describe("Also read external-dns's hostname, ttl, cloudflare-proxied and target annotations."),
+    .describe("Also read external-dns's annotations for names, TTL, proxying, targets and opting out."),
 });
 
 const ignored = "Accepted for compatibility and ignored.";

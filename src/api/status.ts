@@ -62,7 +62,9 @@ const pendingWrite = z.object({
 const zoneStatus = z.object({
   id: z.string().describe("Cloudflare's ID for the zone."),
   name: z.string().describe("The zone's domain."),
-  settlesAt: timestamp.optional().describe("Until then an unanswered write may still land, so the zone is kept."),
+  settlesAt: timestamp
+    .optional()
+    .describe("Until then a write that was not seen may still appear, so the zone is kept."),
 });
 
 const planChange = z.object({
@@ -93,6 +95,11 @@ const approval = z.object({
   changes: z.string().describe("Digests of its changes that are still to apply, separated by spaces."),
 });
 
+const adoption = z.object({
+  from: z.string().describe("A digest of the list of former owners."),
+  lost: z.string().optional().describe("Digests of the names that one of them has taken, separated by spaces."),
+});
+
 export const statusSchema = z
   .object({
     conditions: z
@@ -121,6 +128,11 @@ export const statusSchema = z
       .describe("Writes saved before they are sent, and kept until their outcome is known."),
     plan: planStatus.optional().describe("The changes that await approval. Absent when none do."),
     approval: approval.optional().describe("What was approved and is not yet applied. For the controller's own use."),
+    adoption: adoption
+      .optional()
+      .describe(
+        "Which names are not adopted again until the list of former owners changes. For the controller's own use.",
+      ),
   })
   .describe("What cfdns last found and did.");
 
@@ -133,3 +145,13 @@ export type PlanStatus = z.infer<typeof planStatus>;
 export type PlanChange = z.infer<typeof planChange>;
 export type Approval = z.infer<typeof approval>;
 export type SourceRef = z.infer<typeof sourceRef>;
+
+/** Whether `records` leaves some out. */
+export function isReportCut({
+  records = [],
+  syncedRecords = 0,
+  pendingRecords = 0,
+  failedRecords = 0,
+}: Status): boolean {
+  return records.length >= MAX_RECORDS || syncedRecords + pendingRecords + failedRecords > records.length;
+}

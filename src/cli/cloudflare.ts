@@ -12,5 +12,10 @@ export function environmentToken(): string | undefined {
 }
 
 export function openAccounts(): Accounts {
-  return new Accounts({ connect: cloudflareConnector(), budget: DEFAULT_BUDGET, resyncMs: 0, onRequest: () => {} });
+  return new Accounts({
+    connect: cloudflareConnector(),
+    budget: DEFAULT_BUDGET,
+    resyncMs: Number.POSITIVE_INFINITY,
+    onRequest: () => {},
+  });
 }

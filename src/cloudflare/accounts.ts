@@ -1,11 +1,13 @@
 // What is kept for each token: its budget, its lookups and its mirrors of zones.
 import { Budget } from "./budget.ts";
 import { type FoundZone, findTunnel, findZone } from "./calls.ts";
+import { isFailure } from "./errors.ts";
 import { ZoneMirror } from "./mirror.ts";
 import { type Connection, Session } from "./session.ts";
 import { type Insistence, Lookup } from "./shared-read.ts";
 import type { AccountRef, Transport } from "./transport.ts";
 
+const ZONE_MAX_AGE_MS = 3_600_000;
 /** A tunnel can be deleted and made again under its name, and no listing would show it. */
 const TUNNEL_MAX_AGE_MS = 600_000;
 /** Longer than any pause or backoff, so that forgetting a token cannot cut one short. */
@@ -50,9 +52,11 @@ export class Account {
   readonly #zones: Shelf<Lookup<FoundZone>>;
   readonly #tunnels: Shelf<Lookup<string>>;
   readonly #mirrors: Shelf<ZoneMirror>;
+  readonly #resyncMs: number;
 
-  constructor(connection: Connection, idleMs: number) {
+  constructor(connection: Connection, idleMs: number, resyncMs: number) {
     this.connection = connection;
+    this.#resyncMs = resyncMs;
     this.#zones = new Shelf(idleMs);
     this.#tunnels = new Shelf(idleMs);
     this.#mirrors = new Shelf(idleMs);
@@ -62,9 +66,16 @@ export class Account {
     return new Session(this.connection, insistence);
   }
 
+  /** While Cloudflare cannot be asked again, an earlier answer stands. */
   zone(session: Session, name: string, account: AccountRef): Promise<FoundZone> {
     const lookup = this.#zones.get(JSON.stringify([name, account]), () => new Lookup());
-    return lookup.get(Number.POSITIVE_INFINITY, session.insistence, () => findZone(session, name, account));
+    const maxAgeMs = lookup.value?.inactive ? Math.min(this.#resyncMs, ZONE_MAX_AGE_MS) : ZONE_MAX_AGE_MS;
+    return lookup
+      .get(maxAgeMs, session.insistence, () => findZone(session, name, account))
+      .catch((error: unknown) => {
+        if (lookup.value && isFailure(error, "throttled", "unavailable")) return lookup.value;
+        throw error;
+      });
   }
 
   /** `revision` identifies the object that names the tunnel: when that is replaced, the name is looked up again. */
@@ -83,12 +94,19 @@ export class Account {
   forgetRecords(): void {
     this.#mirrors.clear();
   }
+
+  /** The budget stays, since Cloudflare goes on counting. */
+  forgetAll(): void {
+    for (const shelf of [this.#zones, this.#tunnels, this.#mirrors]) shelf.clear();
+  }
 }
 
 export class Accounts {
   readonly #options: CloudflareOptions;
   readonly #idleMs: number;
   readonly #accounts: Shelf<Account>;
+  /** By the UID of the resource that uses them. */
+  readonly #inUse = new Map<string, readonly Account[]>();
 
   constructor(options: CloudflareOptions) {
     this.#options = options;
@@ -105,16 +123,33 @@ export class Accounts {
   }
 
   for(token: string): Account {
-    const { connect, budget, onRequest } = this.#options;
+    const { connect, budget, onRequest, resyncMs } = this.#options;
     const redact = (text: string): string => text.replaceAll(token, "[token]");
     return this.#accounts.get(
       token,
-      () => new Account({ transport: connect(token), budget: new Budget(budget), redact, onRequest }, this.#idleMs),
+      () =>
+        new Account(
+          { transport: connect(token), budget: new Budget(budget), redact, onRequest },
+          this.#idleMs,
+          resyncMs,
+        ),
     );
+  }
+
+  /** Says which tokens a resource uses from now on. What was kept for one that nobody uses any more goes. */
+  use(uid: string, tokens: readonly string[]): void {
+    const before = this.#inUse.get(uid) ?? [];
+    const now = tokens.map((token) => this.for(token));
+    if (now.length > 0) this.#inUse.set(uid, now);
+    else this.#inUse.delete(uid);
+    for (const account of before.filter((each) => !now.includes(each))) {
+      if (![...this.#inUse.values()].some((accounts) => accounts.includes(account))) account.forgetAll();
+    }
   }
 
   /** For a new leader: another process may have written since these were read. */
   forgetRecords(): void {
+    this.#inUse.clear();
     for (const account of this.#accounts.values) account.forgetRecords();
   }
 }

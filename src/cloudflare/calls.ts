@@ -2,11 +2,11 @@
 import { Problem } from "../api/reasons.ts";
 import { normalName } from "../dns/names.ts";
 import type { DnsRecord } from "../dns/records.ts";
-import { compareText, quote } from "../dns/text.ts";
+import { clip, compareText, printable, quote } from "../dns/text.ts";
 import { CloudflareError } from "./errors.ts";
 import { batchSchema, recordPageSchema, toRecord, tunnelsSchema, usageSchema, zonesSchema } from "./replies.ts";
 import type { Session } from "./session.ts";
-import { type AccountRef, type BatchBody, PAGE_SIZE } from "./transport.ts";
+import { type AccountRef, type BatchBody, PAGE_SIZE, type RecordFilter } from "./transport.ts";
 
 /** The Free plan's limit, which every zone allows. */
 export const SMALL_BATCH = 200;
@@ -18,6 +18,8 @@ export interface FoundZone {
   readonly id: string;
   readonly accountId: string | undefined;
   readonly batchLimit: number;
+  /** Its status, unless that is `active`. */
+  readonly inactive?: string;
 }
 
 export async function findZone(session: Session, name: string, account: AccountRef): Promise<FoundZone> {
@@ -48,6 +50,7 @@ export async function findZone(session: Session, name: string, account: AccountR
     id: zone.id,
     accountId: zone.account?.id,
     batchLimit: PAID_PLANS.has(zone.plan?.legacy_id ?? "") ? LARGE_BATCH : SMALL_BATCH,
+    inactive: zone.status && zone.status !== "active" ? printable(clip(zone.status, 40)) : undefined,
   };
 }
 
@@ -63,14 +66,21 @@ export async function findTunnel(session: Session, accountId: string, name: stri
   );
 }
 
-/** Every record of a zone, or those whose name ends with `suffix`. It throws unless the pages add up. */
-export function listRecords(session: Session, zoneId: string, suffix?: string): Promise<DnsRecord[]> {
+export interface RecordList {
+  readonly records: readonly DnsRecord[];
+  /** False if the pages did not add up, as when the zone changed between two of them: some records may be missing. */
+  readonly isWhole: boolean;
+}
+
+/** Every record of a zone, or those that pass `filter`. */
+export function listRecords(session: Session, zoneId: string, filter?: RecordFilter): Promise<RecordList> {
   return session.retrying(async () => {
     const records = new Map<string, DnsRecord>();
     const totals = new Set<number>();
-    for (let page = 1, pages = 1; page <= pages && totals.size <= 1; page++) {
+    let page = 0;
+    for (let pages = 1; page < pages; ) {
       const { result, result_info: info } = await session.read(
-        { operation: "list_records", zoneId, page, suffix },
+        { operation: "list_records", zoneId, page: ++page, filter },
         recordPageSchema,
       );
       for (const raw of result) records.set(raw.id, toRecord(raw));
@@ -80,12 +90,16 @@ export function listRecords(session: Session, zoneId: string, suffix?: string): 
           ? 0
           : (info.total_pages ?? Math.ceil(info.total_count / Math.min(result.length, PAGE_SIZE)));
     }
-    if (totals.size === 1 && totals.has(records.size)) return [...records.values()];
-    throw new CloudflareError(
-      "unavailable",
-      "the listing's pages do not add up to its count; the zone may have changed meanwhile",
-    );
+    const isWhole = totals.size === 1 && totals.has(records.size);
+    // No change of the zone can explain a single page that disagrees with its own count.
+    if (!isWhole && page === 1) throw unevenListing();
+    return { records: [...records.values()], isWhole };
   });
+}
+
+export function unevenListing(options?: { readonly retryAt: number }): CloudflareError {
+  const message = "the listing's pages do not add up to its count; the zone may have changed meanwhile";
+  return new CloudflareError("unavailable", message, options);
 }
 
 /** How many more records the zone can hold, if Cloudflare says. */

@@ -30,14 +30,15 @@ export class CloudflareError extends Problem {
   }
 }
 
-export function classify(status: number, code: number | undefined): FailureKind {
+/** `stated` are the reply's error codes, outermost first. */
+export function classify(status: number, ...stated: (number | undefined)[]): FailureKind {
   if (status === 429) return "throttled";
   if (status >= 500 || status === 408) return "unavailable";
-  const known = CODES.find(([, codes]) => code !== undefined && codes.includes(code));
+  const [known] = stated.flatMap((code) => CODES.filter(([, codes]) => code !== undefined && codes.includes(code)));
   if (known) return known[0];
   if (status === 401 || status === 403) return "denied";
   // With no code, the reply may come from something between us and Cloudflare.
-  return code === undefined && status !== 413 ? "unavailable" : "invalid";
+  return stated[0] === undefined && status !== 413 ? "unavailable" : "invalid";
 }
 
 export function isFailure(error: unknown, ...kinds: FailureKind[]): boolean {

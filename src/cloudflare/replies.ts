@@ -3,10 +3,21 @@ import { z } from "zod";
 import { normalName } from "../dns/names.ts";
 import { type DnsRecord, normalContent } from "../dns/records.ts";
 
-export const envelopeSchema = z.object({
-  success: z.boolean(),
-  errors: z.array(z.object({ code: z.number().optional(), message: z.string().default("") })).nullish(),
+const errorSchema = z.object({
+  code: z.number().optional(),
+  message: z.string().default(""),
+  get error_chain(): z.ZodOptional<z.ZodNullable<z.ZodArray<typeof errorSchema>>> {
+    return z.array(errorSchema).nullish();
+  },
 });
+type ReplyError = z.infer<typeof errorSchema>;
+
+export const envelopeSchema = z.object({ success: z.boolean(), errors: z.array(errorSchema).nullish() });
+
+/** Each error, followed by the causes that are nested in it. */
+export function withCauses(errors: readonly ReplyError[] | null | undefined): ReplyError[] {
+  return (errors ?? []).flatMap((error) => [error, ...withCauses(error.error_chain)]);
+}
 
 const recordSchema = z.object({
   id: z.string(),

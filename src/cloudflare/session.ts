@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { clip, printable } from "../dns/text.ts";
 import type { Budget, Priority } from "./budget.ts";
 import { CloudflareError, classify, isFailure } from "./errors.ts";
-import { envelopeSchema } from "./replies.ts";
+import { envelopeSchema, withCauses } from "./replies.ts";
 import type { Insistence } from "./shared-read.ts";
 import type { ApiReply, ApiRequest, Transport } from "./transport.ts";
 
@@ -95,14 +95,14 @@ export class Session {
       if (parsed.success) return parsed.data;
       throw new CloudflareError("unavailable", "Cloudflare's reply is incomplete or has an unexpected shape");
     }
-    const error = envelope?.errors?.[0];
-    const kind = classify(status, error?.code);
+    const errors = withCauses(envelope?.errors);
+    const kind = classify(status, ...errors.map(({ code }) => code));
     if (kind === "throttled") throw throttled(this.#connection.budget.allowedAt);
-    const detail = error ? `error ${error.code}: ${error.message}` : "no error code";
+    const detail = errors.map(({ code, message }) => `error ${code}: ${message}`).join("; ") || "no error code";
     throw new CloudflareError(kind, this.#safe(`Cloudflare answered HTTP ${status}, ${detail}`));
   }
 
   #safe(text: string): string {
-    return printable(clip(this.#connection.redact(text), 300));
+    return printable(clip(this.#connection.redact(text), 600));
   }
 }

@@ -25,9 +25,23 @@ export interface BatchBody {
   readonly posts: readonly RecordBody[];
 }
 
+/** Which records to list: by name, or those whose comment or content contains a text. */
+export type RecordFilter =
+  | { readonly name: { readonly endswith: string } | { readonly exact: string } }
+  | {
+      readonly match: "any";
+      readonly comment: { readonly contains: string };
+      readonly content: { readonly contains: string };
+    };
+
 export type ApiRequest =
   | { readonly operation: "list_zones"; readonly name: string; readonly account: AccountRef }
-  | { readonly operation: "list_records"; readonly zoneId: string; readonly page: number; readonly suffix?: string }
+  | {
+      readonly operation: "list_records";
+      readonly zoneId: string;
+      readonly page: number;
+      readonly filter?: RecordFilter;
+    }
   | { readonly operation: "batch"; readonly zoneId: string; readonly body: BatchBody }
   | { readonly operation: "record_usage"; readonly zoneId: string }
   | { readonly operation: "list_tunnels"; readonly accountId: string; readonly name: string };
@@ -58,13 +72,11 @@ export function sdkTransport(token: string, baseUrl: string | undefined): Transp
     switch (request.operation) {
       case "list_zones":
         return client.zones.list({ name: request.name, account: request.account, per_page: 50 }, options);
-      case "list_records": {
-        const name = request.suffix === undefined ? undefined : { endswith: request.suffix };
+      case "list_records":
         return client.dns.records.list(
-          { zone_id: request.zoneId, page: request.page, per_page: PAGE_SIZE, name },
+          { zone_id: request.zoneId, page: request.page, per_page: PAGE_SIZE, ...request.filter },
           options,
         );
-      }
       case "batch":
         return client.dns.records.batch({ zone_id: request.zoneId, ...request.body } as RecordBatchParams, options);
       case "record_usage":

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import { describeSource, routeOf } from "../api/kinds.ts";
+import { describeSource, type Kind, plainSource, uidOf } from "../api/kinds.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import type { EventRecorder, KubeEvent } from "../kube/events.ts";
 import { RESOURCE_API_VERSION } from "../kube/store.ts";
@@ -22,7 +22,7 @@ export class Announcer {
   warn(resource: CloudflareDns, warnings: readonly Notice[]): void {
     const standing = new Set<string>();
     for (const notice of warnings) {
-      const key = `${routeOf(this.#cache.view, notice.about)?.uid} ${describeSource(notice.about)} ${notice.message}`;
+      const key = `${uidOf(this.#cache.view, notice.about)} ${describeSource(notice.about)} ${notice.message}`;
       const isNew = !standing.has(key) && !this.#standing.has(key);
       if (isNew && notice.about.kind === "CloudflareDNS") this.#log.warn({ reason: notice.reason }, notice.message);
       if (!isNew || this.#record(resource, notice, "Warning")) standing.add(key);
@@ -34,17 +34,12 @@ export class Announcer {
     for (const notice of notices) this.#record(resource, notice, "Normal");
   }
 
-  #record(
-    { metadata }: CloudflareDns,
-    { about: { kind, namespace, name }, reason, message }: Notice,
-    type: KubeEvent["type"],
-  ): boolean {
-    const route = routeOf(this.#cache.view, { kind, namespace, name });
+  #record(resource: CloudflareDns, { about, reason, message }: Notice, type: KubeEvent["type"]): boolean {
     const [apiVersion, uid] =
-      kind === "CloudflareDNS"
-        ? [RESOURCE_API_VERSION, metadata.uid]
-        : [route && this.#cache.apiVersion(route.kind), route?.uid];
+      about.kind === "CloudflareDNS"
+        ? [RESOURCE_API_VERSION, resource.metadata.uid]
+        : [this.#cache.apiVersion(about.kind as Kind), uidOf(this.#cache.view, about)];
     if (apiVersion === undefined || uid === undefined) return false;
-    return this.#recorder.record({ about: { apiVersion, kind, namespace, name, uid }, type, reason, message });
+    return this.#recorder.record({ about: { ...plainSource(about), apiVersion, uid }, type, reason, message });
   }
 }

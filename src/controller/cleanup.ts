@@ -1,9 +1,9 @@
 // A deleted resource: clean each zone that its status names, then let it go.
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import type { Cause } from "../api/reasons.ts";
+import { type Cause, Problem } from "../api/reasons.ts";
 import { KEYS } from "../keys/registry.ts";
 import { type Owner, ownStatus } from "../ownership/owner.ts";
-import { isOrphaned, retainsOnDeletion } from "../plan/rules.ts";
+import { annotationErrors, deletionPolicyOf, isOrphaned, retainsOnDeletion } from "../plan/rules.ts";
 import { accessWith } from "./access.ts";
 import type { Pass, Round } from "./context.ts";
 import { type Credentials, deletionCredentials } from "./credentials.ts";
@@ -11,7 +11,7 @@ import { type Findings, findingsOf } from "./findings.ts";
 import { observeRemains } from "./observe.ts";
 import { reconcile } from "./reconcile.ts";
 import { zoneCause } from "./survey.ts";
-import { recordedZones } from "./zones.ts";
+import { forgetAdvice, recordedZones } from "./zones.ts";
 
 export const WAY_OUT = `to delete the resource and leave its records, annotate it with ${KEYS.deletionPolicy}=orphan`;
 
@@ -20,7 +20,11 @@ export function needsCleanup(resource: CloudflareDns): boolean {
 }
 
 function obstacles({ survey, journal }: Round, { causes, schedule }: Findings): Cause[] {
-  const unread = survey.visits.flatMap(({ zone, problem }) => (problem ? [zoneCause(zone.name, problem)] : []));
+  const unread = survey.visits.flatMap(({ zone, problem }) =>
+    problem
+      ? { reason: problem.reason, message: zoneCause(zone.name, problem).message + forgetAdvice(zone, problem) }
+      : [],
+  );
   const refused = [...schedule.waiting.values()].flatMap(({ cause, reason }) =>
     cause ? [{ reason: cause, message: reason }] : [],
   );
@@ -29,7 +33,7 @@ function obstacles({ survey, journal }: Round, { causes, schedule }: Findings): 
       ? [
           {
             reason: "Settling" as const,
-            message: `zone ${name}: an unanswered write may still land until ${settlesAt}`,
+            message: `zone ${name}: a write that has not been seen may still appear until ${settlesAt}`,
           },
         ]
       : [],
@@ -44,6 +48,7 @@ function obstacles({ survey, journal }: Round, { causes, schedule }: Findings): 
 async function cleanWith(pass: Pass, owner: Owner, credentials: Credentials): Promise<Findings> {
   const access = accessWith(pass.accounts, credentials, pass.insistence);
   const survey = await observeRemains({
+    resource: pass.journal.resource,
     owner,
     access,
     sources: pass.memory.sources,
@@ -52,13 +57,20 @@ async function cleanWith(pass: Pass, owner: Owner, credentials: Credentials): Pr
   pass.memory.noteObserved(survey, credentials);
   const round = { ...pass, access, survey, refusals: pass.memory.refusalsWith(access.account) };
   const findings = findingsOf(round, await reconcile(round));
-  return { ...findings, causes: obstacles(round, findings), remarks: [WAY_OUT] };
+  return {
+    ...findings,
+    causes: obstacles(round, findings),
+    remarks: [...annotationErrors(round.journal.resource).slice(0, 3), WAY_OUT],
+  };
 }
 
 /** The zones that stay in the journal are those that are not clean yet. */
 export async function cleanUp(pass: Pass, owner: Owner): Promise<Findings> {
   const { journal, cluster, store, memory } = pass;
+  const { error } = deletionPolicyOf(journal.resource);
+  if (error !== undefined) throw new Problem("InvalidDeletionPolicy", error);
   const [first, fallback] = await deletionCredentials(journal.resource, cluster.view, store, memory.workingCredentials);
+  pass.accounts.use(journal.resource.metadata.uid, [first.token, ...(fallback ? [fallback.token] : [])]);
   const findings = await cleanWith(pass, owner, first);
   const refused = journal.zones.length > 0 && findings.causes.some(({ reason }) => reason === "TokenRefused");
   return refused && fallback ? cleanWith(pass, owner, fallback) : findings;

@@ -7,6 +7,7 @@ import { backoffMs } from "../cloudflare/backoff.ts";
 import type { InformerState } from "../kube/informer.ts";
 import { affectedBy } from "../sources/relevance.ts";
 import { dependsOn } from "../sources/wanted.ts";
+import type { ResourceReading } from "./metrics.ts";
 import { WorkQueue } from "./queue.ts";
 import { Worker, type WorkerOptions } from "./worker.ts";
 
@@ -47,11 +48,11 @@ export class Controller {
     return this.#queue.depth;
   }
 
-  get resources(): { resource: CloudflareDns; lastSuccessAt: number | undefined }[] {
-    return [...this.#options.cache.view.CloudflareDNS].map(([key, resource]) => ({
-      resource,
-      lastSuccessAt: this.#workers.get(key)?.lastSuccessAt,
-    }));
+  get resources(): ResourceReading[] {
+    return [...this.#options.cache.view.CloudflareDNS].map(([key, resource]) => {
+      const { lastSuccessAt, isUnsaved } = this.#workers.get(key) ?? {};
+      return { resource, lastSuccessAt, isUnsaved };
+    });
   }
 
   /** Sends no new batch, and waits for those in flight. */
@@ -96,16 +97,23 @@ export class Controller {
   async #work(key: string): Promise<number | undefined> {
     const resource = this.#options.cache.view.CloudflareDNS.get(key);
     if (!resource) {
-      this.#workers.delete(key);
+      this.#dismiss(key);
       return undefined;
     }
     const worker = this.#workerFor(key, resource);
     return this.#options.isLeader() ? worker.work(resource) : Date.now() + backoffMs(1);
   }
 
+  #dismiss(key: string): void {
+    const worker = this.#workers.get(key);
+    if (worker) this.#options.accounts.use(worker.uid, []);
+    this.#workers.delete(key);
+  }
+
   #workerFor(key: string, resource: CloudflareDns): Worker {
     const known = this.#workers.get(key);
     if (known?.uid === resource.metadata.uid) return known;
+    this.#dismiss(key);
     const worker = new Worker(resource, {
       ...this.#options,
       mayWrite: () => !this.#stopping && this.#options.isLeader(),

@@ -5,9 +5,8 @@ import type { Reason } from "../api/reasons.ts";
 import type { RecordStatus } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
 import type { RecordValues } from "../dns/records.ts";
-import type { Change } from "../plan/change.ts";
-import { wantedRecords } from "../plan/converge.ts";
 import type { Decision, Verdict } from "../plan/planner.ts";
+import { wantedRecords } from "../sources/settings.ts";
 import { failed, type Hold } from "../sources/want.ts";
 import { type Survey, zoneHold } from "./survey.ts";
 
@@ -28,7 +27,8 @@ type Shown = Omit<RecordValues, "name"> & { readonly id?: string };
 
 export interface EntryContext {
   readonly survey: Survey;
-  readonly holdOf: (change: Change) => Hold;
+  /** Why the zone does not yet agree with a decision, if it does not. */
+  readonly holdOf: (decision: Decision) => Hold | undefined;
   readonly previous: readonly RecordStatus[];
   /** The zones that the status lists. Naming another would make it look written to. */
   readonly recordedZones: ReadonlySet<string>;
@@ -81,10 +81,10 @@ function wantedLines(
 }
 
 function linesOf(decision: Decision, { holdOf }: EntryContext, earlier: readonly RecordStatus[]): [Shown, Standing][] {
-  const { verdict, change, holding, want } = decision;
+  const { verdict, holding, want } = decision;
   const each = (shown: readonly Shown[], standing: Standing): [Shown, Standing][] =>
     shown.map((record) => [record, standing]);
-  const hold = change && holdOf(change);
+  const hold = holdOf(decision);
   switch (verdict.kind) {
     case "wanted":
       return wantedLines(decision, verdict, hold);

@@ -45,11 +45,11 @@ function difference(stored: Status, next: Status): Record<string, unknown> {
 }
 
 export class Journal {
+  readonly openedAt = Date.now();
   readonly #store: Store;
   readonly #memory: Memory;
   readonly #log: Logger;
   readonly #settleMs: number;
-  readonly #openedAt = Date.now();
   readonly #zones: Map<string, ZoneStatus>;
   /** Zones that this pass added for a batch, and to which no write can have landed. */
   readonly #unwritten = new Set<string>();
@@ -66,6 +66,8 @@ export class Journal {
     this.#resource = resource;
     this.#status = ownStatus(resource);
     this.#zones = recordedZones(this.#status);
+    for (const { id, name } of this.#zones.values())
+      if (memory.awaitingReads.has(id)) this.#zones.set(id, { id, name });
     this.#open = (this.#status.pendingWrites ?? []).filter(({ operationId }) => !memory.answered.has(operationId));
   }
 
@@ -79,13 +81,16 @@ export class Journal {
 
   /** Every zone that may hold records of the resource. */
   get zones(): ZoneStatus[] {
-    return [...this.#zones.values()].sort((a, b) => compareText(a.name, b.name) || compareText(a.id, b.id));
+    return [...this.#zones.values()]
+      .map((zone) => this.#withUnseenWrites(zone))
+      .sort((a, b) => compareText(a.name, b.name) || compareText(a.id, b.id));
   }
 
   get openIntents(): readonly PendingWrite[] {
     return this.#open;
   }
 
+  /** Whether a write that got no answer may still land in the zone. */
   isUnsettled(zoneId: string): boolean {
     return this.#zones.get(zoneId)?.settlesAt !== undefined || this.#open.some((intent) => intent.zoneId === zoneId);
   }
@@ -153,11 +158,11 @@ export class Journal {
 
   /** Decides what became of each open intent whose name has been read since. */
   settle(survey: Survey): void {
-    for (const zone of this.zones) {
-      const lookedAgain = hasSettled(zone, this.#openedAt) && survey.visitOf(zone.id)?.wasListed;
+    for (const zone of this.#zones.values()) {
+      const lookedAgain = hasSettled(zone, this.openedAt) && survey.visitOf(zone.id)?.wasListed;
       if (lookedAgain) this.#zones.set(zone.id, { id: zone.id, name: zone.name });
     }
-    const awaitingOthers = new Set(this.zones.filter(({ settlesAt }) => settlesAt).map(({ id }) => id));
+    const awaitingOthers = new Set([...this.#zones.values()].filter(({ settlesAt }) => settlesAt).map(({ id }) => id));
     this.#open = this.#open.filter((intent) => {
       const records = survey.isFresh(intent) && survey.visitOf(intent.zoneId)?.records;
       if (!records) return true;
@@ -171,7 +176,7 @@ export class Journal {
   /** Adds the zones where our markers were seen, and forgets those that are known to hold nothing of ours. */
   updateZones(survey: Survey): void {
     const marked = survey.markedZones;
-    const unconfirmed = new Set([...this.#memory.unconfirmed.values()].map(({ zoneId }) => zoneId));
+    const unconfirmed = new Set(this.#memory.unconfirmed.changes.map(({ zoneId }) => zoneId));
     for (const { zone, wasListed } of survey.visits.filter((visit) => visit.records && survey.knows(visit.zone.id))) {
       const { id, name, origin } = zone;
       const mayForget = (origin === "former" && wasListed) || this.#unwritten.has(id);
@@ -191,15 +196,23 @@ export class Journal {
   /** For a pass that stopped early: the zones and intents stay as they were saved. */
   async saveHalted(fields: Status): Promise<void> {
     const unanswered = this.#status.pendingWrites?.filter(({ operationId }) => !this.#memory.answered.has(operationId));
-    await this.#write({ ...this.#status, pendingWrites: nonEmpty(unanswered ?? []), ...fields }, true);
+    const zones = this.#status.zones?.map((zone) => this.#withUnseenWrites(zone));
+    await this.#write({ ...this.#status, zones, pendingWrites: nonEmpty(unanswered ?? []), ...fields }, true);
   }
 
   async #write(next: Status, report: boolean): Promise<void> {
     const patch = difference(this.#resource.status ?? {}, next);
-    if (Object.keys(patch).length === 0) return;
-    if (report) patch.lastSyncTime = timestamp();
+    const isNews = Object.keys(patch).some((field) => field !== "adoption");
+    if (!isNews && (!("adoption" in patch) || this.#memory.crdDropsAdoption)) return;
+    if (report && isNews) patch.lastSyncTime = timestamp();
+    const { awaitingReads } = this.#memory;
+    for (const { id, settlesAt } of next.zones ?? [])
+      if (settlesAt && !this.#zones.get(id)?.settlesAt) awaitingReads.add(id);
     this.#adopt(await this.#store.patchStatus(this.#resource, patch));
     this.#status = this.#resource.status ?? {};
+    for (const id of awaitingReads)
+      if (!next.zones?.some((zone) => zone.id === id && zone.settlesAt)) awaitingReads.delete(id);
+    if (patch.adoption) this.#memory.crdDropsAdoption = !this.#status.adoption;
     const saved = new Set(this.#status.pendingWrites?.map(({ operationId }) => operationId));
     for (const operationId of this.#memory.answered)
       if (!saved.has(operationId)) this.#memory.answered.delete(operationId);
@@ -213,7 +226,15 @@ export class Journal {
     this.#resource = this.#memory.saved = resource;
   }
 
+  /** The status keeps no intent that was answered, so `settlesAt` is what carries an unseen write over a restart. */
+  #withUnseenWrites(zone: ZoneStatus): ZoneStatus {
+    const deadline = this.#memory.unconfirmed.deadline(zone.id);
+    if (deadline === undefined || (zone.settlesAt && Date.parse(zone.settlesAt) >= deadline)) return zone;
+    return { ...zone, settlesAt: new Date(deadline).toISOString() };
+  }
+
   #awaitLateWrites(id: string): void {
+    this.#memory.awaitingReads.delete(id);
     const settlesAt = new Date(Date.now() + this.#settleMs).toISOString();
     this.#zones.set(id, { id, name: this.#zones.get(id)?.name ?? id, settlesAt });
   }

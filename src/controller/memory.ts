@@ -4,10 +4,13 @@ import type { Account } from "../cloudflare/accounts.ts";
 import type { Insistence } from "../cloudflare/shared-read.ts";
 import { ownStatus } from "../ownership/owner.ts";
 import type { Change } from "../plan/change.ts";
+import type { Planned } from "../plan/replan.ts";
+import { Takeovers } from "../plan/takeovers.ts";
 import type { Credentials } from "./credentials.ts";
 import { recordedSources } from "./observe.ts";
 import { Refusals } from "./refusals.ts";
 import type { Survey } from "./survey.ts";
+import { UnconfirmedWrites } from "./unconfirmed.ts";
 import { Withdrawals } from "./withdrawals.ts";
 
 function inputOf({ metadata }: CloudflareDns): string {
@@ -20,13 +23,19 @@ export class Memory {
   saved: CloudflareDns | undefined;
   /** Like `status.records[].source`, but never cut. */
   sources: ReadonlyMap<string, SourceRef>;
-  /** The last pass's, so that the next decides only what has changed. */
-  survey: Survey | undefined;
+  /** The last pass's plan, so that the next decides only what has changed. */
+  planned: Planned | undefined;
   workingCredentials: Credentials | undefined;
   /** Operations in the saved status that are known not to be in flight. */
   readonly answered = new Set<string>();
-  /** Changes sent, and not yet read back, by place. */
-  readonly unconfirmed = new Map<string, Change>();
+  readonly unconfirmed = new UnconfirmedWrites();
+  /** The zones whose saved `settlesAt` stands only for writes in `unconfirmed`, and ends when those are seen. */
+  readonly awaitingReads = new Set<string>();
+  /** An older CRD has no `status.adoption`, and saving it at every pass would not help. */
+  crdDropsAdoption = false;
+  readonly takeovers: Takeovers;
+  /** Since when the rate limit or the budget has kept passes from finishing. */
+  deferredSince: number | undefined;
   /** Changes seen to have landed, and not yet reported. */
   applied: readonly Change[] = [];
   /** While a rival that has lost a name has yet to withdraw: how often we have looked, and when to look again. */
@@ -44,6 +53,7 @@ export class Memory {
 
   constructor(resource: CloudflareDns) {
     this.sources = recordedSources(ownStatus(resource));
+    this.takeovers = new Takeovers(ownStatus(resource));
     this.#input = inputOf(resource);
   }
 
@@ -66,12 +76,13 @@ export class Memory {
   }
 
   noteObserved(survey: Survey, credentials: Credentials): void {
-    this.survey = survey;
+    this.planned = undefined;
     if (survey.visits.some(({ records }) => records)) this.workingCredentials = credentials;
   }
 
   noteReported(survey: Survey): void {
     this.applied = [];
+    this.planned = survey.planned;
     const sources = new Map(survey.isComplete ? [] : [...this.sources].filter(([name]) => survey.isOutOfSight(name)));
     for (const { hostname, source } of survey.decisions) if (source) sources.set(hostname, source);
     this.sources = sources;

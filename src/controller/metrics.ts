@@ -4,13 +4,19 @@ import { keyOf } from "../api/metadata.ts";
 
 const STATES = ["synced", "pending", "failed"] as const;
 
+export interface ResourceReading {
+  readonly resource: CloudflareDns;
+  readonly lastSuccessAt?: number;
+  readonly isUnsaved?: boolean;
+}
+
 /** Values that are read when Prometheus asks. */
 export interface Readings {
   readonly budgetRemaining: () => number;
   readonly queueDepth: () => number;
   readonly isLeader: () => boolean;
   /** The resources that this process is responsible for. */
-  readonly resources: () => Iterable<{ readonly resource: CloudflareDns; readonly lastSuccessAt: number | undefined }>;
+  readonly resources: () => Iterable<ResourceReading>;
 }
 
 export class Metrics {
@@ -21,6 +27,7 @@ export class Metrics {
     "Names changed in Cloudflare, confirmed by reading back.",
     "action",
   );
+  readonly saveFailures = this.#counter("save_failures_total", "Saves of a resource or its status that failed.");
   readonly watchRestarts = this.#counter("watch_restarts_total", "Watches that failed and were started again.", "kind");
   readonly watchHealthy = new Gauge({
     name: "cfdns_watch_healthy",
@@ -51,20 +58,27 @@ export class Metrics {
     const each = (
       name: string,
       help: string,
-      read: (resource: CloudflareDns, lastSuccessAt?: number) => number | undefined,
+      read: (resource: CloudflareDns, reading: ResourceReading) => number | undefined,
     ): void =>
       this.#gauge(name, help, ["resource"], (gauge) => {
-        for (const { resource, lastSuccessAt } of readings.resources()) {
-          const value = read(resource, lastSuccessAt);
-          if (value !== undefined) gauge.set({ resource: keyOf(resource.metadata) }, value);
+        for (const reading of readings.resources()) {
+          const value = read(reading.resource, reading);
+          if (value !== undefined) gauge.set({ resource: keyOf(reading.resource.metadata) }, value);
         }
       });
     each("pending_writes", "Entries in status.pendingWrites.", ({ status }) => status?.pendingWrites?.length ?? 0);
     each("awaiting_approval", "1 while a plan awaits approval.", ({ status }) => Number(status?.plan !== undefined));
-    each("resource_ready", "1 while the Ready condition is True.", ({ status }) =>
-      Number(status?.conditions?.find(({ type }) => type === "Ready")?.status === "True"),
+    each(
+      "resource_ready",
+      "1 while the Ready condition is True and the status can be saved.",
+      ({ status }, { isUnsaved }) =>
+        Number(!isUnsaved && status?.conditions?.find(({ type }) => type === "Ready")?.status === "True"),
     );
-    each("last_success_timestamp_seconds", "When a pass last could read every zone.", (_, at) => at && at / 1000);
+    each(
+      "last_success_timestamp_seconds",
+      "When a pass last could read every zone, with nothing put off.",
+      (_, { lastSuccessAt: at }) => at && at / 1000,
+    );
     this.#gauge("records", "Records by state, as the status counts them.", ["resource", "state"], (gauge) => {
       for (const { resource } of readings.resources()) {
         for (const state of STATES)

@@ -6,14 +6,22 @@ import type { SourceRef } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
 import { firstFew } from "../dns/text.ts";
 import type { ChangeKind } from "../plan/change.ts";
-import { sourceOf } from "../sources/wanted.ts";
+import { annotationErrors } from "../plan/rules.ts";
+import { sourceOf } from "../sources/scope.ts";
 import { ranked } from "./conditions.ts";
-import type { Findings } from "./findings.ts";
+import { type Findings, inactiveZoneRemarks } from "./findings.ts";
 
 const MAX_ON_RESOURCE = 20;
 const MAX_ON_ROUTES = 400;
 /** Their names are announced one by one, or they are no fault. */
-const QUIET_REASONS = new Set(["OwnershipConflict", "RecordsFailed", "RecordsPending", "Suspended", "Settling"]);
+const QUIET_REASONS = new Set([
+  "OwnershipConflict",
+  "RecordsFailed",
+  "RecordsPending",
+  "Suspended",
+  "Settling",
+  "InvalidDeletionPolicy",
+]);
 
 export interface Notice {
   readonly about: SourceRef;
@@ -30,10 +38,18 @@ const NEWS: Record<ChangeKind, "Published" | "Withdrawn" | undefined> = {
   "restore-claim": undefined,
 };
 
+/** What is wrong with the resource as a whole, which is known even when a pass stops early. */
 export function causeWarnings(resource: CloudflareDns, causes: readonly Cause[]): Notice[] {
-  return ranked(causes)
-    .filter(({ reason }) => !QUIET_REASONS.has(reason))
-    .map(({ reason, message }) => ({ about: sourceOf(resource), reason, message }));
+  const mistakes = annotationErrors(resource)
+    .slice(0, MAX_ON_RESOURCE)
+    .map((message) => ({ reason: "InvalidValue", message }));
+  return [...ranked(causes).filter(({ reason }) => !QUIET_REASONS.has(reason)), ...mistakes].map(
+    ({ reason, message }) => ({
+      about: sourceOf(resource),
+      reason,
+      message,
+    }),
+  );
 }
 
 /** Everything that is wrong at present. A route's author may not see the resource, so both are told. */
@@ -42,7 +58,7 @@ export function standingWarnings(resource: CloudflareDns, { causes, entries, sur
   const failures = entries.filter(({ record }) => record.status === "Failed").slice(0, MAX_ON_ROUTES);
   const told = new Set(failures.map(({ record: { source, error } }) => `${describeSource(source ?? self)} ${error}`));
   const notices: Notice[] = [
-    ...survey.basis.rules.adoption.errors.map((message) => ({ about: self, reason: "InvalidValue", message })),
+    ...inactiveZoneRemarks(survey).map((message) => ({ about: self, reason: "ZoneNotActive", message })),
     ...failures.map(({ record, cause }) => ({
       about: record.source ?? self,
       reason: cause === "OwnershipConflict" ? cause : "RecordFailed",

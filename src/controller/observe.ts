@@ -3,12 +3,13 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterView } from "../api/kinds.ts";
 import type { SourceRef, Status, ZoneStatus } from "../api/status.ts";
 import type { Owner } from "../ownership/owner.ts";
+import type { Planned } from "../plan/replan.ts";
 import { cleanupRules, syncRules } from "../plan/rules.ts";
-import { NOTHING_WANTED, type Wanted } from "../sources/want.ts";
+import { NOTHING_WANTED } from "../sources/want.ts";
 import { type SourceInput, wantedNames } from "../sources/wanted.ts";
 import { type Access, tunnelDomainOf } from "./access.ts";
 import { referencedTunnel } from "./credentials.ts";
-import { Survey } from "./survey.ts";
+import { Survey, type SurveyBasis } from "./survey.ts";
 import { zoneMismatch } from "./visit.ts";
 import { formerVisits, itineraryOf } from "./zones.ts";
 
@@ -23,7 +24,9 @@ export interface ObserveInput {
   readonly maxAgeMs: number;
   /** How long one zone may keep the others waiting. */
   readonly patienceMs?: number;
-  readonly earlier?: Survey;
+  readonly earlier?: Planned;
+  readonly wasOurs?: SurveyBasis["wasOurs"];
+  readonly lapsed?: SourceInput["lapsed"];
   /** Stated zone IDs that a write has shown to be wrong. */
   readonly wrongZoneIds?: ReadonlySet<string>;
 }
@@ -41,13 +44,8 @@ export function hasSettled(zone: ZoneStatus | undefined, time: number): boolean 
   return zone?.settlesAt !== undefined && Date.parse(zone.settlesAt) <= time;
 }
 
-/** Outside `observe`, so that the closure does not keep each survey's predecessor alive. */
-function wanting(input: Omit<SourceInput, "view">, cluster: ObserveInput["cluster"]): () => Wanted {
-  return () => wantedNames({ ...input, view: cluster.view });
-}
-
 export async function observe(input: ObserveInput): Promise<Observation> {
-  const { resource, owner, access, cluster, sources, recordedZones } = input;
+  const { resource, owner, access, cluster, sources, recordedZones, wasOurs, lapsed } = input;
   const tunnel = referencedTunnel(resource, cluster.view);
   const tunnelDomain = tunnel && (await tunnelDomainOf(resource, tunnel, access));
   const itinerary = await itineraryOf(resource, recordedZones, access);
@@ -62,16 +60,17 @@ export async function observe(input: ObserveInput): Promise<Observation> {
       return input.patienceMs && itinerary.visits.length > 1 ? visit.waitAtMost(input.patienceMs, reading) : reading;
     }),
   );
-  const want = wanting({ resource, tunnelDomain, prefix: owner.prefix, sources }, cluster);
-  const survey = new Survey(itinerary, { rules: syncRules(resource, owner), sources, want }, input.earlier);
+  const want: SurveyBasis["want"] = (published) =>
+    wantedNames({ resource, tunnelDomain, prefix: owner.prefix, sources, published, lapsed, view: cluster.view });
+  const survey = new Survey(itinerary, { rules: syncRules(resource, owner), sources, want, wasOurs }, input.earlier);
   return { survey, tunnelDomain };
 }
 
 /** For a deleted resource: nothing is wanted, and each zone in its status is listed afresh. */
 export async function observeRemains(
-  input: Pick<ObserveInput, "owner" | "access" | "sources" | "recordedZones">,
+  input: Pick<ObserveInput, "resource" | "owner" | "access" | "sources" | "recordedZones">,
 ): Promise<Survey> {
-  const visits = formerVisits(input.recordedZones, input.access);
+  const visits = formerVisits(input.resource, input.recordedZones, input.access);
   await Promise.all(visits.map((visit) => visit.readAll()));
   const basis = { rules: cleanupRules(input.owner), sources: input.sources, want: () => NOTHING_WANTED };
   return new Survey({ visits, unresolved: new Map() }, basis);

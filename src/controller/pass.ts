@@ -10,6 +10,7 @@ import { cleanUp, needsCleanup, WAY_OUT } from "./cleanup.ts";
 import { type Assessment, conditionsOf } from "./conditions.ts";
 import type { Environment, Pass } from "./context.ts";
 import { primaryCredentials } from "./credentials.ts";
+import { lapsedNames } from "./delay.ts";
 import { type Findings, findingsOf, retryAt } from "./findings.ts";
 import { Journal } from "./journal.ts";
 import type { Memory } from "./memory.ts";
@@ -47,16 +48,18 @@ async function sync(pass: Pass): Promise<PassResult> {
   await journal.holdFinalizer();
   const owner = await sign(pass);
   const credentials = await primaryCredentials(journal.resource, cluster.view, pass.store);
+  pass.accounts.use(journal.resource.metadata.uid, [credentials.token]);
   const access = accessWith(pass.accounts, credentials, pass.insistence);
   const { survey, tunnelDomain } = await observe({ ...recollect(pass), owner, access, cluster });
   memory.noteObserved(survey, credentials);
 
   const round = { ...pass, access, survey, refusals: memory.refusalsWith(access.account) };
   const findings = findingsOf(round, await reconcile(round));
+  memory.takeovers.note(survey.decisions, (hostname) => survey.isOutOfSight(hostname));
 
   const { value: target, error } = resourceTarget(journal.resource, tunnelDomain) ?? {};
   const causes = error === undefined ? findings.causes : [new Problem("InvalidTarget", error), ...findings.causes];
-  return report(pass, { ...findings, causes }, { resolvedTarget: target?.content });
+  return report(pass, { ...findings, causes }, { resolvedTarget: target?.content, adoption: memory.takeovers.saved });
 }
 
 async function finalize(pass: Pass): Promise<PassResult> {
@@ -69,14 +72,19 @@ async function finalize(pass: Pass): Promise<PassResult> {
 }
 
 /** What earlier passes have left for this one. */
-function recollect({ journal, memory, settings }: Pass): Omit<ObserveInput, "owner" | "access" | "cluster"> {
+function recollect(pass: Pass): Omit<ObserveInput, "owner" | "access" | "cluster"> {
+  const { journal, memory, settings } = pass;
+  // An old listing may still show a name as ours, which would then seem to be taken under the new list.
+  const hasNewFormerOwners = memory.takeovers.follow(journal.resource);
   return {
     resource: journal.resource,
     recordedZones: journal.zones,
     sources: memory.sources,
     wrongZoneIds: memory.wrongZoneIds,
-    earlier: memory.survey,
-    maxAgeMs: settings.resyncMs,
+    earlier: memory.planned,
+    wasOurs: memory.takeovers.wasOurs,
+    lapsed: lapsedNames(pass),
+    maxAgeMs: hasNewFormerOwners ? 0 : settings.resyncMs,
     patienceMs: ZONE_PATIENCE_MS,
   };
 }
@@ -110,8 +118,8 @@ async function report(pass: Pass, findings: Findings, fields: Status): Promise<P
 
 async function halt(pass: Pass, problem: Problem): Promise<PassResult> {
   const { journal, memory, settings } = pass;
-  memory.withdrawals.track([]);
-  memory.survey = undefined;
+  memory.withdrawals.track([], []);
+  memory.planned = undefined;
   const assessment = {
     causes: [problem],
     unchecked: CONDITION_TYPES,

@@ -28,7 +28,7 @@ function suspects(round: Round): Place[] {
   const doubtful = stuck.filter(
     (decision) => !memory.examined.has(decision.hostname) || (lookAgain && isContested(decision)),
   );
-  return [...due, ...doubtful, ...journal.openIntents, ...memory.unconfirmed.values()];
+  return [...due, ...doubtful, ...journal.openIntents, ...memory.unconfirmed.changes];
 }
 
 function noteStuck({ memory, survey }: Round, { gates }: Schedule): void {
@@ -42,65 +42,63 @@ function noteStuck({ memory, survey }: Round, { gates }: Schedule): void {
   }
 }
 
+/** A change that Cloudflare accepted and that is still needed afterwards must back off, or it would loop. */
+function backOffIneffective({ survey, refusals }: Round, accepted: readonly Change[]): void {
+  const outcomeOf = (change: Change): string =>
+    placeOf(change) + JSON.stringify(change.operations.flatMap(({ next }) => next ?? []));
+  const outcomes = new Set(accepted.map(outcomeOf));
+  refusals.add(
+    survey.changes.filter((change) => outcomes.has(outcomeOf(change))),
+    "unconfirmed",
+    pending("Cloudflare accepted the change, but the zone does not show it"),
+  );
+}
+
 /** Reads `places`, and from that tells what became of this pass's writes and of earlier ones. */
-async function readAndSettle({ journal, memory, survey }: Round, places: readonly Place[]): Promise<void> {
+async function readAndSettle(round: Round, places: readonly Place[]): Promise<void> {
+  const { journal, memory, survey } = round;
   await survey.reread(places);
   journal.settle(survey);
-  if (memory.unconfirmed.size === 0) return;
+  const resolved = memory.unconfirmed.resolve(survey, journal.openedAt);
+  if (resolved.length === 0) return;
   const marked = new Map(
     survey.decisions.flatMap(({ zoneId, hostname, holding, change }) =>
       zoneId && isMarked(holding) ? [[placeOf({ zoneId, hostname }), change ? "changing" : "settled"] as const] : [],
     ),
   );
-  const landed: Change[] = [];
-  for (const [place, change] of memory.unconfirmed) {
-    const isRead = survey.isFresh(change);
-    if (isRead && marked.get(place) === (actionOf(change) === "delete" ? undefined : "settled")) landed.push(change);
-    if (isRead || !survey.visits.some(({ zone }) => zone.id === change.zoneId)) memory.unconfirmed.delete(place);
-  }
+  const landed = resolved
+    .map(({ change }) => change)
+    .filter((change) => marked.get(placeOf(change)) === (actionOf(change) === "delete" ? undefined : "settled"));
   memory.applied = memory.applied.concat(landed);
+  backOffIneffective(
+    round,
+    resolved.flatMap(({ change, wasAccepted }) => (wasAccepted ? change : [])),
+  );
 }
 
-/** Returns the changes that Cloudflare accepted. */
-async function write(round: Round, changes: readonly Change[]): Promise<Change[]> {
-  let accepted: Change[] = [];
+async function write(round: Round, changes: readonly Change[]): Promise<void> {
   for (const [zoneId, ofZone] of groupBy(changes, (change) => change.zoneId)) {
     const visit = round.survey.visitOf(zoneId);
-    if (visit) accepted = accepted.concat(await new ZoneWriter(round, visit).write(ofZone));
+    if (visit) await new ZoneWriter(round, visit).write(ofZone);
   }
-  return accepted;
-}
-
-/** A change that was accepted but does not show in the read-back must back off, or it would loop. */
-function backOffIneffective({ memory, survey, refusals }: Round, accepted: readonly Change[]): void {
-  const remaining = new Map(survey.changes.map((change) => [placeOf(change), change]));
-  const ineffective = accepted.flatMap((change) => {
-    const left = memory.unconfirmed.has(placeOf(change)) ? undefined : remaining.get(placeOf(change));
-    return left && (left.kind !== "yield" || change.kind === "yield") ? [left] : [];
-  });
-  refusals.add(
-    ineffective,
-    "unconfirmed",
-    pending("Cloudflare accepted the change, but the zone does not show it yet"),
-  );
-  refusals.retain(survey.changes);
 }
 
 /** Returns what remains to be done. */
 export async function reconcile(round: Round): Promise<Schedule> {
-  const { journal, memory, survey } = round;
+  const { journal, memory, survey, refusals } = round;
   await readAndSettle(round, suspects(round));
 
   const { due, gates } = scheduleOf(round);
   const writable = due.filter((change) => survey.isFresh(change));
   if (gates.usedAnnotation)
     await journal.useApproval(gates.usedAnnotation, { plan: gates.plan, approval: gates.approval });
-  const accepted = await write(round, writable);
+  await write(round, writable);
 
-  if (writable.length > 0) await readAndSettle(round, [...memory.unconfirmed.values()]);
-  await survey.confirmVacated((zoneId) => journal.isUnsettled(zoneId));
+  if (writable.length > 0) await readAndSettle(round, memory.unconfirmed.changes);
+  const unconfirmed = new Set(memory.unconfirmed.changes.map(({ zoneId }) => zoneId));
+  await survey.confirmVacated((zoneId) => journal.isUnsettled(zoneId) || unconfirmed.has(zoneId));
   journal.updateZones(survey);
-  backOffIneffective(round, accepted);
+  refusals.retain(survey.changes);
   const remaining = scheduleOf(round);
   noteStuck(round, remaining);
   return remaining;

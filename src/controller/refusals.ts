@@ -1,21 +1,32 @@
 import { backoffMs } from "../cloudflare/backoff.ts";
 import type { FailureKind } from "../cloudflare/errors.ts";
+import { split } from "../plan/batches.ts";
 import { type Change, digestOf, placeOf } from "../plan/change.ts";
 import type { Hold } from "../sources/want.ts";
 
-/** `unisolated`: in a refused batch that was not split to the end. `unconfirmed`: accepted, but not seen afterwards. */
-export type RefusalKind = FailureKind | "unisolated" | "unconfirmed";
+/**
+ * `unisolated`: in a refused batch that was not split to the end. `unconfirmed`: accepted, but not seen afterwards.
+ * `faulting`: draws a server error even when it is sent alone.
+ */
+export type RefusalKind = FailureKind | "unisolated" | "unconfirmed" | "faulting";
 
 export interface Refusal {
   readonly kind: RefusalKind;
   readonly hold: Hold;
-  readonly at: number;
+  /** What Cloudflare said of an `invalid` change, or of others like it. */
+  readonly cause?: string;
+  /** When it was last refused in a batch of its own. */
+  readonly triedAloneAt?: number;
+  /** Shared by the changes that are sent together after server errors. The lowest `turn` goes first. */
+  readonly cohort?: { readonly turn: number; readonly faults: number };
 }
 
 interface Backoff {
   readonly failures: number;
   readonly until: number;
 }
+
+type Details = Omit<Refusal, "kind" | "hold"> & { readonly retryAt?: number };
 
 /**
  * The changes that Cloudflare did not take, so that they are not sent again at once. A change that differs is new.
@@ -24,6 +35,7 @@ interface Backoff {
 export class Refusals {
   readonly #byPlace = new Map<string, Refusal & { readonly digest: string; readonly group: string }>();
   readonly #backoffs = new Map<string, Backoff>();
+  #turn = 0;
 
   of(change: Change): Refusal | undefined {
     const refusal = this.#byPlace.size > 0 ? this.#byPlace.get(placeOf(change)) : undefined;
@@ -34,14 +46,35 @@ export class Refusals {
     return this.#backoffs.get(`${zoneId} ${kind}`)?.until ?? 0;
   }
 
-  add(changes: readonly Change[], kind: RefusalKind, hold: Hold, retryAt?: number): void {
-    const at = Date.now();
+  failuresIn(zoneId: string, kind: RefusalKind): number {
+    return this.#backoffs.get(`${zoneId} ${kind}`)?.failures ?? 0;
+  }
+
+  /** What was learnt of a change earlier stays, unless `details` says otherwise. */
+  add(changes: readonly Change[], kind: RefusalKind, hold: Hold, { retryAt, ...details }: Details = {}): void {
+    const now = Date.now();
     for (const change of changes) {
       const group = `${change.zoneId} ${kind}`;
-      this.#byPlace.set(placeOf(change), { kind, hold, at, group, digest: digestOf(change) });
+      this.#byPlace.set(placeOf(change), {
+        ...this.of(change),
+        ...details,
+        kind,
+        hold,
+        group,
+        digest: digestOf(change),
+      });
       const { failures = 0, until = 0 } = this.#backoffs.get(group) ?? {};
-      if (until <= at)
-        this.#backoffs.set(group, { failures: failures + 1, until: retryAt ?? at + backoffMs(failures + 1) });
+      if (until <= now)
+        this.#backoffs.set(group, { failures: failures + 1, until: retryAt ?? now + backoffMs(failures + 1) });
+    }
+  }
+
+  /** A batch drew a server error or no answer. From its second in a row it is halved, in case one name is the cause. */
+  addFault(batch: readonly Change[], hold: Hold): void {
+    const faults = 1 + ((batch[0] && this.of(batch[0])?.cohort?.faults) ?? 0);
+    const kind = faults > 1 && batch.length === 1 ? "faulting" : "unavailable";
+    for (const part of faults > 1 && batch.length > 1 ? split(batch) : [batch]) {
+      this.add(part, kind, hold, { cohort: { turn: ++this.#turn, faults } });
     }
   }
 
@@ -51,6 +84,14 @@ export class Refusals {
       if (!kinds || kinds.some((kind) => group === `${zoneId} ${kind}`))
         this.#backoffs.set(group, { failures, until: 0 });
     }
+  }
+
+  /** Cloudflare took `batch`: the zone works, and whatever kept these changes back is over, so backoff starts anew. */
+  noteProgress(zoneId: string, batch: readonly Change[]): void {
+    if (this.#backoffs.size === 0) return;
+    // Being accepted is what an `unconfirmed` change did last time too.
+    const overcome = batch.flatMap((change) => this.of(change)?.kind ?? []).filter((kind) => kind !== "unconfirmed");
+    for (const kind of new Set(["unavailable", "denied", ...overcome])) this.#backoffs.delete(`${zoneId} ${kind}`);
   }
 
   /** Forgets all but these changes. */

@@ -1,24 +1,19 @@
 // Which of the planned changes go out now, and why each of the others waits.
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import { ALL_KINDS, type Kind } from "../api/kinds.ts";
 import { MAX_PLAN_CHANGES, type PlanChange, type Status } from "../api/status.ts";
 import { type Change, placeOf } from "../plan/change.ts";
 import { applyGates, type GateResult, unspent } from "../plan/gates.ts";
 import { type Decision, isMarked } from "../plan/planner.ts";
 import { type Hold, pending, UNWANTED } from "../sources/want.ts";
-import { dependsOn } from "../sources/wanted.ts";
 import type { Round } from "./context.ts";
+import { delayed, watchedKinds } from "./delay.ts";
 import type { Survey } from "./survey.ts";
-
-/** How soon to look again after asking the watches for a sign of life. The wait doubles while they give none. */
-const PROBE_WAIT_MS = 200;
-const MAX_PROBE_WAIT_MS = 5000;
 
 const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspended");
 const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
 const DELAYED = pending(`${UNWANTED}; it is withdrawn once that has held for the withdraw delay`);
 const UNWATCHED = pending(`${UNWANTED}, but kept until every watch is healthy again`);
-const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
+export const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
 
 export interface Schedule {
   readonly due: readonly Change[];
@@ -30,10 +25,6 @@ export interface Schedule {
 
 export function isDeleted({ metadata }: CloudflareDns): boolean {
   return metadata.deletionTimestamp !== undefined;
-}
-
-function watchedKinds(resource: CloudflareDns): Kind[] {
-  return ALL_KINDS.filter((kind) => dependsOn(resource, kind));
 }
 
 interface GateHistory {
@@ -53,7 +44,8 @@ function mayBeHidden({ plan }: Status, survey: Survey): { readonly plan: boolean
       .filter(({ verdict }) => ["held", "unknown"].includes(verdict.kind))
       .map(({ hostname }) => hostname),
   );
-  const any = held.size > 0 || survey.visits.some(({ zone }) => !survey.knows(zone.id));
+  const any =
+    held.size > 0 || survey.visits.some(({ zone, hasEveryMarker }) => !survey.knows(zone.id) || !hasEveryMarker);
   const shown = plan?.changes ?? [];
   const isHidden = ({ hostname }: PlanChange): boolean => held.has(hostname) || survey.isOutOfSight(hostname);
   return { plan: any && (shown.length === MAX_PLAN_CHANGES || shown.some(isHidden)), any };
@@ -79,30 +71,34 @@ export function gatesOf(resource: CloudflareDns, status: Status, survey: Survey,
   };
 }
 
-/** When each withdrawal that is still in its delay should be looked at again; never, while a watch is down. */
-function delays({ journal, memory, cluster, settings }: Round, withdrawals: readonly Change[]): Map<Change, number> {
-  const delayed = new Map<Change, number>();
-  memory.withdrawals.track(withdrawals);
-  if (isDeleted(journal.resource) || withdrawals.length === 0) return delayed;
-  const kinds = watchedKinds(journal.resource);
-  const [now, aliveAt] = [Date.now(), cluster.aliveAt(kinds)];
-  const healthySince = cluster.healthySince(kinds) ?? Number.POSITIVE_INFINITY;
-  let needsProofSince = 0;
-  for (const change of withdrawals) {
-    const start = Math.max(memory.withdrawals.unwantedSince(change), healthySince);
-    const [halfway, end] = [start + settings.withdrawDelayMs / 2, start + settings.withdrawDelayMs];
-    // A dead connection looks like a quiet one, so every watch must show life in the second half of the delay.
-    if (aliveAt >= halfway) {
-      if (now < end) delayed.set(change, end);
-    } else if (now < halfway) delayed.set(change, halfway);
-    else {
-      needsProofSince = Math.max(needsProofSince, halfway);
-      const wait = Math.min(Math.max(now - end, PROBE_WAIT_MS), MAX_PROBE_WAIT_MS);
-      delayed.set(change, Math.max(end, now + wait));
-    }
-  }
-  if (needsProofSince > 0) cluster.probe(kinds, needsProofSince);
-  return delayed;
+function awaitsHandover({ want }: Decision): boolean {
+  return want?.state === "held" && want.awaitsHandover === true;
+}
+
+/** When a name may next be ready to go to another namespace. */
+function handoverAt(round: Round): number {
+  const hostnames = round.survey.decisions.filter(awaitsHandover).map(({ hostname }) => hostname);
+  const waits = delayed(
+    round,
+    hostnames,
+    (hostname) => round.memory.withdrawals.vacantSince.get(hostname) ?? Date.now(),
+  );
+  return hostnames.reduce((soonest, hostname) => Math.min(soonest, waits.get(hostname) ?? 0), Number.POSITIVE_INFINITY);
+}
+
+/** Keeps the clocks of the withdraw delay, and returns when to look again at each withdrawal that is still in it. */
+function delays(round: Round, withdrawals: readonly Change[]): Map<Change, number> {
+  const { journal, memory, survey } = round;
+  const vacant = survey.decisions.filter(
+    (decision) => awaitsHandover(decision) || (!decision.want && decision.verdict.kind !== "held"),
+  );
+  memory.withdrawals.track(
+    withdrawals,
+    vacant.map(({ hostname }) => hostname),
+  );
+  return delayed(round, isDeleted(journal.resource) ? [] : withdrawals, (change) =>
+    memory.withdrawals.unwantedSince(change),
+  );
 }
 
 export function scheduleOf(round: Round): Schedule {
@@ -110,22 +106,25 @@ export function scheduleOf(round: Round): Schedule {
   const { resource } = journal;
   const { changes } = survey;
   const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
-  const delayed = delays(round, withdrawals);
-  const recent = memory.withdrawals.recentApartFrom(withdrawals.filter((change) => !delayed.has(change)));
+  const inDelay = delays(round, withdrawals);
+  const recent = memory.withdrawals.recentApartFrom(withdrawals.filter((change) => !inDelay.has(change)));
   const isRepublished = ({ zoneId, hostname, holding }: Decision): boolean =>
     zoneId !== undefined && isMarked(holding) && recent.has(placeOf({ zoneId, hostname }));
   const gates = gatesOf(resource, journal.status, survey, {
-    due: withdrawals.length - delayed.size,
+    due: withdrawals.length - inDelay.size,
     applied: memory.applied,
     recent: recent.size,
     republished: recent.size > 0 && resource.spec.safety ? survey.decisions.filter(isRepublished).length : 0,
   });
-  let wakeAt = Number.POSITIVE_INFINITY;
+  // A name that moves leaves its old zone only once every write to it has been seen.
+  const unconfirmed = new Set(memory.unconfirmed.changes.map(({ hostname }) => hostname));
+  let wakeAt = handoverAt(round);
 
   const obstacleTo = (change: Change): Hold | undefined => {
-    if (memory.unconfirmed.has(placeOf(change))) return UNCONFIRMED;
+    if (memory.unconfirmed.has(change) || (change.kind === "withdraw" && unconfirmed.has(change.hostname)))
+      return UNCONFIRMED;
     if (gates.kept.has(change)) return AWAITING_APPROVAL;
-    const delayedUntil = delayed.get(change);
+    const delayedUntil = inDelay.get(change);
     if (delayedUntil !== undefined) wakeAt = Math.min(wakeAt, delayedUntil);
     if (resource.spec.suspend && !isDeleted(resource)) return SUSPENDED;
     if (delayedUntil !== undefined) return Number.isFinite(delayedUntil) ? DELAYED : UNWATCHED;
@@ -148,10 +147,11 @@ export function scheduleOf(round: Round): Schedule {
 /** Drops the withdrawals that the cluster has put in doubt since the pass planned them. */
 export function stillDue({ journal, cluster, survey }: Round, batch: readonly Change[]): readonly Change[] {
   if (isDeleted(journal.resource) || !batch.some(({ kind }) => kind === "withdraw")) return batch;
-  const now = survey.basis.want();
+  const now = survey.wantedNow();
   const watched = cluster.healthySince(watchedKinds(journal.resource)) !== undefined;
   const inDoubt = ({ hostname }: Change): boolean =>
     !watched ||
+    (now.holdRouteNames !== undefined && survey.wanted.holdRouteNames === undefined) ||
     (now.names.has(hostname) && !survey.wanted.names.has(hostname)) ||
     (now.holdUnattributed !== undefined && !now.names.has(hostname) && !survey.basis.sources.has(hostname));
   return batch.filter((change) => change.kind !== "withdraw" || !inDoubt(change));

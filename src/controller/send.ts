@@ -5,14 +5,18 @@ import { sendBatch } from "../cloudflare/calls.ts";
 import { asCloudflareError, type CloudflareError } from "../cloudflare/errors.ts";
 import type { BatchBody, RecordBody } from "../cloudflare/transport.ts";
 import { isData, type RecordValues } from "../dns/records.ts";
-import { formatComment } from "../ownership/markers.ts";
-import { type Change, placeOf } from "../plan/change.ts";
+import { DEADLINE_MS } from "../kube/client.ts";
+import { formatClaimComment, formatComment } from "../ownership/markers.ts";
+import type { Change } from "../plan/change.ts";
 import { intentsOf } from "../plan/intents.ts";
 import type { Round } from "./context.ts";
 import { type ZoneVisit, zoneMismatch } from "./visit.ts";
 
-/** The settle time can cover a late write only if there is a bound on how late it starts. */
-const SEND_WITHIN_MS = 10_000;
+/**
+ * The settle time can cover a late write only if there is a bound on how late it starts. A batch follows its save's
+ * reply at once, unless the process was frozen meanwhile: so this is the longest that a save may take, plus 10 s.
+ */
+const SEND_WITHIN_MS = DEADLINE_MS + 10_000;
 
 export type BatchResult =
   | { readonly outcome: "applied" }
@@ -32,8 +36,11 @@ function bodyOf(batch: readonly Signed[], ownerId: string): BatchBody {
   };
   for (const { change, intents } of batch) {
     const marked = ({ type, name, content, proxied, ttl }: RecordValues): RecordBody => {
-      const intent = isData({ type }) ? intents.find((each) => each.type === type) : undefined;
-      return { type, name, content, proxied, ttl, comment: intent && formatComment(ownerId, intent.operationId) };
+      const { operationId = "" } = intents.find((each) => each.type === type) ?? intents[0] ?? {};
+      const comment = isData({ type })
+        ? formatComment(ownerId, operationId)
+        : change.source && formatClaimComment(change.source, operationId);
+      return { type, name, content, proxied, ttl, comment };
     };
     for (const operation of change.operations) {
       switch (operation.verb) {
@@ -76,7 +83,9 @@ async function dispatch(round: Round, visit: ZoneVisit, batch: readonly Signed[]
   }
   if (mayHaveLanded || error.kind === "conflict") {
     visit.noteWrite();
-    for (const change of changes) memory.unconfirmed.set(placeOf(change), change);
+    const times = { at: Date.now(), until: Date.now() + round.settings.settleMs };
+    for (const signed of batch)
+      memory.unconfirmed.add(signed.change, error ? undefined : { intents: signed.intents, ...times });
   }
   if (!Array.isArray(answer)) return { outcome: "failed", error: answer };
 

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Route } from "../api/gateway.ts";
 import { describeSource } from "../api/kinds.ts";
+import { backoffMs } from "../cloudflare/backoff.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import { hasStatus } from "../kube/client.ts";
 import type { KubeStore } from "../kube/store.ts";
@@ -43,6 +44,9 @@ export class Stamper {
   readonly #refusals = new Map<string, Refusal>();
   #waiting: RoutePatch[] = [];
   #draining: Promise<void> | undefined;
+  /** Passing faults in a row. */
+  #faults = 0;
+  #retry: NodeJS.Timeout | undefined;
 
   constructor(options: StamperOptions) {
     this.#options = options;
@@ -103,11 +107,17 @@ export class Stamper {
     for (let next = this.#waiting.pop(); next && mayWrite() && !this.#isBackingOff; next = this.#waiting.pop()) {
       const { route } = next;
       const error = await this.#apply(next);
-      if (!error) this.#refusals.delete(route.uid);
-      else if (hasStatus(error, 404, 409)) outdated = true;
+      if (!error) {
+        this.#refusals.delete(route.uid);
+        this.#faults = 0;
+      } else if (hasStatus(error, 404, 409)) outdated = true;
       else {
         log.warn({ error: error.message }, "a route could not be given spec.routeMetadata");
-        if (!hasStatus(error, ...REFUSALS)) return;
+        if (!hasStatus(error, ...REFUSALS)) {
+          clearTimeout(this.#retry);
+          this.#retry = setTimeout(requestPass, backoffMs(++this.#faults, REFUSAL_RETRY_MS)).unref();
+          return;
+        }
         const retryAt = Date.now() + REFUSAL_RETRY_MS;
         this.#refusals.set(route.uid, { message: describeRefusal(route, error), retryAt });
         outdated = true;

@@ -8,9 +8,9 @@ import { KEYS } from "../keys/registry.ts";
 import { isReservedKey } from "../keys/reserved.ts";
 import type { MetadataPatch } from "../kube/store.ts";
 import { isSynced } from "../plan/planner.ts";
-import { parseAnnotationFilter } from "../sources/annotations.ts";
 import { RouteReader } from "../sources/routes.ts";
 import { routeScope } from "../sources/scope.ts";
+import { parseAnnotationFilter } from "../sources/selection.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Stamp {
@@ -106,7 +106,9 @@ export function stampPatches(resource: CloudflareDns, stamp: Stamp, view: Cluste
     });
     if (doubt) return undefined;
     if (own.length === 0)
-      return !survey.wanted.holdUnasked && !published.has(describeSource(route)) ? NO_STAMP : undefined;
+      return !(survey.wanted.holdUnasked ?? survey.wanted.holdRouteNames) && !published.has(describeSource(route))
+        ? NO_STAMP
+        : undefined;
     return own.length === names.length && names.every(({ hostname, hold }) => !hold && synced.has(hostname))
       ? stamp
       : undefined;

@@ -5,9 +5,10 @@ import type { SourceRef } from "../api/status.ts";
 import { isWithin } from "../dns/names.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
+import { type Published, publishedNames } from "../ownership/published.ts";
 import type { Change } from "../plan/change.ts";
 import { type Decision, isMarked, type PlanInput, plan } from "../plan/planner.ts";
-import { decideAgain, replan, sameListings } from "../plan/replan.ts";
+import { decideAgain, type Planned, planned, replan, sameListings } from "../plan/replan.ts";
 import type { Rules } from "../plan/rules.ts";
 import { failed, type Hold, pending, type Wanted } from "../sources/want.ts";
 import type { ZoneVisit } from "./visit.ts";
@@ -17,7 +18,8 @@ export interface SurveyBasis {
   readonly rules: Rules;
   readonly sources: ReadonlyMap<string, SourceRef>;
   /** What the cluster wants at the moment of the call. */
-  readonly want: () => Wanted;
+  readonly want: (published: ReadonlyMap<string, Published>) => Wanted;
+  readonly wasOurs?: PlanInput["wasOurs"];
 }
 
 /** A name in a zone. Without a zone, it means every zone that concerns the name. */
@@ -40,25 +42,39 @@ export class Survey {
   readonly visits: readonly ZoneVisit[];
   readonly wanted: Wanted;
   readonly #unresolved: Itinerary["unresolved"];
+  readonly #published: ReadonlyMap<string, Published>;
   #input: PlanInput;
   #decisions: readonly Decision[];
   /** Zones whose every decision rests on a listing of this pass, and names decided again after a read. */
   #wholeZones: ReadonlySet<string>;
   readonly #reread = new Set<string>();
 
-  /** The visits must have been observed. `earlier` is the resource's last survey, whose settled decisions may still hold. */
-  constructor({ visits, unresolved }: Itinerary, basis: SurveyBasis, earlier?: Survey) {
+  /** The visits must have been observed. `earlier` is the resource's last plan, whose settled decisions may still hold. */
+  constructor({ visits, unresolved }: Itinerary, basis: SurveyBasis, earlier?: Planned) {
     this.basis = basis;
     this.visits = visits;
     this.#unresolved = unresolved;
-    this.wanted = basis.want();
+    const zones = visits.flatMap(({ records }) => (records ? [records] : []));
+    this.#published = publishedNames(zones, basis.rules.owner, basis.sources);
+    this.wanted = this.wantedNow();
     this.#input = this.#currentInput();
-    this.#decisions = replan(this.#input, earlier && { input: earlier.#input, decisions: earlier.#decisions });
+    this.#decisions = replan(this.#input, earlier);
     this.#wholeZones = this.#whollyFresh();
   }
 
   get decisions(): readonly Decision[] {
     return this.#decisions;
+  }
+
+  get planned(): Planned {
+    return planned(this.#input, this.#decisions);
+  }
+
+  /** The configured zones that Cloudflare says are not active: their status, by name. */
+  get inactiveZones(): Map<string, string> {
+    return new Map(
+      this.visits.flatMap(({ zone: { name, inactive } }) => (inactive ? [[name, inactive] as const] : [])),
+    );
   }
 
   get changes(): Change[] {
@@ -76,15 +92,25 @@ export class Survey {
   /** False if something unknown may be hiding a change. */
   get isComplete(): boolean {
     return (
-      this.#unresolved.size === 0 && this.visits.every(({ zone }) => this.knows(zone.id)) && !this.wanted.holdUnasked
+      this.#unresolved.size === 0 &&
+      this.visits.every(({ zone, hasEveryMarker }) => this.knows(zone.id) && hasEveryMarker) &&
+      !this.wanted.holdUnasked &&
+      !this.wanted.holdRouteNames
     );
+  }
+
+  /** What the cluster wants at this moment, which may be later than `wanted`. */
+  wantedNow(): Wanted {
+    return this.basis.want(this.#published);
   }
 
   /** Whether the name lies in a zone that could not be read. */
   isOutOfSight(hostname: string): boolean {
     return (
       [...this.#unresolved.keys()].some((name) => isWithin(hostname, name)) ||
-      this.visits.some(({ zone }) => !this.knows(zone.id) && isWithin(hostname, zone.name))
+      this.visits.some(
+        ({ zone, hasEveryMarker }) => !(this.knows(zone.id) && hasEveryMarker) && isWithin(hostname, zone.name),
+      )
     );
   }
 
@@ -131,7 +157,7 @@ export class Survey {
 
   #decideAgain(hostnames: ReadonlySet<string>): void {
     const input = this.#currentInput();
-    this.#decisions = sameListings(this.#input, input) ? decideAgain(input, this.#decisions, hostnames) : plan(input);
+    this.#decisions = sameListings(this.planned, input) ? decideAgain(input, this.#decisions, hostnames) : plan(input);
     this.#input = input;
     this.#wholeZones = this.#whollyFresh();
     for (const hostname of hostnames) this.#reread.add(hostname);
@@ -149,6 +175,7 @@ export class Survey {
       if (zone.origin !== "former") homes.set(zone.name, zone.id);
     }
     for (const [name, problem] of this.failedZones) homes.set(name, zoneHold(name, problem));
-    return { wanted: this.wanted, sources: this.basis.sources, rules: this.basis.rules, zones, homes };
+    const { sources, rules, wasOurs } = this.basis;
+    return { wanted: this.wanted, sources, rules, zones, homes, inactive: this.inactiveZones, wasOurs };
   }
 }

@@ -1,9 +1,10 @@
 // One pass's dealings with one zone: what it has read, and how recently.
 import { asProblem, Problem } from "../api/reasons.ts";
+import { unevenListing } from "../cloudflare/calls.ts";
 import { isFailure } from "../cloudflare/errors.ts";
 import type { Tick, ZoneMirror } from "../cloudflare/mirror.ts";
 import { PAGE_SIZE } from "../cloudflare/transport.ts";
-import { isWithin } from "../dns/names.ts";
+import { commonSuffix, isWithin } from "../dns/names.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import { adoptsAnything } from "../ownership/adoption.ts";
@@ -15,6 +16,7 @@ import type { Access } from "./access.ts";
 /** Up to this size, one listing is cheaper in every way than two reads by name. */
 const SMALL_ZONE = 100;
 const FEW_NAMES = 3;
+const RESTLESS_RETRY_MS = 10_000;
 const NO_RECORDS: ZoneRecords = new Map();
 
 export interface ZoneIdentity {
@@ -23,19 +25,20 @@ export interface ZoneIdentity {
   /** `stated`: the spec gives its ID. `former`: only the status names it. */
   readonly origin: "looked-up" | "stated" | "former";
   readonly batchLimit: number;
+  /** Its status, if that is known not to be `active`. */
+  readonly inactive?: string;
+  /** An administrator has given it up, should it not be readable. */
+  readonly isForgotten?: boolean;
 }
 
-interface NameQuery {
-  readonly suffix: string;
-  readonly names: readonly string[];
-}
-
-/** One request returns a name and its claim. Adoption also needs the markers of other tools, which may end differently. */
-function queryFor(hostname: string, { owner, adoption }: Rules): NameQuery {
-  const names = [hostname, claimName(owner.prefix, hostname), ...registryNames(hostname, adoption.affix).keys()];
-  const widen = adoptsAnything(adoption) && names.some((name) => !name.endsWith(hostname));
-  const suffix = widen ? hostname.slice(hostname.indexOf(".") + 1) : hostname;
-  return { suffix, names: names.filter((name) => name.endsWith(suffix)) };
+/** A name, its claim, and the markers of other tools. Those that end differently are read only for adoption. */
+function namesFor(hostname: string, { owner, adoption }: Rules): string[] {
+  const names = new Set([
+    hostname,
+    claimName(owner.prefix, hostname),
+    ...registryNames(hostname, adoption.affix).keys(),
+  ]);
+  return [...names].filter((name) => name.endsWith(hostname) || adoptsAnything(adoption));
 }
 
 export function zoneMismatch({ id, name }: ZoneIdentity): Problem {
@@ -83,20 +86,29 @@ export class ZoneVisit {
     return this.#mirror.listing?.at;
   }
 
-  /** Whether the whole zone was read during this pass. */
+  /** Whether every marker in the zone was read during this pass. */
   get wasListed(): boolean {
-    return this.#isListedSince(this.#arrival);
+    return this.#gone || (this.#isListedSince(this.#arrival) && this.hasEveryMarker);
+  }
+
+  get hasEveryMarker(): boolean {
+    return this.#gone || this.#mirror.listing?.covers !== "some";
   }
 
   /** Whether the whole zone was read since this pass last wrote to it. */
   get isWhollyFresh(): boolean {
-    return this.#isListedSince(this.#since);
+    return this.#gone || (this.#isListedSince(this.#since) && !this.isRestless);
+  }
+
+  /** Whether the zone changed between the pages of its last listing. */
+  get isRestless(): boolean {
+    return (this.#mirror.listing?.covers ?? "everything") !== "everything";
   }
 
   isFresh(hostname: string, rules: Rules): boolean {
     if (this.isWhollyFresh) return true;
     return (
-      !this.#problem && queryFor(hostname, rules).names.every((name) => this.#mirror.wasReadSince(this.#since, name))
+      !this.#problem && this.#namesFor(hostname, rules).every((name) => this.#mirror.wasReadSince(this.#since, name))
     );
   }
 
@@ -132,24 +144,44 @@ export class ZoneVisit {
   }
 
   async readAll(): Promise<void> {
-    await this.#attempt(() => this.#mirror.list(this.#access.session, this.#since));
+    await this.#list();
+    if (!this.hasEveryMarker) this.deferral ??= unevenListing({ retryAt: Date.now() + RESTLESS_RETRY_MS });
   }
 
   /** Makes `hostnames` fresh by whichever way costs less. */
   async read(hostnames: ReadonlySet<string>, rules: Rules): Promise<void> {
     if (hostnames.size === 0 || this.isWhollyFresh) return;
+    const stale = (): string[][] =>
+      [...hostnames].filter((name) => !this.isFresh(name, rules)).map((name) => this.#namesFor(name, rules));
     const size = this.#mirror.listing?.size;
     const few = size === undefined ? 0 : size <= SMALL_ZONE ? 1 : Math.max(FEW_NAMES, Math.ceil(size / PAGE_SIZE));
-    if (hostnames.size > few) return this.readAll();
-    const queries = [...hostnames].filter((name) => !this.isFresh(name, rules)).map((name) => queryFor(name, rules));
-    if (queries.some(({ suffix }) => isWithin(this.zone.name, suffix))) return this.readAll();
+    const isFew = hostnames.size <= few;
+    if (!this.isRestless && (!isFew || stale().some((names) => this.#spansZone(names)))) {
+      await this.#list();
+      if (!this.isRestless) return;
+    }
+    const parts = isFew ? stale() : [[...new Set(stale().flat())]];
     await this.#attempt(async () => {
-      for (const { suffix, names } of queries) await this.#mirror.read(this.#access.session, suffix, names);
+      for (const names of parts) await this.#mirror.read(this.#access.session, names, this.zone.name);
     });
   }
 
+  #list(): Promise<void> {
+    return this.#attempt(() => this.#mirror.list(this.#access.session, this.#since));
+  }
+
+  /** The apex's markers in other tools' registries would lie outside the zone. */
+  #namesFor(hostname: string, rules: Rules): string[] {
+    return namesFor(hostname, rules).filter((name) => hostname !== this.zone.name || isWithin(name, hostname));
+  }
+
+  /** Whether a query for all these names would return the whole zone anyway. */
+  #spansZone(names: readonly string[]): boolean {
+    return `.${this.zone.name}`.endsWith(commonSuffix(names));
+  }
+
   #isListedSince(tick: Tick): boolean {
-    return this.#gone || (!this.#problem && (this.#mirror.listing?.tick ?? 0) > tick);
+    return !this.#problem && (this.#mirror.listing?.tick ?? 0) > tick;
   }
 
   async #attempt(read: () => Promise<void>): Promise<void> {
@@ -159,9 +191,20 @@ export class ZoneVisit {
       if (this.zone.origin === "stated" && this.#hasStrangeNames()) this.#problem = zoneMismatch(this.zone);
     } catch (error) {
       if (isFailure(error, "throttled")) this.deferral = asProblem(error);
-      else if (isFailure(error, "no-zone") && this.zone.origin === "former") this.#gone = true;
+      else if (await this.#isGone(error)) this.#gone = true;
       else this.#problem = asProblem(error);
     }
+  }
+
+  /** The ID of a deleted zone may be refused like any other that is not ours, so its name decides. */
+  async #isGone(error: unknown): Promise<boolean> {
+    const { id, name, origin, isForgotten } = this.zone;
+    if (origin !== "former") return false;
+    if (isForgotten || isFailure(error, "no-zone")) return true;
+    if (!isFailure(error, "denied") || name === id) return false;
+    const { account, session, accountRef } = this.#access;
+    const found = await account.zone(session, name, accountRef).catch(asProblem);
+    return !(found instanceof Problem) && found.id !== id;
   }
 
   #hasStrangeNames(): boolean {

@@ -6,21 +6,30 @@ const HISTORY_MS = 600_000;
 export class Withdrawals {
   #unwantedSince = new Map<string, number>();
   #zoneIds = new Set<string>();
+  /** By hostname: since when the namespace that a name is published for has not asked for it. */
+  #vacantSince = new Map<string, number>();
   readonly #withdrawnAt = new Map<string, number>();
 
+  get vacantSince(): ReadonlyMap<string, number> {
+    return this.#vacantSince;
+  }
+
   /** Starts the clock for each of these, and drops every other clock. */
-  track(withdrawals: readonly Change[]): void {
+  track(withdrawals: readonly Change[], vacant: readonly string[]): void {
     const now = Date.now();
     this.#zoneIds = new Set(withdrawals.map(({ zoneId }) => zoneId));
     this.#unwantedSince = new Map(
       withdrawals.map(placeOf).map((place) => [place, this.#unwantedSince.get(place) ?? now]),
     );
+    this.#vacantSince = new Map(vacant.map((hostname) => [hostname, this.#vacantSince.get(hostname) ?? now]));
   }
 
   /** These names have been wanted since their clocks started. */
   restart(hostnames: readonly string[]): void {
-    for (const zoneId of this.#zoneIds)
-      for (const hostname of hostnames) this.#unwantedSince.delete(placeOf({ zoneId, hostname }));
+    for (const hostname of hostnames) {
+      this.#vacantSince.delete(hostname);
+      for (const zoneId of this.#zoneIds) this.#unwantedSince.delete(placeOf({ zoneId, hostname }));
+    }
   }
 
   unwantedSince(change: Change): number {

@@ -9,11 +9,11 @@ import { KEYS } from "../keys/registry.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import { hasStatus, KubeError } from "../kube/client.ts";
 import type { EventRecorder } from "../kube/events.ts";
-import type { KubeStore } from "../kube/store.ts";
+import { type KubeStore, SaveError } from "../kube/store.ts";
 import { actionOf } from "../plan/change.ts";
 import { isOrphaned } from "../plan/rules.ts";
 import { namesAskedBy } from "../sources/relevance.ts";
-import { sourceOf } from "../sources/wanted.ts";
+import { sourceOf } from "../sources/scope.ts";
 import { Announcer } from "./announcer.ts";
 import type { Environment } from "./context.ts";
 import { Memory } from "./memory.ts";
@@ -41,6 +41,8 @@ export class Worker {
   readonly uid: string;
   readonly memory: Memory;
   lastSuccessAt: number | undefined;
+  /** Saves keep failing, so the status may say anything. */
+  isUnsaved = false;
   readonly #options: WorkerOptions;
   readonly #log: Logger;
   readonly #announcer: Announcer;
@@ -86,7 +88,8 @@ export class Worker {
       const environment = { settings, cluster, store, accounts, mayWrite, beforeRelease: this.#removeStamps };
       const result = await runPass(environment, resource, this.memory, log);
       this.#failures = 0;
-      timed({ result: this.#follow(result, log) ? "success" : "error" });
+      this.isUnsaved = false;
+      timed({ result: this.#follow(result, log) });
       return result.outcome === "released" ? undefined : result.wakeAt;
     } catch (error) {
       timed({ result: "error" });
@@ -96,6 +99,7 @@ export class Worker {
         log[stale ? "debug" : "warn"]({ error: error.message }, "the pass will be repeated");
       else log.error({ err: error }, "the pass failed");
       this.#failures++;
+      if (error instanceof SaveError && !stale) this.#noteUnsaved(resource, error);
       return Date.now() + (stale ? STALE_RETRY_MS : backoffMs(this.#failures, MAX_KUBE_RETRY_MS));
     } finally {
       this.#passesRunning--;
@@ -107,28 +111,37 @@ export class Worker {
       if (!isOrphaned(resource)) throw error;
     });
 
-  /** Returns whether the pass could read all that it needed. */
-  #follow(result: PassResult, log: Logger): boolean {
+  #noteUnsaved(resource: CloudflareDns, error: SaveError): void {
+    this.#options.metrics.saveFailures.inc();
+    if (this.#failures < 2) return;
+    this.isUnsaved = true;
+    const message = `the resource cannot be saved, so its status is out of date and nothing is written to Cloudflare: ${error.message}`;
+    this.#announcer.warn(resource, [{ about: sourceOf(resource), reason: "SaveFailed", message }]);
+  }
+
+  /** A success is a pass that could read all that it needed, and was not held up by the rate limit. */
+  #follow(result: PassResult, log: Logger): "success" | "deferred" | "error" {
     const { resource } = result;
     if (result.outcome === "halted") {
       this.#announcer.warn(resource, causeWarnings(resource, [result.problem]));
-      return false;
+      return "error";
     }
     const { findings } = result;
     if (result.outcome === "released") log.info("released the finalizer");
-    if (!findings) return true;
+    if (!findings) return "success";
     for (const change of findings.applied) this.#options.metrics.changes.inc({ action: actionOf(change) });
     this.#options.onVacated(
       findings.applied.filter((change) => actionOf(change) === "delete").map(({ hostname }) => hostname),
     );
     this.#announcer.inform(resource, news(resource, findings));
-    if (result.outcome === "released") return true;
+    if (result.outcome === "released") return "success";
     if (!isDeleted(resource)) this.#stamper.update(resource, findings.survey);
     const message = this.#stamper.refusal;
     const unstamped = message ? [{ about: sourceOf(resource), reason: "RouteMetadataRefused", message }] : [];
     this.#announcer.warn(resource, [...unstamped, ...standingWarnings(resource, findings)]);
-    const succeeded = findings.survey.failedZones.size === 0;
-    if (succeeded) this.lastSuccessAt = Date.now();
-    return succeeded;
+    if (findings.survey.failedZones.size > 0) return "error";
+    if (findings.isDeferred) return "deferred";
+    this.lastSuccessAt = Date.now();
+    return "success";
   }
 }

@@ -2,7 +2,8 @@
 import { asProblem, Problem } from "../api/reasons.ts";
 import { freeRoom } from "../cloudflare/calls.ts";
 import { asCloudflareError, type CloudflareError } from "../cloudflare/errors.ts";
-import { fit, intoBatches, inWritingOrder, isUniform, split } from "../plan/batches.ts";
+import { groupBy } from "../dns/collections.ts";
+import { fit, intoBatches, inWritingOrder, isUniform, likeness, split, spread } from "../plan/batches.ts";
 import { type Change, growthOf } from "../plan/change.ts";
 import { failed, type Hold, pending } from "../sources/want.ts";
 import type { Round } from "./context.ts";
@@ -13,59 +14,83 @@ import { batchLimitOf } from "./zones.ts";
 
 /** Enough to isolate several bad names among thousands, and a bound on the cost when all are bad. */
 const MAX_REFUSED_BATCHES = 40;
+/** When this many names of a group are each refused alone for one cause, the rest are taken to share it. */
+const SAMPLE_SIZE = 4;
+/** With the usual backoff, enough for reads to catch up with a write whose answer was lost. */
+const MAX_LAG_CONFLICTS = 4;
 
 type Batch = readonly Change[];
 
 export class ZoneWriter {
-  readonly #accepted: Change[] = [];
   readonly #round: Round;
   readonly #visit: ZoneVisit;
   #batchLimit = 0;
   /** Three stacks, emptied in this order, so that likely successes are not kept waiting by a search for bad names. */
   #untried: Batch[] = [];
   #suspect: Batch[] = [];
+  /** Groups that were refused for one cause in an earlier pass. */
   #refusedBefore: Batch[] = [];
+  /** The likenesses of which Cloudflare has taken some change, or refused two for different causes. */
+  readonly #mixed = new Set<string>();
   #refusedBatches = 0;
   #knowsRoom = false;
+  #stopped = false;
 
   constructor(round: Round, visit: ZoneVisit) {
     this.#round = round;
     this.#visit = visit;
   }
 
-  /** Returns the changes that Cloudflare accepted. */
-  async write(changes: readonly Change[]): Promise<Change[]> {
+  async write(changes: readonly Change[]): Promise<void> {
     const { refusals, access } = this.#round;
     const operations = changes.reduce((sum, change) => sum + change.operations.length, 0);
     this.#batchLimit = await batchLimitOf(this.#visit.zone, operations, access);
-    const history = inWritingOrder(changes).map((change) => ({ change, refusal: refusals.of(change) }));
-    this.#stack(history.filter(({ refusal }) => refusal?.kind !== "invalid").map(({ change }) => change));
-    this.#refusedBefore = history
-      .filter(({ refusal }) => refusal?.kind === "invalid")
-      .sort((a, b) => (b.refusal?.at ?? 0) - (a.refusal?.at ?? 0))
-      .map(({ change }) => [change]);
-    const full = history.find(({ refusal }) => refusal?.kind === "quota")?.refusal;
+    const byCause = groupBy(inWritingOrder(changes), (change) => refusals.of(change)?.cause);
+    this.#stack(byCause.get(undefined) ?? []);
+    byCause.delete(undefined);
+    // A stack, so the group that was tried longest ago goes last.
+    this.#refusedBefore = [...byCause.values()].sort((a, b) => this.#triedAt(b[0]) - this.#triedAt(a[0]));
+    const full = changes.map((change) => refusals.of(change)).find((refusal) => refusal?.kind === "quota");
     if (full) await this.#keepWhatFits([], full.hold);
 
-    for (let batch = this.#next(); batch && this.#visit.records; batch = this.#next()) {
-      const result = await this.#attempt(batch);
-      if (result.outcome === "unsent") break;
-      if (result.outcome === "failed") await this.#handle(batch, result.error);
+    while (!this.#stopped && this.#visit.records) {
+      const batch = this.#untried.pop() ?? this.#suspect.pop();
+      const group = batch ? undefined : this.#refusedBefore.pop();
+      if (batch) await this.#send(batch);
+      else if (group) await this.#sample(group);
+      else return;
     }
-    return this.#accepted;
   }
 
-  #next(): Batch | undefined {
-    return this.#untried.pop() ?? this.#suspect.pop() ?? this.#refusedBefore.pop();
+  #triedAt(change: Change | undefined): number {
+    return (change && this.#round.refusals.of(change)?.triedAloneAt) ?? 0;
   }
 
   #stack(changes: readonly Change[]): void {
-    this.#untried = intoBatches(changes, this.#batchLimit).reverse();
+    const cohorts = groupBy(changes, (change) => this.#round.refusals.of(change)?.cohort?.turn ?? 0);
+    this.#untried = [...cohorts]
+      .sort(([a], [b]) => a - b)
+      .flatMap(([, cohort]) => intoBatches(cohort, this.#batchLimit))
+      .reverse();
   }
 
   /** Takes every change that is still waiting for its first verdict. */
   #takeRest(): Change[] {
     return [...this.#untried.splice(0).reverse(), ...this.#suspect.splice(0).reverse()].flat();
+  }
+
+  /** Ends the writing, and returns every change that has not been sent. */
+  #stop(): Change[] {
+    this.#stopped = true;
+    return [...this.#takeRest(), ...this.#refusedBefore.splice(0).flat()];
+  }
+
+  /** Returns whether Cloudflare took the batch. */
+  async #send(batch: Batch): Promise<boolean> {
+    const result = await this.#attempt(batch);
+    if (result.outcome === "unsent") this.#stopped = true;
+    if (result.outcome === "failed") await this.#handle(batch, result.error);
+    return result.outcome === "applied";
   }
 
   async #attempt(planned: Batch): Promise<BatchResult> {
@@ -76,38 +101,60 @@ export class ZoneWriter {
     if (batch.length === 0) return { outcome: "applied" };
     const result = await send(this.#round, this.#visit, batch);
     if (result.outcome === "applied") {
-      this.#accepted.push(...batch);
-      refusals.expire(this.#visit.zone.id, ["unavailable", "denied"]);
+      for (const change of batch) this.#mixed.add(likeness(change));
+      refusals.noteProgress(this.#visit.zone.id, batch);
       if (batch.some((change) => growthOf(change) < 0) && !this.#knowsRoom)
         refusals.expire(this.#visit.zone.id, ["quota"]);
     }
     return result;
   }
 
+  /** Sends a few of `group` alone, those tried longest ago first. Unless all fail alike, the rest get their own turn. */
+  async #sample(group: Batch): Promise<void> {
+    const { refusals } = this.#round;
+    const untested = group.filter((change) => this.#triedAt(change) === 0);
+    const oldest = group.toSorted((a, b) => this.#triedAt(a) - this.#triedAt(b));
+    const sample = untested.length > SAMPLE_SIZE ? spread(untested, SAMPLE_SIZE) : oldest.slice(0, SAMPLE_SIZE);
+    const rest = new Set(group);
+    const causes = new Set<string | undefined>();
+    for (const change of sample) {
+      rest.delete(change);
+      // On a stack, so that whatever stops the writing accounts for them.
+      this.#refusedBefore.push([...rest]);
+      causes.add((await this.#send([change])) ? undefined : refusals.of(change)?.cause);
+      if (this.#stopped) return;
+      this.#refusedBefore.pop();
+      if (causes.size > 1 || causes.has(undefined)) break;
+    }
+    const [cause] = causes;
+    if (causes.size > 1 || cause === undefined) {
+      for (const change of group) this.#mixed.add(likeness(change));
+      this.#suspect.push(...intoBatches([...rest], this.#batchLimit).reverse());
+      return;
+    }
+    for (const change of rest) {
+      const hold = failed(this.#triedAt(change) > 0 ? cause : `${cause} (for other names like this one)`);
+      refusals.add([change], "invalid", hold, { cause });
+    }
+  }
+
   async #handle(batch: Batch, error: CloudflareError): Promise<void> {
     const { refusals, log } = this.#round;
-    const { kind, message, reason } = error;
+    const { kind, message, reason, retryAt } = error;
     log.warn({ zone: this.#visit.zone.name, names: batch.length, kind, error: message }, "a batch did not go through");
-    const stop = (): Change[] => [...batch, ...this.#takeRest(), ...this.#refusedBefore.splice(0).flat()];
+    const stop = (): Change[] => [...batch, ...this.#stop()];
     switch (kind) {
       case "unavailable":
-        return refusals.add(stop(), kind, pending(message));
+        refusals.addFault(batch, pending(message));
+        return refusals.add(this.#stop(), kind, pending(message));
       case "throttled":
-        return refusals.add(stop(), kind, pending(message, reason), error.retryAt);
+        return refusals.add(stop(), kind, pending(message, reason), { retryAt });
       case "denied":
         return refusals.add(stop(), kind, failed(`${message}; the token needs DNS Edit on the zone`, reason));
       case "no-zone":
         return refusals.add(stop(), kind, pending(message, reason));
       case "conflict":
-        // The same conflict after a fresh read is no race, so some name causes it.
-        if (
-          this.#refusedBatches > 0 ||
-          batch.some((change) => ["conflict", "invalid", "unisolated"].includes(refusals.of(change)?.kind ?? ""))
-        ) {
-          return this.#isolate(batch, message);
-        }
-        stop();
-        return refusals.add(batch, kind, pending(`the zone changed meanwhile: ${message}`), Date.now());
+        return this.#handleConflict(batch, message);
       case "quota": {
         const hold = failed(`${message}; the zone's record quota has no room for this name's records and its claim`);
         if (this.#knowsRoom || !(await this.#keepWhatFits(batch, hold))) this.#isolate(batch, message, "quota");
@@ -118,27 +165,55 @@ export class ZoneWriter {
     }
   }
 
+  #handleConflict(batch: Batch, message: string): void {
+    const { refusals, journal } = this.#round;
+    const { id } = this.#visit.zone;
+    const earlier = new Set(batch.map((change) => refusals.of(change)?.kind));
+    const isSearching = this.#refusedBatches > 0 || earlier.has("invalid") || earlier.has("unisolated");
+    // What is in the way may be an unanswered write of our own, which reads do not show yet.
+    const mayLag = journal.isUnsettled(id) && refusals.failuresIn(id, "conflict") < MAX_LAG_CONFLICTS;
+    // Otherwise the same conflict after a fresh read is no race, so some name causes it.
+    if (isSearching || (earlier.has("conflict") && !mayLag)) return this.#isolate(batch, message);
+    this.#stop();
+    const retryAt = earlier.has("conflict") ? undefined : Date.now();
+    refusals.add(batch, "conflict", pending(`the zone changed meanwhile: ${message}`), { retryAt });
+  }
+
   /** False, with nothing changed, if Cloudflare does not say how much room there is. */
   async #keepWhatFits(refused: Batch, hold: Hold): Promise<boolean> {
     this.#knowsRoom = true;
     const room = await freeRoom(this.#round.access.session, this.#visit.zone.id).catch(asProblem);
     if (room === undefined || room instanceof Problem) return false;
     const { fitting, excess } = fit(inWritingOrder([...refused, ...this.#takeRest()]), room);
-    this.#round.refusals.add(excess, "quota", hold);
+    this.#round.refusals.add(excess, "quota", hold, { cause: undefined });
     this.#stack(fitting);
     return true;
   }
 
   #isolate(batch: Batch, message: string, kind: "invalid" | "quota" = "invalid"): void {
     const { refusals } = this.#round;
-    if (batch.length === 1) refusals.add(batch, kind, failed(message));
-    else (isUniform(batch) ? this.#suspect : this.#untried).push(...split(batch).reverse());
+    const [first] = batch;
+    if (!first) return;
+    const isAlike = isUniform(batch);
+    if (batch.length === 1) {
+      const cause = kind === "invalid" ? message : undefined;
+      refusals.add(batch, kind, failed(message), { cause, triedAloneAt: Date.now(), cohort: undefined });
+    } else if (isAlike && kind === "invalid" && batch.length > 2 * SAMPLE_SIZE && !this.#mixed.has(likeness(first))) {
+      this.#refusedBefore.push([...batch, ...this.#takeLike(first)]);
+    } else (isAlike ? this.#suspect : this.#untried).push(...split(batch).reverse());
     if (++this.#refusedBatches < MAX_REFUSED_BATCHES) return;
-    refusals.add(
-      this.#takeRest(),
-      "unisolated",
-      failed(`a batch was refused, and the names at fault are still being sought: ${message}`),
-    );
-    this.#refusedBefore = [];
+    const hold = failed(`a batch was refused, and the names at fault are still being sought: ${message}`);
+    for (const change of this.#stop()) {
+      const known = refusals.of(change);
+      if (known?.cause === undefined) refusals.add([change], "unisolated", hold);
+      else refusals.add([change], "invalid", known.hold);
+    }
+  }
+
+  /** Takes the untried batches that hold nothing but changes like `change`. */
+  #takeLike(change: Change): Change[] {
+    const parts = groupBy(this.#untried, (batch) => batch.every((other) => likeness(other) === likeness(change)));
+    this.#untried = parts.get(false) ?? [];
+    return (parts.get(true) ?? []).reverse().flat();
   }
 }

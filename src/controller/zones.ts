@@ -5,6 +5,8 @@ import type { ZoneSpec } from "../api/spec.ts";
 import type { Status, ZoneStatus } from "../api/status.ts";
 import { SMALL_BATCH } from "../cloudflare/calls.ts";
 import { normalName, parseDomain } from "../dns/names.ts";
+import { KEYS } from "../keys/registry.ts";
+import { forgottenZones } from "../plan/rules.ts";
 import type { Access } from "./access.ts";
 import { type ZoneIdentity, ZoneVisit } from "./visit.ts";
 
@@ -26,12 +28,19 @@ async function identify(spec: ZoneSpec, { account, session, accountRef }: Access
   const { value: name, error } = parseDomain(spec.name);
   if (name === undefined) throw new Problem("ZoneNotFound", error);
   if (spec.id) return { id: spec.id, name, origin: "stated", batchLimit: SMALL_BATCH };
-  const { id, batchLimit } = await account.zone(session, name, accountRef);
-  return { id, name, origin: "looked-up", batchLimit };
+  const { id, batchLimit, inactive } = await account.zone(session, name, accountRef);
+  return { id, name, origin: "looked-up", batchLimit, inactive };
 }
 
-export function formerVisits(zones: readonly ZoneStatus[], access: Access): ZoneVisit[] {
-  return zones.map(({ id, name }) => new ZoneVisit({ id, name, origin: "former", batchLimit: SMALL_BATCH }, access));
+export function formerVisits(resource: CloudflareDns, zones: readonly ZoneStatus[], access: Access): ZoneVisit[] {
+  const forgotten = forgottenZones(resource).value;
+  return zones.map(
+    ({ id, name }) =>
+      new ZoneVisit(
+        { id, name, origin: "former", batchLimit: SMALL_BATCH, isForgotten: forgotten?.includes(id) },
+        access,
+      ),
+  );
 }
 
 export async function itineraryOf(
@@ -49,7 +58,7 @@ export async function itineraryOf(
     else visits.push(new ZoneVisit(zone, access));
   }
   const former = recorded.filter(({ id }) => !visits.some(({ zone }) => zone.id === id));
-  return { visits: [...visits, ...formerVisits(former, access)], unresolved };
+  return { visits: [...visits, ...formerVisits(resource, former, access)], unresolved };
 }
 
 /** A former zone's plan is worth a lookup only when there is much to delete there. */
@@ -61,4 +70,9 @@ export async function batchLimitOf(
   if (zone.origin !== "former" || operations <= zone.batchLimit || zone.name === zone.id) return zone.batchLimit;
   const found = await account.zone(session, zone.name, accountRef).catch(asProblem);
   return found instanceof Problem || found.id !== zone.id ? zone.batchLimit : found.batchLimit;
+}
+
+/** The end of a message about a former zone that cannot be read. */
+export function forgetAdvice({ id }: ZoneIdentity, { reason }: Problem): string {
+  return reason === "TokenRefused" ? `; to give this zone up, annotate the resource with ${KEYS.forgetZone}=${id}` : "";
 }

@@ -57,3 +57,10 @@ export function zoneOf(name: string, zones: readonly string[]): string | undefin
 export function isDeep(name: string, zone: string): boolean {
   return name.indexOf(".") < name.length - zone.length - 1;
 }
+
+/** By characters, not labels. */
+export function commonSuffix([first = "", ...others]: readonly string[]): string {
+  let suffix = first;
+  for (const name of others) while (!name.endsWith(suffix)) suffix = suffix.slice(1);
+  return suffix;
+}

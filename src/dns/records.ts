@@ -38,7 +38,7 @@ export interface DnsRecord extends RecordValues {
 /** A zone's records by name. */
 export type ZoneRecords = ReadonlyMap<string, readonly DnsRecord[]>;
 
-const PRIVATE_RANGES = new Set(["private", "loopback", "linkLocal", "uniqueLocal"]);
+const PRIVATE_RANGES = new Set(["private", "carrierGradeNat", "loopback", "linkLocal", "uniqueLocal"]);
 
 export function isData({ type }: { readonly type: string }): boolean {
   return type === "A" || type === "AAAA" || type === "CNAME";

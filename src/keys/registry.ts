@@ -27,7 +27,7 @@ export const REGISTRY = {
     setBy: "route author",
     readBy: "cfdns",
     meaning:
-      "The TTL of the route's records: seconds, a duration such as `5m`, or `auto`. A proxied record is always `auto`.",
+      "The TTL of the route's records: 30 to 86400 seconds, as a number or a duration such as `5m`, or `auto`. A proxied record is always `auto`.",
   },
   proxied: {
     key: "cfgate.io/cloudflare-proxied",
@@ -108,13 +108,32 @@ export const REGISTRY = {
     readBy: "cfdns",
     meaning: "The `--txt-suffix` that external-dns ran with, so that its ownership records are found.",
   },
+  externalDnsTxtWildcard: {
+    key: "cfgate.io/external-dns-txt-wildcard",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning:
+      "The `--txt-wildcard-replacement` that external-dns ran with, so that a wildcard's ownership record is found.",
+  },
+  forgetZone: {
+    key: "cfgate.io/forget-zone",
+    kind: "annotation",
+    on: "CloudflareDNS",
+    setBy: "administrator",
+    readBy: "cfdns",
+    meaning:
+      "The ID of a zone in `status.zones` to give up if it cannot be read, leaving any records there. It applies to a zone that has left the spec, and to any zone once the resource is deleted.",
+  },
   deletionPolicy: {
     key: "cfgate.io/deletion-policy",
     kind: "annotation",
     on: "CloudflareDNS",
     setBy: "administrator",
     readBy: "cfdns",
-    meaning: "`orphan` lets the resource be deleted at once and leaves its records in Cloudflare.",
+    meaning:
+      "`orphan` lets the resource be deleted at once and leaves its records in Cloudflare. `delete` is the default. Any other value holds the deletion.",
   },
   allowDeepSubdomains: {
     key: "cfgate.io/allow-deep-subdomains",
@@ -173,14 +192,18 @@ export const KEYS = Object.fromEntries(Object.entries(REGISTRY).map(([id, { key 
   readonly [Id in KeyId]: (typeof REGISTRY)[Id]["key"];
 };
 
+export const EXTERNAL_DNS_PREFIXES = ["external-dns.kubernetes.io/", "external-dns.alpha.kubernetes.io/"] as const;
+
 function underBothPrefixes(name: string): readonly string[] {
-  return [`external-dns.kubernetes.io/${name}`, `external-dns.alpha.kubernetes.io/${name}`];
+  return EXTERNAL_DNS_PREFIXES.map((prefix) => prefix + name);
 }
 
-/** external-dns's counterparts of four of the keys, in order of precedence. */
-export const EXTERNAL_DNS_KEYS: Record<"hostname" | "ttl" | "proxied" | "target", readonly string[]> = {
+/** The annotations of external-dns that cfdns can read, each in order of precedence. */
+export const EXTERNAL_DNS_KEYS = {
   hostname: underBothPrefixes("hostname"),
   ttl: underBothPrefixes("ttl"),
   proxied: underBothPrefixes("cloudflare-proxied"),
   target: underBothPrefixes("target"),
-};
+  hostnameSource: underBothPrefixes("gateway-hostname-source"),
+  controller: underBothPrefixes("controller"),
+} as const;

@@ -25,7 +25,12 @@ export class ClusterCache extends EventEmitter<CacheEvents> {
   /** The maps are live: read them without an await in between. */
   get view(): ClusterView {
     const unreadable = this.#informers.filter(({ state }) => state === "starting" || state === "unreadable");
-    return { ...this.#objects, unreadable: unreadable.map(({ kind }) => kind) };
+    const unserved = this.#informers.filter((informer) => !informer.apiVersion && !unreadable.includes(informer));
+    return {
+      ...this.#objects,
+      unreadable: unreadable.map(({ kind }) => kind),
+      unserved: unserved.map(({ kind }) => kind),
+    };
   }
 
   /** Every kind has been tried, and CloudflareDNS objects can be read. */

@@ -7,7 +7,7 @@ import { z } from "zod";
 import { clip, printable } from "../dns/text.ts";
 import type { PooledConfig } from "./config.ts";
 
-const DEADLINE_MS = 20_000;
+export const DEADLINE_MS = 20_000;
 const failureSchema = z.object({ message: z.string() });
 
 /** `status` is 0 when no reply arrived. */

@@ -24,6 +24,7 @@ export async function takeSnapshot(client: KubeClient): Promise<Snapshot> {
   const objects = emptyObjects();
   const misfits: Misfit[] = [];
   const refused = new Set<Kind>();
+  const unserved: Kind[] = [];
 
   const keep = (kind: Kind, object: unknown): void => {
     const { metadata } = identitySchema.parse(object);
@@ -40,6 +41,7 @@ export async function takeSnapshot(client: KubeClient): Promise<Snapshot> {
       const apiVersion = await servedVersion(client, kind);
       if (apiVersion) await listAll(client, pathOf(apiVersion, KINDS[kind].plural), (object) => keep(kind, object));
       else if (kind === "CloudflareDNS") throw new Error("the CloudflareDNS CRD is not installed in the cluster");
+      else unserved.push(kind);
     } catch (cause) {
       if (!(cause instanceof KubeError)) throw cause;
       if (kind !== "CloudflareDNS" && hasStatus(cause, 403)) return void refused.add(kind);
@@ -48,5 +50,5 @@ export async function takeSnapshot(client: KubeClient): Promise<Snapshot> {
   };
 
   await Promise.all(ALL_KINDS.map(list));
-  return { view: { ...objects, unreadable: ALL_KINDS.filter((kind) => refused.has(kind)) }, misfits };
+  return { view: { ...objects, unreadable: ALL_KINDS.filter((kind) => refused.has(kind)), unserved }, misfits };
 }

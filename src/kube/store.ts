@@ -11,6 +11,9 @@ export const RESOURCE_API_VERSION = `${CFGATE_GROUP}/v1alpha1`;
 
 const secretSchema = z.object({ data: stringMapSchema.nullish() });
 
+/** A write to a CloudflareDNS, or to its status, did not go through. */
+export class SaveError extends KubeError {}
+
 /** In a merge patch, null removes a key. */
 export interface MetadataPatch {
   readonly finalizers?: readonly string[];
@@ -85,6 +88,9 @@ export class KubeStore implements Store {
     dryRun?: string,
   ): Promise<CloudflareDns> {
     const path = pathOf(RESOURCE_API_VERSION, KINDS.CloudflareDNS.plural, metadata) + subresource;
-    return toCloudflareDns(await this.#write("PATCH", path, { body, query: { dryRun } }));
+    const saved = await this.#write("PATCH", path, { body, query: { dryRun } }).catch((cause: unknown) => {
+      throw cause instanceof KubeError ? new SaveError(cause.status, cause.message, { cause }) : cause;
+    });
+    return toCloudflareDns(saved);
   }
 }

@@ -11,11 +11,12 @@ export interface Adoption {
   /** Values of the adopt-from annotation. */
   readonly formerOwners: ReadonlySet<string>;
   readonly affix: Affix;
-  /** Items of either list that can match nothing. */
+  /** Items of either list that look mistaken. */
   readonly errors: readonly string[];
 }
 
 const EXTERNAL_DNS = "external-dns:";
+const OWNER_ID = /^[\da-f-]{36}\/[\da-f-]{36}$/i;
 
 export function adoptionOf(annotations: StringMap | undefined): Adoption {
   const read = (key: string): string => valueAt(annotations, key)?.trim() ?? "";
@@ -33,11 +34,13 @@ export function adoptionOf(annotations: StringMap | undefined): Adoption {
   const formerOwners = commaList(read(KEYS.adoptFrom)).flatMap((item) => {
     const externalOwner = /^external-dns\s*:\s*(.+)$/i.exec(item)?.[1];
     if (externalOwner !== undefined) return [EXTERNAL_DNS + externalOwner];
-    if (/^[\w.-]+\/[\w.-]+$/.test(item)) return [item.toLowerCase()];
-    errors.push(
-      `annotation ${KEYS.adoptFrom}: ${quote(item)} is neither an owner ID (two UIDs and a slash) nor ${EXTERNAL_DNS}OWNER`,
-    );
-    return [];
+    if (!OWNER_ID.test(item)) {
+      errors.push(
+        `annotation ${KEYS.adoptFrom}: ${quote(item)} is neither an owner ID (a status.ownerId: two UIDs and a slash) nor ${EXTERNAL_DNS}OWNER`,
+      );
+    }
+    // A marker can hold other IDs, and one that is listed is honoured.
+    return /^[\w.-]+\/[\w.-]+$/.test(item) ? [item.toLowerCase()] : [];
   });
   return {
     existing: existing === "true" ? "all" : new Set(names),
@@ -45,6 +48,7 @@ export function adoptionOf(annotations: StringMap | undefined): Adoption {
     affix: {
       prefix: read(KEYS.externalDnsTxtPrefix).toLowerCase(),
       suffix: read(KEYS.externalDnsTxtSuffix).toLowerCase(),
+      wildcard: read(KEYS.externalDnsTxtWildcard).toLowerCase() || undefined,
     },
     errors,
   };

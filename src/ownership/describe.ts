@@ -1,9 +1,11 @@
 // Words for who holds a name, and for the way out.
-import { compareAge } from "../dns/records.ts";
+import { compareAge, type DnsRecord, type ZoneRecords } from "../dns/records.ts";
 import { clip, printable } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { adoptFromValue } from "./adoption.ts";
-import type { Foreign, Holder } from "./holding.ts";
+import type { Foreign, Holder, Holding } from "./holding.ts";
+import { nearbyMarker } from "./nearby.ts";
+import { readRegistry } from "./registries.ts";
 
 /** The holder that is hardest to get past comes first. */
 const PRECEDENCE: Record<Holder["kind"], number> = {
@@ -45,7 +47,22 @@ export function mainObstacle(obstacles: readonly Foreign[]): Foreign | undefined
   )[0];
 }
 
-export function describeObstacle(hostname: string, { holder, record, surface }: Foreign): string {
+function describeUnmarked(hostname: string, { type }: DnsRecord, hasOurClaim: boolean, zone: ZoneRecords): string {
+  const adopt = `add ${hostname} to the CloudflareDNS annotation ${KEYS.adoptExisting}`;
+  if (hasOurClaim) {
+    return `the ${type} record beside this resource's claim is unmarked, so its comment was probably edited; to take it back, ${adopt}`;
+  }
+  const marker = nearbyMarker(zone, hostname);
+  const holder = marker && readRegistry(marker.content);
+  if (!holder)
+    return `an unmarked ${type} record exists, which nobody claims and may be in use; to take it over, ${adopt}`;
+  const affixes = `${KEYS.externalDnsTxtPrefix}, ${KEYS.externalDnsTxtSuffix} or ${KEYS.externalDnsTxtWildcard}`;
+  return `the ${type} record there may belong to ${describeHolder(holder)}, whose marker is at ${printable(marker.name)}; state its affix in ${affixes}, and its owner in ${KEYS.adoptFrom}`;
+}
+
+/** It never advises deleting a record, since any of them may be in use. */
+export function describeObstacle(hostname: string, obstacle: Foreign, holding: Holding, zone: ZoneRecords): string {
+  const { holder, record, surface } = obstacle;
   const held = `held by ${describeHolder(holder)}`;
   switch (holder.kind) {
     case "resource":
@@ -56,12 +73,16 @@ export function describeObstacle(hostname: string, { holder, record, surface }: 
     case "cloudflare":
       return `held by a read-only ${record.type} record of a Cloudflare product, such as a Worker; detach the name from that product`;
     case "delegation":
-      return "the name is delegated by an NS record; delete that, or add the delegated zone to spec.zones";
+      return `${record.name} is delegated by an NS record, so this zone does not serve the name; add the delegated zone to spec.zones, or publish the name where that zone is hosted`;
     case "unreadable":
       return surface === "claim"
-        ? `the TXT record at ${record.name} is not a valid ownership claim; delete it`
+        ? `the TXT record at ${record.name} is not a valid ownership claim; find out what uses it, and move it to another name`
         : `the comment of the ${record.type} record there is a malformed ownership marker; repair or clear it`;
     case "nobody":
-      return `an unmarked ${record.type} record exists, which nobody claims; delete it, or add ${hostname} to the CloudflareDNS annotation ${KEYS.adoptExisting}`;
+      return describeUnmarked(hostname, record, holding.claims.length > 0, zone);
   }
+}
+
+export function describeTakeover({ holder }: Foreign): string {
+  return `${describeHolder(holder)} has taken the name from this resource, so it is not taken again until the annotation ${KEYS.adoptFrom} changes; take this resource off that owner's list first`;
 }

@@ -1,6 +1,6 @@
 // Sorts the records at one name into ours and other people's.
 import { type DnsRecord, isData, type ZoneRecords } from "../dns/records.ts";
-import { claimName, type Marker, readClaim, readComment } from "./markers.ts";
+import { claimName, type Marker, ownersMentioned, readClaim, readComment } from "./markers.ts";
 import type { Owner } from "./owner.ts";
 import { type Affix, type RegistryHolder, registryMarkers } from "./registries.ts";
 
@@ -62,6 +62,13 @@ function holderOf(record: DnsRecord, marker: Marker, unmarked: Holder): Holder {
   }
 }
 
+/** Beside our claim, a garbled comment that names no other owner is one of ours that someone has edited. */
+function unlessEdited(item: Foreign, ownerId: string): Foreign {
+  if (item.surface !== "record" || item.holder.kind !== "unreadable") return item;
+  const isOurs = ownersMentioned(item.record.comment).every((mentioned) => ownerId.startsWith(mentioned));
+  return isOurs ? { ...item, holder: { kind: "nobody" } } : item;
+}
+
 function withRegistries(foreign: readonly Foreign[], zone: ZoneRecords, hostname: string, affix: Affix): Foreign[] {
   // With no record of theirs at `a-app`, what looks like its old-format marker may be the marker of `app`.
   const isOccupied = foreign.some(({ surface }) => surface === "record");
@@ -80,7 +87,6 @@ export function holdingOf(zone: ZoneRecords, hostname: string, { owner, affix, s
   const foreign: Foreign[] = [];
   for (const record of zone.get(hostname) ?? NO_RECORDS) {
     if (isOurRecord(record, owner.id)) records.push(record);
-    else if (record.type === "NS") foreign.push({ surface: "record", record, holder: { kind: "delegation" } });
     else if (isData(record)) {
       foreign.push({
         surface: "record",
@@ -99,8 +105,18 @@ export function holdingOf(zone: ZoneRecords, hostname: string, { owner, affix, s
       });
     }
   }
-  const lookFurther = seeksRegistries || foreign.some(({ holder }) => holder.kind === "nobody");
-  return { records, claims, foreign: lookFurther ? withRegistries(foreign, zone, hostname, affix) : foreign };
+  const others = claims.length > 0 ? foreign.map((item) => unlessEdited(item, owner.id)) : foreign;
+  const lookFurther = seeksRegistries || others.some(({ holder }) => holder.kind === "nobody");
+  return { records, claims, foreign: lookFurther ? withRegistries(others, zone, hostname, affix) : others };
+}
+
+/** An NS record at the name or above it. Those of the zone's `apex` delegate nothing. */
+export function delegationOver(zone: ZoneRecords, hostname: string, apex: string): Foreign | undefined {
+  for (let name = hostname; name.length > apex.length; name = name.slice(name.indexOf(".") + 1)) {
+    const record = zone.get(name)?.find(({ type }) => type === "NS");
+    if (record) return { surface: "record", record, holder: { kind: "delegation" } };
+  }
+  return undefined;
 }
 
 /** The hostnames in a zone that carry one of the owner's markers, apart from those that `skip` has. */

@@ -6,10 +6,14 @@ export type Marker =
   | { readonly kind: "malformed" }
   | { readonly kind: "owner"; readonly ownerId: string; readonly operationId?: string; readonly resource?: string };
 
+/** Every well-formed marker contains this. */
+export const MARKER_TEXT = "cfgate/owner=";
+
 const NONE: Marker = { kind: "none" };
 const MALFORMED: Marker = { kind: "malformed" };
 const COMMENT = /^(?:heritage=cfgate,)?cfgate\/owner=([\w./-]+)(?:,op=([\w-]{10}))?$/;
 const CLAIM = /^heritage=cfgate,cfgate\/owner=([\w./-]+)(?:,cfgate\/resource=([\w./-]+))?$/;
+const CLAIM_COMMENT = /^source=(\w+)\/([a-z0-9-]+),op=([\w-]{10})$/;
 const LOOKS_LIKE_A_MARKER = /cfgate\/owner|heritage=cfgate/i;
 
 export function formatComment(ownerId: string, operationId: string): string {
@@ -18,6 +22,23 @@ export function formatComment(ownerId: string, operationId: string): string {
 
 export function formatClaim(ownerId: string, namespace: string, name: string): string {
   return `"heritage=cfgate,cfgate/owner=${ownerId},cfgate/resource=CloudflareDNS/${namespace}/${name}"`;
+}
+
+/** The kind and namespace of what a name is published for. */
+export interface ClaimSource {
+  readonly kind: string;
+  readonly namespace: string;
+}
+
+/** At most 98 characters, so it fits the Free plan's limit. */
+export function formatClaimComment({ kind, namespace }: ClaimSource, operationId: string): string {
+  return `source=${kind}/${namespace},op=${operationId}`;
+}
+
+/** Undefined for a claim with no comment, or with a person's. */
+export function readClaimComment(comment: string): (ClaimSource & { readonly operationId: string }) | undefined {
+  const [, kind, namespace, operationId] = CLAIM_COMMENT.exec(comment) ?? [];
+  return kind && namespace && operationId ? { kind, namespace, operationId } : undefined;
 }
 
 export function claimName(prefix: string, hostname: string): string {
@@ -40,4 +61,9 @@ export function readClaim(content: string): Marker {
   const [, ownerId, resource] = CLAIM.exec(txtText(content)) ?? [];
   if (ownerId !== undefined) return { kind: "owner", ownerId, resource };
   return LOOKS_LIKE_A_MARKER.test(content) ? MALFORMED : NONE;
+}
+
+/** The owner IDs in a comment that may be malformed. */
+export function ownersMentioned(comment: string): string[] {
+  return [...comment.matchAll(/cfgate\/owner=([\w./-]*)/gi)].map(([, ownerId = ""]) => ownerId);
 }

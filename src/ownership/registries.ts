@@ -1,11 +1,12 @@
 // The TXT records with which external-dns and octoDNS mark what they manage.
-import { DATA_TYPES, type DnsRecord, type ZoneRecords } from "../dns/records.ts";
+import { DATA_TYPES, type DnsRecord, isData, type ZoneRecords } from "../dns/records.ts";
 import { txtText } from "./markers.ts";
 
-/** external-dns's `--txt-prefix` and `--txt-suffix`. */
+/** external-dns's `--txt-prefix`, `--txt-suffix` and `--txt-wildcard-replacement`. */
 export interface Affix {
   readonly prefix: string;
   readonly suffix: string;
+  readonly wildcard?: string;
 }
 
 export type RegistryHolder = { readonly kind: "external-dns"; readonly ownerId: string } | { readonly kind: "octodns" };
@@ -20,8 +21,9 @@ export interface RegistryMarker {
 export const NO_AFFIX: Affix = { prefix: "", suffix: "" };
 const TYPE_PLACEHOLDER = "%{record_type}";
 
-function externalDnsName(hostname: string, type: string | undefined, { prefix, suffix }: Affix): string {
-  const [first, ...rest] = hostname.split(".");
+function externalDnsName(hostname: string, type: string | undefined, { prefix, suffix, wildcard }: Affix): string {
+  const [label, ...rest] = hostname.split(".");
+  const first = (label === "*" && wildcard) || label;
   const fill = (affix: string): string => affix.replaceAll(TYPE_PLACEHOLDER, type?.toLowerCase() ?? "");
   const automatic = type && !(prefix + suffix).includes(TYPE_PLACEHOLDER) ? `${type.toLowerCase()}-` : "";
   return [`${fill(prefix)}${automatic}${first}${fill(suffix)}`, ...rest].join(".");
@@ -38,7 +40,7 @@ export function registryNames(hostname: string, affix: Affix): Map<string, strin
   return names;
 }
 
-function readRegistry(content: string): RegistryHolder | undefined {
+export function readRegistry(content: string): RegistryHolder | undefined {
   const text = txtText(content);
   if (text === "*octodns*") return { kind: "octodns" };
   const fields = text.split(",");
@@ -49,13 +51,18 @@ function readRegistry(content: string): RegistryHolder | undefined {
 }
 
 export function registryMarkers(zone: ZoneRecords, hostname: string, affix: Affix): RegistryMarker[] {
-  return [...registryNames(hostname, affix)].flatMap(([name, type]) => {
-    const records = zone.get(name) ?? [];
-    // `a-app` may be a host of its own, and then a TXT there is its old-format marker.
-    if (name !== hostname && records.some((record) => record.type !== "TXT")) return [];
-    return records.flatMap((record) => {
-      const holder = record.type === "TXT" ? readRegistry(record.content) : undefined;
-      return holder ? [{ record, holder, type }] : [];
-    });
-  });
+  // A host that is named like the wildcard's replacement has the same marker, which then proves nothing.
+  const isAmbiguous =
+    affix.wildcard && hostname.startsWith("*.") && zone.get(hostname.replace("*", affix.wildcard))?.some(isData);
+  return [...registryNames(hostname, isAmbiguous ? { ...affix, wildcard: undefined } : affix)].flatMap(
+    ([name, type]) => {
+      const records = zone.get(name) ?? [];
+      // `a-app` may be a host of its own, and then a TXT there is its old-format marker.
+      if (name !== hostname && records.some((record) => record.type !== "TXT")) return [];
+      return records.flatMap((record) => {
+        const holder = record.type === "TXT" ? readRegistry(record.content) : undefined;
+        return holder ? [{ record, holder, type }] : [];
+      });
+    },
+  );
 }

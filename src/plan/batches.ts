@@ -4,8 +4,9 @@ import { compareText } from "../dns/text.ts";
 import { type Change, growthOf, mainOperations, typesOf } from "./change.ts";
 
 /** Changes that Cloudflare is likely to take or refuse together. */
-function likeness(change: Change): string {
-  return `${growthOf(change) > 0} ${mainOperations(change).find(({ next }) => next)?.next?.content ?? ""}`;
+export function likeness(change: Change): string {
+  const { content, proxied, ttl } = mainOperations(change).find(({ next }) => next)?.next ?? {};
+  return [growthOf(change) > 0, content, proxied, ttl].join(" ");
 }
 
 /** What frees room goes first, so that a full zone gets the benefit. */
@@ -44,6 +45,13 @@ export function split(batch: readonly Change[]): [Change[], Change[]] {
   const borders = kinds.flatMap((kind, index) => (index > 0 && kind !== kinds[index - 1] ? [index] : []));
   const cut = borders.sort((a, b) => Math.abs(a - middle) - Math.abs(b - middle))[0] ?? middle;
   return [batch.slice(0, cut), batch.slice(cut)];
+}
+
+/** Up to `count` items, the first and the last among them, evenly spaced. */
+export function spread<T>(items: readonly T[], count: number): T[] {
+  const step = (items.length - 1) / (count - 1);
+  const picks = new Set(Array.from({ length: count }, (_, index) => Math.round(index * step)));
+  return items.filter((_, index) => picks.has(index));
 }
 
 /** Parts changes into those that a zone with `room` free records can take, and the rest. */

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { type DnsRecord, isData, type RecordValues } from "../dns/records.ts";
+import type { ClaimSource } from "../ownership/markers.ts";
 
 export type Operation =
   | { readonly verb: "create"; readonly previous?: undefined; readonly next: RecordValues }
@@ -15,6 +16,8 @@ export interface Change {
   readonly zoneId: string;
   readonly hostname: string;
   readonly operations: readonly Operation[];
+  /** For the comment of a claim that is written. */
+  readonly source?: ClaimSource;
 }
 
 export function actionOf({ kind }: Change): Action {

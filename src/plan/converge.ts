@@ -1,7 +1,8 @@
 // The operations that turn the records at a name into the wanted ones, as far as the policy allows.
 import { compareTargets, DATA_TYPES, type DnsRecord, type RecordValues, sameValues } from "../dns/records.ts";
 import type { Foreign, Holding } from "../ownership/holding.ts";
-import { claimName } from "../ownership/markers.ts";
+import { claimName, readClaimComment } from "../ownership/markers.ts";
+import { wantedRecords } from "../sources/settings.ts";
 import type { PresentName } from "../sources/want.ts";
 import type { Operation } from "./change.ts";
 import type { Rules } from "./rules.ts";
@@ -14,12 +15,21 @@ export interface Convergence {
 
 const SETTLED: Convergence = { operations: [] };
 
-export function wantedRecords({ hostname: name, targets, proxied, ttl }: PresentName): RecordValues[] {
-  return targets.value.map(({ type, content }) => ({ type, name, content, proxied: proxied.value, ttl: ttl.value }));
-}
-
 export function remove(previous: DnsRecord): Operation {
   return { verb: "delete", previous };
+}
+
+function claimFor(hostname: string, { owner }: Rules): RecordValues {
+  return { type: "TXT", name: claimName(owner.prefix, hostname), content: owner.claim, proxied: false, ttl: 1 };
+}
+
+/** Where the status cannot say whose each name is, its claim must. One with no comment gets it once that matters. */
+function correctClaim({ hostname, source, isContested }: PresentName, { claims }: Holding, rules: Rules): Convergence {
+  const [previous] = claims;
+  if (!rules.isReportCut || !previous || rules.updateBan) return SETTLED;
+  const stated = readClaimComment(previous.comment);
+  const isWrong = stated ? stated.kind !== source.kind || stated.namespace !== source.namespace : isContested;
+  return isWrong ? { operations: [{ verb: "update", previous, next: claimFor(hostname, rules) }] } : SETTLED;
 }
 
 /** Makes sure of our claim, reusing a former owner's, and removes the other markers of former owners. */
@@ -27,11 +37,11 @@ export function claimOperations(
   hostname: string,
   holding: Holding,
   adopted: readonly Foreign[],
-  { owner }: Rules,
+  rules: Rules,
 ): Operation[] {
   const markers = adopted.filter(({ surface }) => surface !== "record");
-  if (holding.claims.length > 0 || !owner.writesClaims) return markers.map(({ record }) => remove(record));
-  const next = { type: "TXT", name: claimName(owner.prefix, hostname), content: owner.claim, proxied: false, ttl: 1 };
+  if (holding.claims.length > 0 || !rules.owner.writesClaims) return markers.map(({ record }) => remove(record));
+  const next = claimFor(hostname, rules);
   const previous = markers.find(({ surface }) => surface === "claim")?.record;
   const obsolete = markers.filter(({ record }) => record !== previous).map(({ record }) => remove(record));
   return [...obsolete, previous ? { verb: "update", previous, next } : { verb: "create", next }];
@@ -62,7 +72,7 @@ function isSettled(wanted: readonly RecordValues[], { records, claims }: Holding
 
 export function converge(want: PresentName, holding: Holding, adopted: readonly Foreign[], rules: Rules): Convergence {
   const wanted = wantedRecords(want);
-  if (adopted.length === 0 && isSettled(wanted, holding, rules)) return SETTLED;
+  if (adopted.length === 0 && isSettled(wanted, holding, rules)) return correctClaim(want, holding, rules);
 
   const ours = holding.records;
   const have = [...ours, ...adopted.filter(({ surface }) => surface === "record").map(({ record }) => record)];

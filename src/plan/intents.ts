@@ -2,7 +2,7 @@
 import type { PendingWrite } from "../api/status.ts";
 import { isData, type ZoneRecords } from "../dns/records.ts";
 import { holdingOf, isOurClaim, isOurRecord, type Viewpoint } from "../ownership/holding.ts";
-import { readComment } from "../ownership/markers.ts";
+import { readClaimComment, readComment } from "../ownership/markers.ts";
 import { type Change, subjectOf, typesOf } from "./change.ts";
 
 export function intentsOf(change: Change, operationId: () => string, owner: Viewpoint["owner"]): PendingWrite[] {
@@ -31,8 +31,10 @@ export function fateOf(intent: PendingWrite, zone: ZoneRecords, viewpoint: Viewp
     const marker = readComment(comment);
     return marker.kind === "owner" && marker.operationId === intent.operationId;
   });
-  if (signed) return "landed";
-  // A claim carries no operation ID, so one that appeared is all the evidence there is.
+  if (signed || claims.some(({ comment }) => readClaimComment(comment)?.operationId === intent.operationId)) {
+    return "landed";
+  }
+  // A claim need not carry an operation ID, and then one that appeared is all the evidence there is.
   if (!isData(intent) && !intent.previousOwned && claims.length > 0 && !othersInFlight) return "landed";
 
   const theirs = foreign.filter(({ surface }) => surface !== "registry").map(({ record }) => record);

@@ -3,8 +3,15 @@ import type { SourceRef } from "../api/status.ts";
 import { isData, type ZoneRecords } from "../dns/records.ts";
 import { mayAdopt } from "../ownership/adoption.ts";
 import { seniorRival } from "../ownership/contest.ts";
-import { describeObstacle, mainObstacle } from "../ownership/describe.ts";
-import { type Foreign, type Holder, type Holding, holdingOf, markedNames } from "../ownership/holding.ts";
+import { describeObstacle, describeTakeover, mainObstacle } from "../ownership/describe.ts";
+import {
+  delegationOver,
+  type Foreign,
+  type Holder,
+  type Holding,
+  holdingOf,
+  markedNames,
+} from "../ownership/holding.ts";
 import { type Hold, type PresentName, pending, UNWANTED, type Want, type Wanted } from "../sources/want.ts";
 import { type Change, type ChangeKind, type Operation, subjectOf } from "./change.ts";
 import { type Convergence, claimOperations, converge, remove } from "./converge.ts";
@@ -18,6 +25,10 @@ export interface PlanInput {
   readonly zones: ReadonlyMap<string, ZoneRecords>;
   /** For each configured zone's name: its ID, or why it could not be read. */
   readonly homes: ReadonlyMap<string, string | Hold>;
+  /** The status of each configured zone that is known not to be active, by name. */
+  readonly inactive?: ReadonlyMap<string, string>;
+  /** Whether the resource has had the name since its list of former owners last changed. */
+  readonly wasOurs?: (hostname: string) => boolean;
 }
 
 export type Verdict =
@@ -25,7 +36,7 @@ export type Verdict =
   | { readonly kind: "held"; readonly hold: Hold }
   /** Its zone could not be read. */
   | { readonly kind: "unknown"; readonly want: PresentName; readonly hold: Hold }
-  | { readonly kind: "blocked"; readonly holder: Holder; readonly reason: string }
+  | { readonly kind: "blocked"; readonly holder: Holder; readonly reason: string; readonly wasTaken?: true }
   | { readonly kind: "obsolete" }
   | { readonly kind: "retained"; readonly reason: string };
 
@@ -64,20 +75,24 @@ function removeOurs({ records, claims }: Holding): Operation[] {
   return [...records, ...claims].map(remove);
 }
 
-function blocked(hostname: string, obstacle: Foreign): Verdict {
-  return { kind: "blocked", holder: obstacle.holder, reason: describeObstacle(hostname, obstacle) };
+function blocked(hostname: string, obstacle: Foreign, holding: Holding, zone: ZoneRecords): Verdict {
+  return { kind: "blocked", holder: obstacle.holder, reason: describeObstacle(hostname, obstacle, holding, zone) };
 }
 
 /** The loser of a race for a name withdraws, whatever else holds for that name. */
-function concede(hostname: string, holding: Holding, rules: Rules): Outcome | undefined {
+function concede(hostname: string, holding: Holding, zone: ZoneRecords, rules: Rules): Outcome | undefined {
   if (holding.foreign.length === 0 || !isMarked(holding)) return undefined;
   const rivals = holding.foreign.filter(({ holder }) => !mayAdopt(rules.adoption, hostname, holder));
   const winner = seniorRival(holding, rivals);
-  return winner && { verdict: blocked(hostname, winner), kind: "yield", operations: removeOurs(holding) };
+  return (
+    winner && { verdict: blocked(hostname, winner, holding, zone), kind: "yield", operations: removeOurs(holding) }
+  );
 }
 
-function publish(want: PresentName, holding: Holding, rules: Rules): Outcome {
+function publish(want: PresentName, holding: Holding, zone: ZoneRecords, { rules, wasOurs }: PlanInput): Outcome {
   const { hostname } = want;
+  const delegation = delegationOver(zone, hostname, want.zone);
+  if (delegation) return { verdict: blocked(hostname, delegation, holding, zone) };
   const adopted = holding.foreign.filter(({ holder }) => mayAdopt(rules.adoption, hostname, holder));
   if (adopted.length < holding.foreign.length) {
     // A marker of another tool blocks only the adoption of a record that it might describe.
@@ -85,7 +100,13 @@ function publish(want: PresentName, holding: Holding, rules: Rules): Outcome {
     const obstacle = mainObstacle(
       holding.foreign.filter((item) => !adopted.includes(item) && (item.surface !== "registry" || takesRecords)),
     );
-    if (obstacle) return { verdict: blocked(hostname, obstacle) };
+    if (obstacle) return { verdict: blocked(hostname, obstacle, holding, zone) };
+  }
+  const taker = mainObstacle(
+    adopted.filter(({ holder, surface }) => holder.kind !== "nobody" && surface !== "registry"),
+  );
+  if (taker && !isMarked(holding) && wasOurs?.(hostname)) {
+    return { verdict: { kind: "blocked", holder: taker.holder, reason: describeTakeover(taker), wasTaken: true } };
   }
   const { operations, skipped } = converge(want, holding, adopted, rules);
   const verdict: Verdict = { kind: "wanted", want, skipped };
@@ -108,52 +129,70 @@ function retire(hostname: string, holding: Holding, rules: Rules): Outcome {
   };
 }
 
-/** Why our records in a zone that does not want them must stay for now. */
-function reasonToStay(
-  input: PlanInput,
-  hostname: string,
-  zoneId: string,
-  atHome: Decision | undefined,
-): Hold | undefined {
-  const { wanted, sources, homes } = input;
-  const want = wanted.names.get(hostname);
-  if (want?.state === "held") return want.hold;
-  const home = want && homes.get(want.zone);
+/** A mistyped zone name makes the real zone look abandoned, and sends its names to its parent. */
+function isAnyZoneUnread({ homes }: PlanInput): boolean {
+  return [...homes.values()].some((home) => typeof home !== "string");
+}
+
+/** Why a name that is wanted in another zone must stay in its old one for now. */
+function reasonNotToMove(input: PlanInput, { zone }: PresentName, atHome: Decision | undefined): Hold | undefined {
+  const [home, status] = [input.homes.get(zone), input.inactive?.get(zone)];
   if (typeof home === "object") return home;
-  if (want) return atHome && isSynced(atHome) ? undefined : pending(`kept until it is Synced in zone ${want.zone}`);
-  const states = [...homes.values()];
-  // A mistyped zone name makes the real zone look abandoned.
-  if (!states.includes(zoneId) && states.some((state) => typeof state !== "string")) {
+  if (isAnyZoneUnread(input)) return pending(`it moves to zone ${zone} only when every zone in spec.zones can be read`);
+  if (!atHome || !isSynced(atHome)) return pending(`kept until it is Synced in zone ${zone}`);
+  return status === undefined ? undefined : pending(`kept until zone ${zone}, which is ${status}, is active`);
+}
+
+/** Why a name that nothing asks for must stay for now. */
+function reasonNotToWithdraw(input: PlanInput, hostname: string, zoneId: string): Hold | undefined {
+  const { wanted, sources, homes } = input;
+  if (isAnyZoneUnread(input) && ![...homes.values()].includes(zoneId)) {
     return pending("its zone is not in spec.zones, but is left alone until every zone there can be read");
   }
-  return wanted.holdUnasked ?? (sources.has(hostname) ? undefined : wanted.holdUnattributed);
+  const source = sources.get(hostname);
+  return (
+    wanted.holdUnasked ??
+    (source?.kind === "CloudflareDNS" ? undefined : wanted.holdRouteNames) ??
+    (source ? undefined : wanted.holdUnattributed)
+  );
 }
 
 function decideName(input: PlanInput, hostname: string, decisions: Decision[]): void {
   const { wanted, sources, rules, zones, homes } = input;
   const want = wanted.names.get(hostname);
   const home = want?.zone === undefined ? undefined : homes.get(want.zone);
+  // Until its zone is read, a name that the status leaves out may belong to another namespace than seems.
+  const source = (typeof home === "object" && rules.isReportCut ? undefined : want?.source) ?? sources.get(hostname);
   const first = decisions.length;
-  const decide = (zoneId: string | undefined, holding: Holding, { verdict, kind, operations }: Outcome): void => {
-    const change = zoneId && kind && operations?.length ? { kind, zoneId, hostname, operations } : undefined;
-    decisions.push({ hostname, zoneId, want, source: want?.source ?? sources.get(hostname), holding, verdict, change });
+  const decide = (zoneId: string | undefined, holding: Holding, { verdict, kind, operations }: Outcome): Decision => {
+    const change = zoneId && kind && operations?.length ? { kind, zoneId, hostname, operations, source } : undefined;
+    const decision = { hostname, zoneId, want, source, holding, verdict, change };
+    decisions.push(decision);
+    return decision;
   };
 
-  const homeRecords = typeof home === "string" ? zones.get(home) : undefined;
+  const homeRecords = want?.state === "present" && typeof home === "string" ? zones.get(home) : undefined;
+  const elsewhere = [...zones].flatMap(([zoneId, records]) => {
+    const holding = homeRecords && zoneId === home ? NO_HOLDING : holdingOf(records, hostname, rules);
+    return isMarked(holding) ? { zoneId, records, holding } : [];
+  });
+  let atHome: Decision | undefined;
   if (want?.state === "present" && typeof home === "string" && homeRecords) {
     const holding = holdingOf(homeRecords, hostname, rules);
-    decide(home, holding, concede(hostname, holding, rules) ?? publish(want, holding, rules));
+    if (isMarked(holding) || elsewhere.length === 0 || !isAnyZoneUnread(input)) {
+      const outcome = concede(hostname, holding, homeRecords, rules) ?? publish(want, holding, homeRecords, input);
+      atHome = decide(home, holding, outcome);
+    }
   }
-  const atHome = decisions[first];
-  for (const [zoneId, records] of zones) {
-    if (zoneId === atHome?.zoneId) continue;
-    const holding = holdingOf(records, hostname, rules);
-    if (!isMarked(holding)) continue;
-    const hold = reasonToStay(input, hostname, zoneId, atHome);
+  for (const { zoneId, records, holding } of elsewhere) {
+    const hold =
+      want?.state === "present"
+        ? reasonNotToMove(input, want, atHome)
+        : (want?.hold ?? reasonNotToWithdraw(input, hostname, zoneId));
     decide(
       zoneId,
       holding,
-      concede(hostname, holding, rules) ?? (hold ? held(hold) : retire(hostname, holding, rules)),
+      concede(hostname, holding, records, rules) ?? (hold ? held(hold) : retire(hostname, holding, rules)),
     );
   }
   if (!want || decisions.length > first) return;

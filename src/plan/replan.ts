@@ -1,16 +1,23 @@
 // Plans again after a change in what is wanted, without deciding ten thousand settled names a second time.
 import { isDeepStrictEqual } from "node:util";
+import type { ZoneRecords } from "../dns/records.ts";
 import type { Want } from "../sources/want.ts";
 import { type Decision, isSynced, type PlanInput, plan } from "./planner.ts";
 
-export interface Planned {
-  readonly input: PlanInput;
+/** A plan as it is kept between passes. It must not keep its listings alive, or each resource would have a copy. */
+export interface Planned extends Pick<PlanInput, "rules" | "homes" | "wanted"> {
+  readonly listings: ReadonlyMap<string, WeakRef<ZoneRecords>>;
   readonly decisions: readonly Decision[];
 }
 
+export function planned({ rules, homes, wanted, zones }: PlanInput, decisions: readonly Decision[]): Planned {
+  const listings = new Map([...zones].map(([id, records]) => [id, new WeakRef(records)]));
+  return { rules, homes, wanted, listings, decisions };
+}
+
 /** Whether both rest on the same listings. Names read on their own since are the caller's to decide again. */
-export function sameListings({ zones: before }: PlanInput, { zones: now }: PlanInput): boolean {
-  return before.size === now.size && [...now].every(([id, records]) => before.get(id) === records);
+export function sameListings({ listings }: Planned, { zones }: PlanInput): boolean {
+  return listings.size === zones.size && [...zones].every(([id, records]) => listings.get(id)?.deref() === records);
 }
 
 function sameWant(a: Want | undefined, b: Want | undefined): boolean {
@@ -18,6 +25,7 @@ function sameWant(a: Want | undefined, b: Want | undefined): boolean {
   const [before, now] = [a.targets.value, b.targets.value];
   return (
     a.source === b.source &&
+    a.isContested === b.isContested &&
     a.zone === b.zone &&
     a.proxied.value === b.proxied.value &&
     a.ttl.value === b.ttl.value &&
@@ -38,14 +46,14 @@ export function decideAgain(
 
 /** Gives what `plan(input)` would, but for the order. */
 export function replan(input: PlanInput, earlier: Planned | undefined): readonly Decision[] {
-  const groundOf = ({ rules, homes }: PlanInput): unknown => [rules, homes];
-  if (!earlier || !sameListings(earlier.input, input) || !isDeepStrictEqual(groundOf(earlier.input), groundOf(input)))
+  const groundOf = ({ rules, homes }: Planned | PlanInput): unknown => [rules, homes];
+  if (!earlier || !sameListings(earlier, input) || !isDeepStrictEqual(groundOf(earlier), groundOf(input)))
     return plan(input);
   const open = new Set<string>();
   for (const decision of earlier.decisions) {
     if (!isSynced(decision) || !sameWant(decision.want, input.wanted.names.get(decision.hostname)))
       open.add(decision.hostname);
   }
-  for (const hostname of input.wanted.names.keys()) if (!earlier.input.wanted.names.has(hostname)) open.add(hostname);
+  for (const hostname of input.wanted.names.keys()) if (!earlier.wanted.names.has(hostname)) open.add(hostname);
   return decideAgain(input, earlier.decisions, open);
 }

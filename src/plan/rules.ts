@@ -1,9 +1,12 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { keyMeantBy } from "../api/ignored-annotations.ts";
 import { valueAt } from "../api/metadata.ts";
+import { isReportCut } from "../api/status.ts";
+import { commaList, type Parsed, parseEach, quote } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { type Adoption, adoptionOf, adoptsFromExternalDns } from "../ownership/adoption.ts";
 import type { Viewpoint } from "../ownership/holding.ts";
-import type { Owner } from "../ownership/owner.ts";
+import { type Owner, ownStatus } from "../ownership/owner.ts";
 
 /** What a resource may do, and as whom. A ban is the setting that forbids the action. */
 export interface Rules extends Viewpoint {
@@ -11,9 +14,12 @@ export interface Rules extends Viewpoint {
   readonly adoption: Adoption;
   readonly updateBan?: string;
   readonly deleteBan?: string;
+  /** The status is too short to name the source of every record. */
+  readonly isReportCut?: boolean;
 }
 
-export function syncRules({ metadata, spec }: CloudflareDns, owner: Owner): Rules {
+export function syncRules(resource: CloudflareDns, owner: Owner): Rules {
+  const { metadata, spec } = resource;
   const adoption = adoptionOf(metadata.annotations);
   const byPolicy = `policy ${spec.policy}`;
   const byCleanup = spec.cleanupPolicy?.deleteOnRouteRemoval === false ? "deleteOnRouteRemoval: false" : undefined;
@@ -24,6 +30,7 @@ export function syncRules({ metadata, spec }: CloudflareDns, owner: Owner): Rule
     seeksRegistries: adoptsFromExternalDns(adoption),
     updateBan: spec.policy === "create-only" ? byPolicy : undefined,
     deleteBan: spec.policy === "sync" ? byCleanup : byPolicy,
+    isReportCut: isReportCut(ownStatus(resource)),
   };
 }
 
@@ -36,6 +43,34 @@ export function retainsOnDeletion({ spec }: CloudflareDns): boolean {
   return spec.policy !== "sync" || spec.cleanupPolicy?.deleteOnResourceRemoval === false;
 }
 
-export function isOrphaned({ metadata }: CloudflareDns): boolean {
-  return valueAt(metadata.annotations, KEYS.deletionPolicy)?.trim().toLowerCase() === "orphan";
+/** A mistyped value or key is an error, since either may stand for `orphan`. */
+export function deletionPolicyOf({ metadata: { annotations = {} } }: CloudflareDns): Parsed<"delete" | "orphan"> {
+  const text = valueAt(annotations, KEYS.deletionPolicy);
+  const value = text?.trim().toLowerCase();
+  if (value === "delete" || value === "orphan") return { value };
+  const typo = Object.keys(annotations).find((key) => keyMeantBy(key)?.key === KEYS.deletionPolicy);
+  if (typo === undefined) return { value: "delete" };
+  const fault =
+    text === undefined
+      ? `annotation ${quote(typo)} is not ${KEYS.deletionPolicy}`
+      : `annotation ${KEYS.deletionPolicy}: ${quote(text)} is neither orphan nor delete`;
+  return { error: `${fault}; until that is corrected, deleting the resource removes neither it nor its records` };
+}
+
+export function isOrphaned(resource: CloudflareDns): boolean {
+  return deletionPolicyOf(resource).value === "orphan";
+}
+
+export function forgottenZones({ metadata }: CloudflareDns): Parsed<string[]> {
+  return parseEach<string>(commaList(valueAt(metadata.annotations, KEYS.forgetZone)), (item) =>
+    /^[\da-f]{32}$/i.test(item)
+      ? { value: item.toLowerCase() }
+      : { error: `annotation ${KEYS.forgetZone}: ${quote(item)} is not a zone's ID; copy one from status.zones` },
+  );
+}
+
+/** The mistakes in the resource's own annotations. */
+export function annotationErrors(resource: CloudflareDns): string[] {
+  const errors = [deletionPolicyOf(resource).error ?? [], forgottenZones(resource).error ?? []].flat();
+  return errors.concat(adoptionOf(resource.metadata.annotations).errors);
 }

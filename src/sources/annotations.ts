@@ -1,12 +1,19 @@
 import { type StringMap, valueAt } from "../api/metadata.ts";
 import { parseDuration } from "../dns/duration.ts";
-import { parseGatewayHostname } from "../dns/names.ts";
 import { AUTO_TTL, parseTarget, type Target } from "../dns/records.ts";
 import { commaList, type Parsed, parseEach, quote } from "../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
 
 const BOOLEANS = new Map(Object.entries({ true: true, 1: true, yes: true, false: false, 0: false, no: false }));
 const GO_ABBREVIATIONS = new Map(Object.entries({ t: true, f: false }));
+const HOSTNAME_SOURCES = ["annotation-only", "defined-hosts-only"] as const;
+type HostnameSource = (typeof HOSTNAME_SOURCES)[number];
+
+export const TTL_ADVICE = "use auto, or 30 to 86400 seconds as a number or a duration such as 5m";
+
+export function isUsableTtl(seconds: number): boolean {
+  return seconds === AUTO_TTL || (seconds >= 30 && seconds <= 86_400);
+}
 
 export function parseBoolean(text: string): Parsed<boolean> {
   const value = BOOLEANS.get(text.trim().toLowerCase());
@@ -18,44 +25,50 @@ function parseProxied(text: string, key: string): Parsed<boolean> {
   return value === undefined ? parseBoolean(text) : { value };
 }
 
+/** Any whole number of seconds: its range matters only once the name is known to be unproxied. */
 function parseTtl(text: string): Parsed<number> {
   const ttl = text.trim().toLowerCase();
-  if (ttl === "auto" || ttl === "1") return { value: AUTO_TTL };
+  if (ttl === "auto") return { value: AUTO_TTL };
   const seconds = /^\d+$/.test(ttl) ? Number(ttl) : (parseDuration(ttl) ?? 0) / 1000;
-  if (Number.isInteger(seconds) && seconds >= 60 && seconds <= 86_400) return { value: seconds };
-  return {
-    error: `${quote(text)} is not a TTL: use auto, or 60 to 86400 seconds as a number or a duration such as 5m`,
-  };
+  if (Number.isSafeInteger(seconds) && seconds > 0) return { value: seconds };
+  return { error: `${quote(text)} is not a TTL: ${TTL_ADVICE}` };
 }
 
-function parseList<T>(text: string, what: string, parse: (item: string) => Parsed<T>): Parsed<T[]> {
+function parseList(text: string, what: string): Parsed<string[]> {
   const items = commaList(text);
-  return items.length > 0
-    ? parseEach(items, parse)
-    : { error: `${quote(text)} is empty: list ${what}, separated by commas` };
-}
-
-function parseHostnames(text: string): Parsed<string[]> {
-  return parseList(text, "hostnames", parseGatewayHostname);
+  return items.length > 0 ? { value: items } : { error: `${quote(text)} is empty: list ${what}, separated by commas` };
 }
 
 function parseTargets(text: string): Parsed<Target[]> {
-  return parseList(text, "IP addresses or a hostname", parseTarget);
+  const items = parseList(text, "IP addresses or a hostname");
+  return items.error === undefined ? parseEach(items.value, parseTarget) : items;
+}
+
+function parseHostnameSource(text: string): Parsed<HostnameSource> {
+  const value = HOSTNAME_SOURCES.find((source) => source === text.trim().toLowerCase());
+  return value ? { value } : { error: `${quote(text)} is not ${HOSTNAME_SOURCES.join(" or ")}` };
 }
 
 interface AnnotationValues {
+  /** As typed, since one bad hostname must not spoil the others. */
   hostname: string[];
   ttl: number;
   proxied: boolean;
   target: Target[];
+  hostnameSource: HostnameSource;
+  controller: string;
 }
 
 const PARSERS: { [K in keyof AnnotationValues]: (text: string, key: string) => Parsed<AnnotationValues[K]> } = {
-  hostname: parseHostnames,
+  hostname: (text) => parseList(text, "hostnames"),
   ttl: parseTtl,
   proxied: parseProxied,
   target: parseTargets,
+  hostnameSource: parseHostnameSource,
+  controller: (text) => ({ value: text.trim().toLowerCase() }),
 };
+
+const OWN_KEYS: { readonly [K in keyof AnnotationValues]?: string } = KEYS;
 
 export type Annotation<T> = Parsed<T> & { readonly key: string };
 
@@ -66,17 +79,11 @@ export function readAnnotation<K extends keyof AnnotationValues>(
   externalDns: boolean,
 ): Annotation<AnnotationValues[K]> | undefined {
   if (!annotations) return undefined;
-  for (const key of externalDns ? [KEYS[which], ...EXTERNAL_DNS_KEYS[which]] : [KEYS[which]]) {
+  for (const key of [OWN_KEYS[which] ?? [], externalDns ? EXTERNAL_DNS_KEYS[which] : []].flat()) {
     const text = valueAt(annotations, key);
     if (text === undefined) continue;
     const parsed = PARSERS[which](text, key);
     return parsed.error === undefined ? { key, ...parsed } : { key, error: `annotation ${key}: ${parsed.error}` };
   }
   return undefined;
-}
-
-export function parseAnnotationFilter(filter: string | undefined): { key: string; value?: string } | undefined {
-  const [key = "", ...value] = (filter ?? "").split("=");
-  if (key.trim() === "" && value.length === 0) return undefined;
-  return { key: key.trim(), value: value.length > 0 ? value.join("=").trim() : undefined };
 }

@@ -17,12 +17,13 @@ const KINDS_BY_PROTOCOL = new Map<string, readonly RouteKind[]>([
 ]);
 
 function carries({ protocol, tls, allowedRoutes }: Listener, kind: RouteKind): boolean {
-  const usual = KINDS_BY_PROTOCOL.get(protocol);
-  if (!allowedRoutes?.kinds?.length) return usual?.includes(kind) ?? false;
-  // An implementation's own protocol carries what its listener lists, and terminated TLS can carry TCP.
-  const possible =
-    !usual || usual.includes(kind) || (kind === "TCPRoute" && protocol === "TLS" && tls?.mode !== "Passthrough");
-  return possible && allowedRoutes.kinds.some((allowed) => allowed.kind === kind && allowed.group === GATEWAY_GROUP);
+  const isTerminatedTcp = kind === "TCPRoute" && protocol === "TLS" && tls?.mode !== "Passthrough";
+  const fits = isTerminatedTcp || KINDS_BY_PROTOCOL.get(protocol)?.includes(kind);
+  if (!allowedRoutes?.kinds?.length) return fits ?? false;
+  // An implementation's own protocol carries what its listener lists.
+  return (
+    (fits ?? true) && allowedRoutes.kinds.some((allowed) => allowed.kind === kind && allowed.group === GATEWAY_GROUP)
+  );
 }
 
 /** A listener that admits a route. Without a hostname it serves any. */

@@ -2,10 +2,11 @@ import type { ExplicitEntry } from "../api/spec.ts";
 import type { SourceRef } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
 import { normalName, parseName, zoneOf } from "../dns/names.ts";
-import { parseTarget, type Target } from "../dns/records.ts";
-import { type Parsed, printable } from "../dns/text.ts";
+import { parseTarget, type Target, uniteTargets } from "../dns/records.ts";
+import { type Parsed, printable, quote } from "../dns/text.ts";
+import { isSlipOf } from "../dns/typos.ts";
 import { complete, type Defaults, outcomeOf } from "./settings.ts";
-import { failed, type Setting, type Want } from "./want.ts";
+import { failed, pending, type Setting, type Want } from "./want.ts";
 
 const TUNNEL_DOMAIN = /\{\{\s*\.TunnelDomain\s*\}\}/;
 
@@ -14,6 +15,8 @@ export interface ExplicitContext {
   readonly zones: readonly string[];
   readonly defaults: Defaults;
   readonly tunnelDomain: string | undefined;
+  /** What each name was last published for. */
+  readonly published: ReadonlyMap<string, SourceRef>;
 }
 
 function targetOf(text: string | undefined, tunnelDomain: string | undefined): Parsed<Target> | undefined {
@@ -48,15 +51,44 @@ function readEntry(
   return complete({ hostname, zone, ...settings }, source, defaults);
 }
 
+/** The entries for one name: addresses unite, and everything else must agree. */
+function unite(first: Want, entries: readonly Want[]): Want {
+  const held = entries.find(({ state }) => state === "held");
+  if (held || first.state === "held" || entries.every((want) => outcomeOf(want) === outcomeOf(first))) {
+    return held ?? first;
+  }
+  const present = entries.filter((want) => want.state === "present");
+  const targets = present.flatMap((want) => want.targets.value);
+  const agree = present.every(
+    ({ proxied, ttl }) => proxied.value === first.proxied.value && ttl.value === first.ttl.value,
+  );
+  if (agree && targets.every(({ type }) => type !== "CNAME")) {
+    const origin = [...new Set(present.map((want) => want.targets.origin))].join(" and ");
+    return { ...first, targets: { value: uniteTargets(targets), origin } };
+  }
+  const difference = agree ? "a CNAME target must stand alone" : "give them the same proxied and ttl";
+  const hold = failed(`explicit entries for this name contradict each other; ${difference}`);
+  return { state: "held", hostname: first.hostname, zone: first.zone, source: first.source, hold };
+}
+
+/** An entry that can name no record holds the published name that it is a slip of. */
+function holdMistyped(names: Map<string, Want>, { published, zones, source }: ExplicitContext): void {
+  const unusable = [...names.values()].filter(({ zone }) => zone === undefined);
+  for (const [hostname, { kind }] of unusable.length > 0 ? published : []) {
+    if (kind !== source.kind || names.has(hostname)) continue;
+    const typo = unusable.find((want) => isSlipOf(want.hostname, hostname));
+    if (!typo) continue;
+    const hold = pending(`the explicit entry ${quote(typo.hostname)} has failed, and may be meant for this name`);
+    names.set(hostname, { state: "held", hostname, zone: zoneOf(hostname, zones), source, hold });
+  }
+}
+
 export function explicitNames(entries: readonly ExplicitEntry[], context: ExplicitContext): Map<string, Want> {
   const wants = entries.map((entry, index) => readEntry(entry, index, context));
   const names = new Map<string, Want>();
   for (const [hostname, same] of groupBy(wants, (want) => want.hostname)) {
-    const first = same.find(({ state }) => state === "held") ?? same[0];
-    if (!first) continue;
-    const agree = first.state === "held" || same.every((want) => outcomeOf(want) === outcomeOf(first));
-    const hold = failed("explicit entries for this name contradict each other; keep one, or make them equal");
-    names.set(hostname, agree ? first : { state: "held", hostname, zone: first.zone, source: first.source, hold });
+    if (same[0]) names.set(hostname, unite(same[0], same));
   }
+  holdMistyped(names, context);
   return names;
 }

@@ -1,7 +1,6 @@
 import type { LabelSelector, NamespacePolicy } from "../api/gateway.ts";
 import type { ClusterView } from "../api/kinds.ts";
 import { type StringMap, valueAt } from "../api/metadata.ts";
-import type { GatewayRoutes } from "../api/spec.ts";
 import { quote } from "../dns/text.ts";
 import { type Answer, no, unknown, YES } from "./answer.ts";
 import { failed, pending } from "./want.ts";
@@ -20,7 +19,7 @@ function matches(labels: StringMap, { matchLabels = {}, matchExpressions = [] }:
   );
 }
 
-function selects(view: ClusterView, selector: LabelSelector, namespace: string, where: string): Answer<true> {
+export function selects(view: ClusterView, selector: LabelSelector, namespace: string, where: string): Answer<true> {
   const strange = selector.matchExpressions?.find(({ operator }) => !OPERATORS.has(operator));
   if (strange) {
     return unknown(failed(`${where}: operator ${quote(strange.operator)} is not In, NotIn, Exists or DoesNotExist`));
@@ -52,18 +51,4 @@ export function policyAllows(
     default:
       return unknown(failed(`${where}: from is ${quote(policy.from)}, not All, Same, Selector or None`));
   }
-}
-
-/** The union of the names and the labels. Beside a list of names, no labels add no namespace. */
-export function resourceSelects(
-  view: ClusterView,
-  selector: GatewayRoutes["namespaceSelector"],
-  namespace: string,
-): Answer<true> {
-  if (!selector || selector.matchNames?.includes(namespace)) return YES;
-  const { matchLabels = {}, matchNames } = selector;
-  if (matchNames && Object.keys(matchLabels).length === 0) {
-    return no(`namespaceSelector does not select namespace ${namespace}`);
-  }
-  return selects(view, { matchLabels }, namespace, "namespaceSelector");
 }

@@ -1,19 +1,27 @@
 // From a route's parentRef to the listeners and the Gateway behind it, if this resource counts that Gateway.
-import { GATEWAY_GROUP, type Gateway, type Listener, type ParentRef } from "../api/gateway.ts";
+import {
+  GATEWAY_GROUP,
+  type Gateway,
+  type Listener,
+  type ListenerOwner,
+  PARENT_KINDS,
+  type ParentKind,
+  type ParentRef,
+} from "../api/gateway.ts";
+import { ignoredAnnotations } from "../api/ignored-annotations.ts";
 import { CFGATE_GROUP, type ClusterView, KINDS, type Projections } from "../api/kinds.ts";
 import { keyOf, type ObjectName, valueAt } from "../api/metadata.ts";
 import { parseTarget, type Target } from "../dns/records.ts";
 import { parseEach, printable, quote } from "../dns/text.ts";
+import { isSlipOf } from "../dns/typos.ts";
 import { KEYS } from "../keys/registry.ts";
 import { readAnnotation } from "./annotations.ts";
 import { type Answer, no, unknown, YES, yes } from "./answer.ts";
 import { describeMissingGrant, mayRefer } from "./grants.ts";
 import { policyAllows } from "./namespaces.ts";
 import type { RouteScope } from "./scope.ts";
-import { failed, type Hold, pending, type Setting } from "./want.ts";
-
-const PARENT_KINDS = ["Gateway", "ListenerSet", "XListenerSet"] as const;
-type ParentKind = (typeof PARENT_KINDS)[number];
+import { missingGatewayHold } from "./selection.ts";
+import { failed, type Hold, pending, type Setting, type Warning } from "./want.ts";
 
 export interface Parent {
   readonly description: string;
@@ -22,6 +30,9 @@ export interface Parent {
   /** With `gatewayTarget`: where the Gateway's names point, or why that is not known. */
   readonly targets?: Setting<readonly Target[]>;
   readonly hold?: Hold;
+  /** Set while it, or the Gateway behind it, is not accepted. */
+  readonly rejection?: Hold;
+  readonly warnings: readonly Warning[];
 }
 
 export function parentKindOf(ref: ParentRef): ParentKind | undefined {
@@ -49,7 +60,12 @@ function servesTunnel(view: ClusterView, gateway: Gateway, tunnel: ObjectName): 
       failed(`${subject}: annotation ${KEYS.tunnelRef}: ${quote(text ?? "")} is not name or namespace/name`),
     );
   }
-  if (stated?.[2] !== tunnel.name || (stated[1] ?? gateway.namespace) !== tunnel.namespace) {
+  const named = stated && keyOf({ namespace: stated[1] ?? gateway.namespace, name: stated[2] ?? "" });
+  if (named !== keyOf(tunnel)) {
+    if (named && !view.CloudflareTunnel.has(named) && isSlipOf(named, keyOf(tunnel))) {
+      const fault = `annotation ${KEYS.tunnelRef} names ${named}, which does not exist; did you mean ${keyOf(tunnel)}?`;
+      return unknown(pending(`${subject}: ${fault}`));
+    }
     return no(`${subject} has no ${KEYS.tunnelRef} annotation naming tunnel ${keyOf(tunnel)}`);
   }
   const from = { group: GATEWAY_GROUP, kind: "Gateway", namespace: gateway.namespace };
@@ -62,13 +78,14 @@ function servesTunnel(view: ClusterView, gateway: Gateway, tunnel: ObjectName): 
 
 function countedGateway(view: ClusterView, scope: RouteScope, name: ObjectName): Answer<Gateway> {
   const refs = scope.options.gatewayRefs;
-  if (
-    refs?.length &&
-    !refs.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace)
-  ) {
-    return no(`Gateway ${printable(keyOf(name))} is not in gatewayRefs`);
-  }
-  const gateway = find(view, "Gateway", name);
+  const isListed = refs?.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace);
+  const gateway =
+    refs?.length && !isListed
+      ? no(`Gateway ${printable(keyOf(name))} is not in gatewayRefs`)
+      : find(view, "Gateway", name);
+  // An entry that names nothing may be meant for this Gateway.
+  const missing = gateway.is === "no" ? missingGatewayHold(view, scope) : undefined;
+  if (missing) return unknown(missing);
   if (gateway.is !== "yes" || refs?.length || !scope.tunnel) return gateway;
   const serves = servesTunnel(view, gateway.value, scope.tunnel);
   return serves.is === "yes" ? gateway : serves;
@@ -84,16 +101,41 @@ function targetsOf(gateway: Gateway, scope: RouteScope): Pick<Parent, "targets" 
   return { targets: { value: targets.value, origin: `${stated?.key ?? "status.addresses"} of ${subject}` } };
 }
 
+type Layer = readonly [ParentKind, ListenerOwner];
+
+function rejectionOf([kind, owner]: Layer): Hold | undefined {
+  if (owner.rejection === undefined) return undefined;
+  return pending(`${kind} ${keyOf(owner)} is not accepted (Accepted=False, reason ${quote(owner.rejection)})`);
+}
+
+function warningsOn([kind, { namespace, name, annotations }]: Layer, { options }: RouteScope): Warning[] {
+  const carrier = kind === "Gateway" ? kind : "ListenerSet";
+  return ignoredAnnotations(annotations, carrier, options.externalDnsAnnotations === true).map((message) => ({
+    about: { kind, namespace, name },
+    reason: "AnnotationIgnored",
+    message,
+  }));
+}
+
 export function resolveParent(view: ClusterView, scope: RouteScope, ref: ParentRef): Answer<Parent> {
   const kind = parentKindOf(ref);
   const description = printable(`${ref.kind} ${keyOf(ref)}`);
   if (!kind) return no(`${description} is neither a Gateway nor a ListenerSet`);
-  const parent = (listeners: readonly Listener[], gateway: Gateway): Answer<Parent> =>
-    yes({ description, namespace: ref.namespace, listeners, ...targetsOf(gateway, scope) });
+  const parent = (gateway: Gateway, set?: ListenerOwner): Answer<Parent> => {
+    const layers: Layer[] = [["Gateway", gateway], ...(set ? [[kind, set] as const] : [])];
+    return yes({
+      description,
+      namespace: ref.namespace,
+      listeners: (set ?? gateway).listeners,
+      rejection: layers.map(rejectionOf).find(Boolean),
+      warnings: layers.flatMap((layer) => warningsOn(layer, scope)),
+      ...targetsOf(gateway, scope),
+    });
+  };
 
   if (kind === "Gateway") {
     const gateway = countedGateway(view, scope, ref);
-    return gateway.is === "yes" ? parent(gateway.value.listeners, gateway.value) : gateway;
+    return gateway.is === "yes" ? parent(gateway.value) : gateway;
   }
   const set = find(view, kind, ref);
   if (set.is !== "yes") return set;
@@ -104,5 +146,5 @@ export function resolveParent(view: ClusterView, scope: RouteScope, ref: ParentR
   const { from = "None", selector } = gateway.value.allowedListeners ?? {};
   const where = `allowedListeners of Gateway ${keyOf(above)}`;
   const allowed = policyAllows(view, { from, selector }, above.namespace, ref.namespace, where);
-  return allowed.is === "yes" ? parent(set.value.listeners, gateway.value) : allowed;
+  return allowed.is === "yes" ? parent(gateway.value, set.value) : allowed;
 }

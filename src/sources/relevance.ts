@@ -4,13 +4,14 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Route } from "../api/gateway.ts";
 import { allRoutes, type ClusterChange, type ClusterView } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
+import type { GatewayRoutes } from "../api/spec.ts";
 import { RouteReader } from "./routes.ts";
 import { routeScope, tunnelOf } from "./scope.ts";
 
 function asks(reader: RouteReader, route: Route | undefined): unknown {
   if (!route) return undefined;
-  const { names, doubt } = reader.read(route);
-  return names.length > 0 || doubt ? [route.uid, names, doubt] : undefined;
+  const { names, doubt, warnings } = reader.read(route);
+  return names.length > 0 || doubt || warnings.length > 0 ? [route.uid, names, doubt, warnings] : undefined;
 }
 
 export function namesAskedBy(route: Route, resource: CloudflareDns, view: ClusterView): string[] {
@@ -50,6 +51,12 @@ export function affectedBy(change: ClusterChange, view: ClusterView): (resource:
   const viaListenerSet = (route: Route): boolean => route.parents.some(({ kind }) => kind.endsWith("ListenerSet"));
   const refersToIt = (route: Route): boolean =>
     route.parents.some((ref) => ref.kind === change.kind && keyOf(ref) === change.key);
+  // A listed object that comes or goes begins or ends a hold, even with no route on it.
+  const lists = (resource: CloudflareDns, namesIn: (options: GatewayRoutes) => string[] | undefined): boolean => {
+    const options = routeScope(resource)?.options;
+    if (!options || (change.before && change.after)) return false;
+    return namesIn(options)?.includes(change.key.slice(change.key.indexOf("/") + 1)) ?? false;
+  };
 
   switch (change.kind) {
     case "CloudflareDNS":
@@ -60,9 +67,11 @@ export function affectedBy(change: ClusterChange, view: ClusterView): (resource:
         [before?.metadata.uid, before?.spec, before?.status],
         [after?.metadata.uid, after?.spec, after?.status],
       );
+      // A Gateway's annotation may name another resource's tunnel.
+      const routesDiffer = anyRouteDiffers(before && after ? [] : allRoutes(view));
       return (resource) => {
         const tunnel = tunnelOf(resource);
-        return !same && tunnel !== undefined && keyOf(tunnel) === change.key;
+        return !same && tunnel !== undefined && (keyOf(tunnel) === change.key || routesDiffer(resource));
       };
     }
     case "ReferenceGrant": {
@@ -72,16 +81,24 @@ export function affectedBy(change: ClusterChange, view: ClusterView): (resource:
         usesGrantsIn(resource, view, namespace) ||
         (tunnelOf(resource)?.namespace === namespace && routesDiffer(resource));
     }
-    case "Namespace":
-      return anyRouteDiffers(
+    case "Namespace": {
+      const routesDiffer = anyRouteDiffers(
         allRoutes(view).filter(
           (route) =>
             route.namespace === change.key ||
             route.parents.some((ref) => ref.namespace === change.key && ref.kind !== "Gateway"),
         ),
       );
-    case "Gateway":
-      return anyRouteDiffers(allRoutes(view).filter((route) => refersToIt(route) || viaListenerSet(route)));
+      return (resource) =>
+        lists(resource, (options) => options.namespaceSelector?.matchNames) || routesDiffer(resource);
+    }
+    case "Gateway": {
+      const routesDiffer = anyRouteDiffers(
+        allRoutes(view).filter((route) => refersToIt(route) || viaListenerSet(route)),
+      );
+      return (resource) =>
+        lists(resource, (options) => options.gatewayRefs?.map(({ name }) => name)) || routesDiffer(resource);
+    }
     case "ListenerSet":
     case "XListenerSet":
       return anyRouteDiffers(allRoutes(view).filter(refersToIt));

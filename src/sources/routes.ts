@@ -1,19 +1,19 @@
 // What one route asks of one resource, before any other route is considered.
 import type { ParentRef, Route } from "../api/gateway.ts";
-import { type ClusterView, describeSource } from "../api/kinds.ts";
-import { valueAt } from "../api/metadata.ts";
+import { ignoredAnnotations } from "../api/ignored-annotations.ts";
+import { type ClusterView, describeSource, plainSource } from "../api/kinds.ts";
 import { addTo } from "../dns/collections.ts";
-import { parseGatewayHostname, zoneOf } from "../dns/names.ts";
+import { zoneOf } from "../dns/names.ts";
 import { type Target, uniteTargets } from "../dns/records.ts";
-import { type Parsed, parseEach, printable, quote } from "../dns/text.ts";
-import { KEYS } from "../keys/registry.ts";
-import { type Annotation, parseAnnotationFilter, readAnnotation } from "./annotations.ts";
-import { type Answer, no, YES } from "./answer.ts";
+import { printable, quote } from "../dns/text.ts";
+import { type Annotation, readAnnotation } from "./annotations.ts";
+import type { Answer } from "./answer.ts";
 import { type Admission, attach, intersect } from "./attachment.ts";
-import { resourceSelects } from "./namespaces.ts";
-import { type Parent, resolveParent } from "./parents.ts";
+import { type Hostnames, hostnamesOf, MAX_NAMES, tooManyNames } from "./hostnames.ts";
+import { type Parent, parentKindOf, resolveParent } from "./parents.ts";
 import type { RouteScope } from "./scope.ts";
-import { failed, type Hold, pending, type Setting } from "./want.ts";
+import { type AnnotationFilter, parseAnnotationFilter, selectorHold, selectsRoute } from "./selection.ts";
+import { failed, type Hold, pending, type Setting, unservedHold, type Warning } from "./want.ts";
 
 export interface AskedName {
   readonly hostname: string;
@@ -30,6 +30,8 @@ export interface RouteReading {
   readonly doubt?: Hold;
   /** Why the route, a parent or a hostname does not count. */
   readonly exclusions: readonly string[];
+  /** About the route and its parents. */
+  readonly warnings: readonly Warning[];
 }
 
 interface Link {
@@ -38,28 +40,13 @@ interface Link {
   readonly admission: Admission;
 }
 
-interface Hostnames {
-  readonly stated: readonly string[];
-  readonly takesListeners: boolean;
-}
-
-function hostnamesOf(route: Route, externalDns: boolean): Parsed<Hostnames> {
-  const annotation = readAnnotation(route.annotations, "hostname", externalDns);
-  if (annotation?.error !== undefined) return annotation;
-  if (annotation?.key === KEYS.hostname) return { value: { stated: annotation.value, takesListeners: false } };
-  const spec = parseEach(route.hostnames, parseGatewayHostname);
-  if (spec.error !== undefined) return { error: `spec.hostnames: ${spec.error}` };
-  const stated = annotation ? [...spec.value, ...annotation.value] : spec.value;
-  return { value: { stated, takesListeners: spec.value.length === 0 } };
-}
-
 function settingOf<T>(route: Route, annotation: Annotation<T> | undefined): Setting<T> | undefined {
   if (annotation?.value === undefined) return undefined;
   return { value: annotation.value, origin: `${annotation.key} of ${describeSource(route)}` };
 }
 
 function rejectionOf({ ref, parent }: Link): Hold | undefined {
-  if (ref.rejection === undefined) return undefined;
+  if (ref.rejection === undefined) return parent.rejection;
   return pending(`${parent.description} has not accepted the route (Accepted=False, reason ${quote(ref.rejection)})`);
 }
 
@@ -67,27 +54,30 @@ function rejectionOf({ ref, parent }: Link): Hold | undefined {
 export class RouteReader {
   readonly #view: ClusterView;
   readonly #scope: RouteScope;
-  readonly #filter: ReturnType<typeof parseAnnotationFilter>;
+  readonly #filter: AnnotationFilter | undefined;
+  readonly #selectorHold: Hold | undefined;
+  readonly #externalDns: boolean;
   readonly #parents = new Map<string, Answer<Parent>>();
 
   constructor(view: ClusterView, scope: RouteScope) {
     this.#view = view;
     this.#scope = scope;
     this.#filter = parseAnnotationFilter(scope.options.annotationFilter);
+    this.#selectorHold = selectorHold(view, scope);
+    this.#externalDns = scope.options.externalDnsAnnotations === true;
   }
 
   read(route: Route): RouteReading {
     const exclusions: string[] = [];
-    let doubt: Hold | undefined;
+    let doubt = this.#selectorHold;
     const accept = <T>(answer: Answer<T>): answer is Extract<Answer<T>, { is: "yes" }> => {
       if (answer.is === "no") exclusions.push(answer.why);
       if (answer.is === "unknown") doubt ??= answer.hold;
       return answer.is === "yes";
     };
-    const none = (hold = doubt): RouteReading => ({ names: [], doubt: hold, exclusions });
+    const none = (hold = doubt): RouteReading => ({ names: [], doubt: hold, exclusions, warnings: [] });
 
-    if (!accept(this.#passesFilter(route))) return none();
-    if (!accept(resourceSelects(this.#view, this.#scope.options.namespaceSelector, route.namespace))) return none();
+    if (doubt || !accept(selectsRoute(this.#view, this.#scope.options, this.#filter, route))) return none();
     if (route.malformed) return none(failed(`the route is malformed: ${printable(route.malformed)}`));
     if (route.parents.length === 0) exclusions.push("it has no parentRefs");
 
@@ -99,22 +89,40 @@ export class RouteReader {
         if (accept(listener)) links.push({ ref, parent: parent.value, admission: listener.value });
       }
     }
-    if (links.length === 0) return none();
-
-    const hostnames = hostnamesOf(route, this.#scope.options.externalDnsAnnotations === true);
-    if (hostnames.error !== undefined) return none(failed(hostnames.error));
-    return {
-      names: this.#names(route, served(hostnames.value, links, exclusions), doubt, exclusions),
-      doubt,
-      exclusions,
-    };
+    if (links.length === 0) return none(doubt ?? this.#unservedParent(route));
+    return this.#readAttached(route, links, doubt, exclusions);
   }
 
-  #passesFilter({ annotations }: Route): Answer<true> {
-    if (!this.#filter) return YES;
-    const actual = valueAt(annotations, this.#filter.key)?.trim();
-    if (actual !== undefined && (this.#filter.value ?? actual) === actual) return YES;
-    return no(`its annotations do not match annotationFilter "${this.#scope.options.annotationFilter}"`);
+  #readAttached(route: Route, links: readonly Link[], doubt: Hold | undefined, exclusions: string[]): RouteReading {
+    const warning = (reason: Warning["reason"], message: string): Warning => ({
+      about: plainSource(route),
+      reason,
+      message,
+    });
+    const warnings = ignoredAnnotations(route.annotations, "Route", this.#externalDns)
+      .map((message) => warning("AnnotationIgnored", message))
+      .concat(links.flatMap(({ parent }) => parent.warnings));
+    const { value: hostnames, error } = hostnamesOf(route, this.#externalDns);
+    if (!hostnames) return { names: [], doubt: failed(error), exclusions, warnings };
+    const linksByName = served(hostnames, links, exclusions);
+    if (linksByName.size > MAX_NAMES) {
+      return { names: [], doubt: failed(tooManyNames(linksByName.size)), exclusions, warnings };
+    }
+
+    const names = this.#names(route, linksByName, doubt, exclusions);
+    for (const { hostname, error: reason } of hostnames.unusable) {
+      const zone = zoneOf(hostname, this.#scope.zones);
+      if (zone !== undefined) names.push({ hostname, zone, hold: failed(reason) });
+      warnings.push(warning("InvalidValue", reason));
+    }
+    // An IP address beside real names is no mistyped form of one that is published.
+    const typo = hostnames.unusable.find(({ isAddress }) => !isAddress || hostnames.stated.length === 0);
+    return { names, doubt: doubt ?? (typo && failed(typo.error)), exclusions, warnings };
+  }
+
+  #unservedParent({ parents }: Route): Hold | undefined {
+    const kind = parents.map(parentKindOf).find((each) => each && this.#view.unserved?.includes(each));
+    return kind && unservedHold(kind);
   }
 
   #parent(ref: ParentRef): Answer<Parent> {
@@ -125,9 +133,8 @@ export class RouteReader {
   }
 
   #names(route: Route, linksByName: Map<string, Link[]>, doubt: Hold | undefined, exclusions: string[]): AskedName[] {
-    const externalDns = this.#scope.options.externalDnsAnnotations === true;
-    const proxied = readAnnotation(route.annotations, "proxied", externalDns);
-    const ttl = readAnnotation(route.annotations, "ttl", externalDns);
+    const proxied = readAnnotation(route.annotations, "proxied", this.#externalDns);
+    const ttl = readAnnotation(route.annotations, "ttl", this.#externalDns);
     const invalid = proxied?.error ?? ttl?.error;
     const names: AskedName[] = [];
     for (const [hostname, links] of linksByName) {
@@ -177,7 +184,7 @@ function served(
     }
     if (!matched) exclusions.push(`${hostname} matches the hostname of no listener that admits the route`);
   }
-  if (stated.length === 0 && linksByName.size === 0) exclusions.push("neither it nor its listener has a hostname");
+  if (takesListeners && linksByName.size === 0) exclusions.push("neither it nor its listener has a hostname");
   return linksByName;
 }
 

@@ -1,6 +1,7 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ObjectName } from "../api/metadata.ts";
 import type { GatewayRoutes } from "../api/spec.ts";
+import type { SourceRef } from "../api/status.ts";
 import { normalName } from "../dns/names.ts";
 
 /** The part of a resource that decides what its routes ask for. */
@@ -10,6 +11,10 @@ export interface RouteScope {
   readonly zones: readonly string[];
   readonly tunnel: ObjectName | undefined;
   readonly followsGateways: boolean;
+}
+
+export function sourceOf({ metadata: { namespace, name } }: CloudflareDns): SourceRef {
+  return { kind: "CloudflareDNS", namespace, name };
 }
 
 export function zoneNames({ spec }: CloudflareDns): string[] {

@@ -2,9 +2,10 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { SourceRef } from "../api/status.ts";
 import { MAX_NAME_LENGTH, normalName } from "../dns/names.ts";
-import { AUTO_TTL, isTunnel, parseTarget, type Target } from "../dns/records.ts";
+import { AUTO_TTL, isTunnel, parseTarget, type RecordValues, type Target } from "../dns/records.ts";
 import { type Parsed, quote } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
+import { isUsableTtl, TTL_ADVICE } from "./annotations.ts";
 import type { AskedName } from "./routes.ts";
 import { failed, type Hold, type PresentName, type Setting, type Want } from "./want.ts";
 
@@ -18,6 +19,7 @@ export interface Defaults {
 }
 
 const PROXIED_TTL: Setting<number> = { value: AUTO_TTL, origin: "a proxied record's TTL is always auto" };
+const UNDERSCORE: Setting<boolean> = { value: false, origin: "a name with an underscore label is no website" };
 const NOT_HTTP: Setting<boolean> = { value: false, origin: "Cloudflare's proxy carries only HTTP" };
 
 /** The one target of `externalTarget` or `tunnelRef`; `gatewayTarget` has none. */
@@ -54,10 +56,11 @@ export function defaultsOf(resource: CloudflareDns, tunnelDomain: string | undef
   };
 }
 
-function certainRefusal({ hostname, targets, proxied }: PresentName, claimOverhead: number): string | undefined {
+function certainRefusal({ hostname, targets, proxied, ttl }: PresentName, claimOverhead: number): string | undefined {
   if (hostname.length + claimOverhead > MAX_NAME_LENGTH) {
     return `the name of its ownership claim would be longer than ${MAX_NAME_LENGTH} characters; shorten the hostname`;
   }
+  if (!isUsableTtl(ttl.value)) return `${ttl.origin}: ${ttl.value} seconds is not a TTL: ${TTL_ADVICE}`;
   for (const { content, isPrivate } of targets.value) {
     if (content === hostname) return "a CNAME cannot point at itself; change the target or the hostname";
     if (isPrivate && proxied.value) {
@@ -67,18 +70,27 @@ function certainRefusal({ hostname, targets, proxied }: PresentName, claimOverhe
   return undefined;
 }
 
+function proxiedByDefault({ hostname, zone }: AskedName, defaults: Defaults, isProxiable: boolean): Setting<boolean> {
+  if (!isProxiable) return NOT_HTTP;
+  if (/(?:^|\.)_/.test(hostname)) return UNDERSCORE;
+  return defaults.proxiedByZone.get(zone) ?? defaults.proxied;
+}
+
 export function complete(asked: AskedName, source: SourceRef, defaults: Defaults, httpOnly = true): Want {
   const { hostname, zone } = asked;
   const held = (hold: Hold): Want => ({ state: "held", hostname, zone, source, hold });
   if (asked.hold) return held(asked.hold);
   const targets = asked.targets ?? defaults.targets.value;
   if (!targets) return held(failed(defaults.targets.error ?? ""));
-  const proxiable = httpOnly || targets.value.some(isTunnel);
-  const proxied = asked.proxied ?? (proxiable ? (defaults.proxiedByZone.get(zone) ?? defaults.proxied) : NOT_HTTP);
+  const proxied = asked.proxied ?? proxiedByDefault(asked, defaults, httpOnly || targets.value.some(isTunnel));
   const ttl = proxied.value ? PROXIED_TTL : (asked.ttl ?? defaults.ttl);
   const want: PresentName = { state: "present", hostname, zone, source, targets, proxied, ttl };
   const refusal = certainRefusal(want, defaults.claimOverhead);
   return refusal === undefined ? want : held(failed(refusal));
+}
+
+export function wantedRecords({ hostname: name, targets, proxied, ttl }: PresentName): RecordValues[] {
+  return targets.value.map(({ type, content }) => ({ type, name, content, proxied: proxied.value, ttl: ttl.value }));
 }
 
 /** What a want comes to, for telling whether two of them agree. */

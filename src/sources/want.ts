@@ -24,14 +24,19 @@ export interface PresentName {
   readonly targets: Setting<readonly Target[]>;
   readonly proxied: Setting<boolean>;
   readonly ttl: Setting<number>;
+  /** Another namespace asks for it too. */
+  readonly isContested?: boolean;
 }
 
 export interface HeldName {
   readonly state: "held";
   readonly hostname: string;
   readonly zone: string | undefined;
-  readonly source: SourceRef;
+  /** Unknown when only the name's claim says whose it is. */
+  readonly source: SourceRef | undefined;
   readonly hold: Hold;
+  /** Its namespace has stopped asking for it, and another gets it once that has lasted for the withdraw delay. */
+  readonly awaitsHandover?: boolean;
 }
 
 export type Want = PresentName | HeldName;
@@ -39,7 +44,13 @@ export type Want = PresentName | HeldName;
 /** Something that the author of `about` should hear, though it may hold up no name. */
 export interface Warning {
   readonly about: SourceRef;
-  readonly reason: "InvalidValue" | "HostnameTaken" | "SettingIgnored" | "DeepSubdomain" | "TunnelNotProxied";
+  readonly reason:
+    | "InvalidValue"
+    | "AnnotationIgnored"
+    | "HostnameTaken"
+    | "SettingIgnored"
+    | "DeepSubdomain"
+    | "TunnelNotProxied";
   readonly message: string;
 }
 
@@ -50,6 +61,8 @@ export interface Wanted {
   readonly holdUnasked?: Hold;
   /** Holds those of them whose source was not recorded. */
   readonly holdUnattributed?: Hold;
+  /** Holds those of them that did not come from an explicit entry. It is a fault of the spec, so it has a cause. */
+  readonly holdRouteNames?: Hold;
 }
 
 /** How the report of an obsolete name begins, which tells it from a name whose source is merely not known. */
@@ -63,4 +76,10 @@ export function failed(reason: string, cause?: Reason): Hold {
 
 export function pending(reason: string, cause?: Reason): Hold {
   return { status: "Pending", reason, cause };
+}
+
+export function unservedHold(kind: string): Hold {
+  return pending(
+    `the cluster no longer serves ${kind}, so it is not known whether the name is in use; serve the kind again, or remove the record and its claim in Cloudflare`,
+  );
 }

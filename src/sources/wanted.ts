@@ -1,17 +1,16 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { allRoutes, type ClusterView, describeSource, type Kind, routeOf } from "../api/kinds.ts";
-import { valueAt } from "../api/metadata.ts";
-import { MAX_RECORDS, type SourceRef, type Status } from "../api/status.ts";
-import { isDeep, zoneOf } from "../dns/names.ts";
-import { isTunnel } from "../dns/records.ts";
-import { KEYS } from "../keys/registry.ts";
-import { parseBoolean } from "./annotations.ts";
-import { type Contender, decideName } from "./contenders.ts";
+import { isReportCut, type SourceRef, type Status } from "../api/status.ts";
+import { zoneOf } from "../dns/names.ts";
+import type { Published } from "../ownership/published.ts";
+import { advise } from "./advice.ts";
+import { type Contender, decideName, type Tenure } from "./contenders.ts";
 import { explicitNames } from "./explicit.ts";
 import { RouteReader } from "./routes.ts";
-import { type RouteScope, routeScope, zoneNames } from "./scope.ts";
+import { type RouteScope, routeScope, sourceOf, zoneNames } from "./scope.ts";
+import { missingGatewayHold, selectorHold } from "./selection.ts";
 import { complete, type Defaults, defaultsOf, outcomeOf } from "./settings.ts";
-import { type Hold, pending, UNWANTED, type Want, type Wanted, type Warning } from "./want.ts";
+import { type Hold, pending, UNWANTED, unservedHold, type Want, type Wanted, type Warning } from "./want.ts";
 
 export interface SourceInput {
   readonly resource: CloudflareDns;
@@ -20,6 +19,10 @@ export interface SourceInput {
   readonly prefix: string;
   /** What each name was last published for. */
   readonly sources: ReadonlyMap<string, SourceRef>;
+  /** What the zones say of the names that `sources` lacks. */
+  readonly published?: ReadonlyMap<string, Published>;
+  /** The names that have waited out the withdraw delay for another namespace. By default, all have. */
+  readonly lapsed?: ReadonlySet<string>;
 }
 
 interface RouteAsks {
@@ -28,30 +31,35 @@ interface RouteAsks {
   readonly doubt: Hold | undefined;
 }
 
-export function sourceOf({ metadata: { namespace, name } }: CloudflareDns): SourceRef {
-  return { kind: "CloudflareDNS", namespace, name };
-}
-
 function unreadableHold(kinds: readonly Kind[]): Hold {
   return pending(
     `${kinds.join(", ")} objects cannot be read, so it is not known what they ask for; see the controller's log`,
   );
 }
 
+/** Why an object of this kind may exist though the view lacks it. */
+function kindHold({ unreadable, unserved }: ClusterView, kind: string): Hold | undefined {
+  const hidden = unreadable.find((each) => each === kind);
+  if (hidden) return unreadableHold([hidden]);
+  return unserved?.some((each) => each === kind) ? unservedHold(kind) : undefined;
+}
+
 /** False if the report was cut, was not written by cfdns, or may have missed a write. */
-function namesEverySource({ records = [], pendingWrites = [], ...counters }: Status = {}): boolean {
-  const counted = (counters.syncedRecords ?? 0) + (counters.pendingRecords ?? 0) + (counters.failedRecords ?? 0);
-  const isWhole = records.length < MAX_RECORDS && counted <= records.length;
+function namesEverySource(status: Status = {}): boolean {
+  const { records = [], pendingWrites = [] } = status;
   return (
-    isWhole && pendingWrites.length === 0 && records.every(({ source, error }) => source ?? error?.startsWith(UNWANTED))
+    !isReportCut(status) &&
+    pendingWrites.length === 0 &&
+    records.every(({ source, error }) => source ?? error?.startsWith(UNWANTED))
   );
 }
 
 function askRoutes({ view, sources }: SourceInput, scope: RouteScope): RouteAsks {
   const reader = new RouteReader(view, scope);
   const contenders: RouteAsks["contenders"] = new Map();
-  const warnings: Warning[] = [];
+  const warnings = new Map<string, Warning>();
   const doubts = new Map<string, Hold>();
+  const warn = (warning: Warning): unknown => warnings.set(describeSource(warning.about) + warning.message, warning);
   const enter = (contender: Contender): void => {
     const rivals = contenders.get(contender.asked.hostname);
     if (rivals) rivals.push(contender);
@@ -59,75 +67,85 @@ function askRoutes({ view, sources }: SourceInput, scope: RouteScope): RouteAsks
   };
 
   for (const route of allRoutes(view)) {
-    const { names, doubt } = reader.read(route);
+    const { names, doubt, warnings: ofRoute } = reader.read(route);
     for (const asked of names) enter({ route, asked });
     if (doubt) doubts.set(describeSource(route), doubt);
     const fault = doubt?.status === "Failed" ? doubt : names.find(({ hold }) => hold?.status === "Failed")?.hold;
-    if (fault) warnings.push({ about: route, reason: "InvalidValue", message: fault.reason });
+    if (fault) warn({ about: route, reason: "InvalidValue", message: fault.reason });
+    ofRoute.forEach(warn);
   }
 
   // A route that cannot be read goes on asking for the names last published for it.
-  for (const [hostname, source] of doubts.size > 0 || view.unreadable.length > 0 ? sources : []) {
-    const route = routeOf(view, source);
-    const kind = view.unreadable.find((unreadable) => unreadable === source.kind);
-    const hold = route ? doubts.get(describeSource(route)) : kind && unreadableHold([kind]);
-    const zone = zoneOf(hostname, scope.zones);
-    if (!hold || zone === undefined || contenders.get(hostname)?.some((rival) => rival.route === route)) continue;
+  for (const [hostname, source] of sources) {
+    const hold = kindHold(view, source.kind) ?? (doubts.size > 0 ? doubts.get(describeSource(source)) : undefined);
+    if (!hold) continue;
+    const [route, zone] = [routeOf(view, source), zoneOf(hostname, scope.zones)];
+    if (zone === undefined || contenders.get(hostname)?.some((rival) => rival.route === route)) continue;
     enter({ route: route ?? { ...source, createdAt: "" }, asked: { hostname, zone, hold } });
   }
   const [doubt] = [...doubts.keys()].sort();
   return {
     contenders,
-    warnings,
+    warnings: [...warnings.values()],
     doubt: doubt ? pending(`it may belong to ${doubt}, whose names cannot be read`) : undefined,
   };
 }
 
-function addRouteNames(names: Map<string, Want>, asks: RouteAsks, { sources }: SourceInput, defaults: Defaults): void {
+function tenureOf(hostname: string, { sources, published, lapsed }: SourceInput): Tenure {
+  const source = sources.get(hostname);
+  const inZone = published?.get(hostname);
+  const last = source ?? inZone?.source;
+  if (!last) return { records: inZone?.records };
+  if (last.kind === "CloudflareDNS") return {};
+  return { namespace: last.namespace, source, hasLapsed: lapsed?.has(hostname) ?? true };
+}
+
+/** Where only a claim tells whose a name is, any route of that kind and namespace may be the one that asks for it. */
+function holdClaimed(names: Map<string, Want>, asks: RouteAsks, input: SourceInput, zones: readonly string[]): void {
+  for (const [hostname, { source }] of input.published ?? []) {
+    const rivals = asks.contenders.get(hostname);
+    if (!source || source.kind === "CloudflareDNS" || names.has(hostname)) continue;
+    if (rivals?.some(({ route }) => route.namespace === source.namespace)) continue;
+    const hold = kindHold(input.view, source.kind) ?? (rivals && asks.doubt);
+    const zone = zoneOf(hostname, zones);
+    if (!hold || zone === undefined) continue;
+    names.set(hostname, { state: "held", hostname, zone, source: undefined, hold });
+    asks.contenders.delete(hostname);
+  }
+}
+
+function addRouteNames(names: Map<string, Want>, asks: RouteAsks, input: SourceInput, defaults: Defaults): void {
   for (const [hostname, contenders] of asks.contenders) {
     const explicit = names.get(hostname);
     if (!explicit) {
-      const last = contenders.length > 1 ? sources.get(hostname) : undefined;
-      const incumbent = last?.kind === "CloudflareDNS" ? undefined : last?.namespace;
-      names.set(hostname, decideName(contenders, incumbent, defaults, asks.warnings));
+      names.set(hostname, decideName(contenders, tenureOf(hostname, input), defaults, asks.warnings));
       continue;
     }
     for (const { route, asked } of contenders) {
       if (asked.hold || outcomeOf(complete(asked, route, defaults)) === outcomeOf(explicit)) continue;
-      const message = `${hostname} is set by an explicit entry of ${describeSource(explicit.source)}, which beats a route`;
+      const message = `${hostname} is set by an explicit entry of ${describeSource(sourceOf(input.resource))}, which beats a route`;
       asks.warnings.push({ about: route, reason: "HostnameTaken", message });
     }
   }
 }
 
-function advise(names: Iterable<Want>, { metadata }: CloudflareDns): Warning[] {
-  const allowDeep = parseBoolean(valueAt(metadata.annotations, KEYS.allowDeepSubdomains) ?? "").value;
-  const warnings: Warning[] = [];
-  for (const want of names) {
-    if (want.state === "held") continue;
-    const { hostname, zone, source: about } = want;
-    if (want.proxied.value && !allowDeep && isDeep(hostname, zone)) {
-      const message = `${hostname} is proxied and more than one label below ${zone}, so Universal SSL does not cover it. If a certificate does, annotate the CloudflareDNS with ${KEYS.allowDeepSubdomains}=true`;
-      warnings.push({ about, reason: "DeepSubdomain", message });
-    }
-    if (!want.proxied.value && want.targets.value.some(isTunnel)) {
-      const message = `${hostname} points at a tunnel but is unproxied (${want.proxied.origin}), so it will not resolve`;
-      warnings.push({ about, reason: "TunnelNotProxied", message });
-    }
-  }
-  return warnings;
-}
-
 /** Every name that the resource's entries and routes ask for, each present or held. */
 export function wantedNames(input: SourceInput): Wanted {
-  const { resource, view, tunnelDomain } = input;
+  const { resource, view, tunnelDomain, sources } = input;
   const defaults = defaultsOf(resource, tunnelDomain, input.prefix);
-  const context = { source: sourceOf(resource), zones: zoneNames(resource), defaults, tunnelDomain };
+  const context = {
+    source: sourceOf(resource),
+    zones: zoneNames(resource),
+    defaults,
+    tunnelDomain,
+    published: sources,
+  };
   const names = explicitNames(resource.spec.source?.explicit ?? [], context);
   const scope = routeScope(resource);
   if (!scope) return { names, warnings: advise(names.values(), resource) };
 
   const asks = askRoutes(input, scope);
+  holdClaimed(names, asks, input, scope.zones);
   addRouteNames(names, asks, input, defaults);
   const unreadable = view.unreadable.filter((kind) => dependsOn(resource, kind));
   return {
@@ -135,6 +153,7 @@ export function wantedNames(input: SourceInput): Wanted {
     warnings: asks.warnings.concat(advise(names.values(), resource)),
     holdUnasked: unreadable.length > 0 ? unreadableHold(unreadable) : undefined,
     holdUnattributed: namesEverySource(resource.status) ? undefined : asks.doubt,
+    holdRouteNames: selectorHold(view, scope) ?? missingGatewayHold(view, scope),
   };
 }
 

@@ -81,7 +81,7 @@ describe("plan -f", () => {
   ~ moved.example.com  CNAME  old.example.net (proxied) -> origin.example.net (proxied)  explicit entry
   - old.example.com    CNAME  origin.example.net (proxied)
   ! taken.example.com  CNAME  origin.example.net (proxied)                               explicit entry
-      conflict: an unmarked CNAME record exists, which nobody claims; delete it, or add taken.example.com to the CloudflareDNS annotation cfgate.io/adopt-existing
+      conflict: an unmarked CNAME record exists, which nobody claims and may be in use; to take it over, add taken.example.com to the CloudflareDNS annotation cfgate.io/adopt-existing
 
   Names: 1 to create, 1 to update, 1 to delete, 1 unchanged, 1 in conflict.
 `);

@@ -14,7 +14,7 @@ function pagedZone() {
   rig.model.maxRecordsPerPage = 2;
   const add = (name: string) => rig.zone.add({ type: "A", name, content: "192.0.2.1" });
   for (const name of ["m", "n", "o", "p", "q"]) add(name);
-  return { rig, add, list: () => finished(listRecords(rig.session, rig.zone.id)) };
+  return { rig, add, list: async () => (await finished(listRecords(rig.session, rig.zone.id))).records };
 }
 
 test("a listing follows its pages", async () => {
@@ -23,22 +23,24 @@ test("a listing follows its pages", async () => {
   expect(rig.requests).toHaveLength(3);
 });
 
-test("a listing starts again when the zone grows between two pages", async () => {
-  const { rig, add, list } = pagedZone();
+test("a listing is not whole when the zone grows between two pages", async () => {
+  const { rig, add } = pagedZone();
   rig.intercept = (_request, serve) => {
     if (rig.requests.length === 2) add("a");
     return serve();
   };
-  expect((await list()).map(({ name }) => name[0]).join("")).toBe("amnopq");
+  expect(await finished(listRecords(rig.session, rig.zone.id))).toMatchObject({ isWhole: false });
 });
 
-test.each([
-  ["repeats a page", (rows: unknown[]) => rows.slice(0, 2)],
-  ["ends early", () => []],
-])("a listing that %s is unknown", async (_name, rowsOf) => {
+test("a listing that repeats a page is not whole, and one that ends on an empty first page is unknown", async () => {
   const { rig, list } = pagedZone();
-  const body = { success: true, result: rowsOf([...rig.zone.records]), result_info: { total_count: 5 } };
-  rig.intercept = () => ({ status: 200, body });
+  const answer = (result: unknown[]) => () => ({
+    status: 200,
+    body: { success: true, result, result_info: { total_count: 5 } },
+  });
+  rig.intercept = answer(rig.zone.records.slice(0, 2));
+  expect(await finished(listRecords(rig.session, rig.zone.id))).toMatchObject({ isWhole: false });
+  rig.intercept = answer([]);
   await expect(list()).rejects.toMatchObject({ kind: "unavailable", message: expect.stringContaining("add up") });
 });
 
@@ -69,6 +71,20 @@ test.each([
   expect(rig.requests).toHaveLength(1);
 });
 
+test.each([
+  [9007, "invalid"],
+  [81053, "conflict"],
+])("error %i, nested in a 1004, is shown and makes the refusal %s", async (code, kind) => {
+  const rig = new CloudflareRig();
+  const cause = { code: 1, message: "Between", error_chain: [{ code, message: "The cause" }] };
+  const errors = [{ code: 1004, message: "DNS Validation Error", error_chain: [cause] }];
+  rig.intercept = () => ({ status: 400, body: { success: false, errors } });
+  await expect(finished(sendBatch(rig.session, rig.zone.id, EMPTY_BATCH))).rejects.toMatchObject({
+    kind,
+    message: `Cloudflare answered HTTP 400, error 1004: DNS Validation Error; error 1: Between; error ${code}: The cause`,
+  });
+});
+
 test("a 429 pauses its token, and no other", async () => {
   const { rig, list } = pagedZone();
   rig.intercept = (_request, serve) => (rig.requests.length === 1 ? tooMany(120) : serve());
@@ -77,7 +93,7 @@ test("a 429 pauses its token, and no other", async () => {
   await expect(list()).rejects.toMatchObject(paused);
   expect(rig.requests).toHaveLength(1);
   const other = rig.accounts.for(rig.model.addToken("other")).session("none");
-  expect(await finished(listRecords(other, rig.zone.id))).toHaveLength(5);
+  expect((await finished(listRecords(other, rig.zone.id))).records).toHaveLength(5);
 });
 
 test("a short pause is waited out", async () => {

@@ -12,7 +12,7 @@ function mirrored() {
     rig,
     mirror,
     list: (session = rig.session) => mirror.list(session, mirror.tick()),
-    read: () => mirror.read(rig.session, NAME, [NAME]),
+    read: () => mirror.read(rig.session, [NAME], "example.com"),
     repoint: () => rig.zone.update(id, { content: "192.0.2.2" }),
     content: () => mirror.listing?.records.get(NAME)?.[0]?.content,
     /** The next request is served now, and its reply takes a second. */

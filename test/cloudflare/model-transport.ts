@@ -1,6 +1,12 @@
 import type { ApiRequest } from "../../src/cloudflare/transport.ts";
 import type { ApiRequest as ModelRequest } from "../support/cloudflare/model.ts";
 
+function flatten([key, value]: [string, string | object]) {
+  return typeof value === "string"
+    ? [[key, value]]
+    : Object.entries(value).map(([how, text]) => [`${key}.${how}`, text]);
+}
+
 /** What the SDK would send for a request, for tests that call the in-memory Cloudflare without HTTP. */
 export function modelRequest(request: ApiRequest, token: string): ModelRequest {
   const get = (path: string, query = {}) => ({ method: "GET", path, token, query });
@@ -11,7 +17,7 @@ export function modelRequest(request: ApiRequest, token: string): ModelRequest {
       return get(`/zones/${request.zoneId}/dns_records`, {
         page: String(request.page),
         per_page: "5000",
-        "name.endswith": request.suffix,
+        ...Object.fromEntries(Object.entries(request.filter ?? {}).flatMap(flatten)),
       });
     case "batch":
       return { method: "POST", path: `/zones/${request.zoneId}/dns_records/batch`, token, body: request.body };

@@ -12,12 +12,12 @@ const failure = (hostname: string, source: object) => ({ record: { hostname, sou
 
 /** Only the parts that notices read. */
 function findings({ entries = [], warnings = [], applied = [], sources = [] }: Record<string, unknown[]>): Findings {
-  const basis = { rules: { adoption: { errors: [] } }, sources: new Map(sources as [string, object][]) };
+  const basis = { sources: new Map(sources as [string, object][]) };
   return {
     causes: [],
     entries,
     applied,
-    survey: { basis, wanted: { warnings, names: new Map() } },
+    survey: { basis, inactiveZones: new Map(), wanted: { warnings, names: new Map() } },
   } as unknown as Findings;
 }
 

@@ -54,7 +54,9 @@ test("a few new names in a large zone are read by name", async () => {
   rig.want([...hostnames(60), "a.example.com", "b.example.com"]);
   await rig.pass();
   const reads = rig.requests.slice(before).filter(({ operation }) => operation === "list_records");
-  expect(reads.map(({ suffix }) => suffix)).toEqual(["a", "b", "a", "b"].map((label) => `${label}.example.com`));
+  expect(reads.map(({ filter }) => filter)).toEqual(
+    ["a", "b", "a", "b"].map((label) => ({ name: { endswith: `${label}.example.com` } })),
+  );
 });
 
 test("when a zone's lookup fails, its published names give Cloudflare's answer as the reason", async () => {

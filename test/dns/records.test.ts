@@ -43,7 +43,8 @@ test.for([
 test.for([
   ...["10.0.0.1", "172.16.0.1", "172.31.255.255", "192.168.1.1", "127.0.0.1", "169.254.0.1"].map((a) => [a, true]),
   ...["::1", "fe80::1", "fc00::1", "FD12::1"].map((address) => [address, true]),
-  ...["172.15.255.255", "172.32.0.1", "100.64.0.1", "192.0.2.1", "2001:db8::1", "localhost"].map((a) => [a, false]),
+  ["100.64.0.1", true],
+  ...["172.15.255.255", "172.32.0.1", "100.128.0.1", "192.0.2.1", "2001:db8::1", "localhost"].map((a) => [a, false]),
 ])("%s is out of the proxy's reach: %s", ([text, isPrivate]) => {
   expect(parseTarget(String(text)).value?.isPrivate).toBe(isPrivate);
 });

@@ -4,12 +4,28 @@ import { decide, reasonOf, steps } from "../plan/planning.ts";
 import { APP } from "../sources/objects.ts";
 import { address, claim, externalDns, heldBy, marked, record, THEM, txt, US } from "./records.ts";
 
-const UNMARKED = ["nobody", `add ${APP} to`, "cfgate.io/adopt-existing"];
+const ADOPT = [`add ${APP} to`, "cfgate.io/adopt-existing"];
+const UNMARKED = ["nobody", ...ADOPT];
+const EDITED = ["this resource's claim", ...ADOPT];
 
 test.for<[string, DnsRecord[], string[]]>([
   ["a hand-made record equal to the wanted one", [record()], UNMARKED],
-  ["a hand-made record beside our claim", [record(), claim(US)], UNMARKED],
-  ["a hand-made record beside ours", [...heldBy(US, address("192.0.2.1")), record(address("2001:db8::1"))], UNMARKED],
+  ["a hand-made record beside our claim", [record(), claim(US)], EDITED],
+  ["our marker with a note added", [record({ comment: `cfgate/owner=${US}, do not touch` }), claim(US)], EDITED],
+  ["another's marker with a note added", [record({ comment: `cfgate/owner=${THEM} x` }), claim(US)], ["malformed"]],
+  ...[`k8s.cname-${APP}`, "cname-app-own.example.com", `k8s.cname.${APP}`, "txt-app.example.com"].map(
+    (name): [string, DnsRecord[], string[]] => [
+      `external-dns's marker at ${name}`,
+      [record(), externalDns(name, "prod")],
+      ["may belong to external-dns (owner prod)", name, "cfgate.io/external-dns-txt-prefix"],
+    ],
+  ),
+  [
+    "a record beside the marker of another host",
+    [record(), record({ name: `my-${APP}` }), externalDns(`k8s.cname-my-${APP}`)],
+    UNMARKED,
+  ],
+  ["a hand-made record beside ours", [...heldBy(US, address("192.0.2.1")), record(address("2001:db8::1"))], EDITED],
   ["another resource", heldBy(THEM), ["CloudflareDNS other/theirs", THEM, "cfgate.io/adopt-from"]],
   ["another resource's claim alone", [claim(THEM)], ["CloudflareDNS other/theirs", THEM]],
   ["another resource's record alone", [marked(THEM)], [THEM, "cfgate.io/adopt-from"]],
@@ -21,12 +37,26 @@ test.for<[string, DnsRecord[], string[]]>([
   ["a read-only record with our comment", [marked(US, { readOnly: true })], ["read-only"]],
   ["a delegation", [record({ type: "NS" })], ["NS record", "spec.zones"]],
   ["a doubled marker", [record({ comment: `cfgate/owner=${US},cfgate/owner=${US}` })], ["malformed", "clear"]],
-  ["a stray TXT at the claim's name", [txt(`_cfgate.${APP}`, '"hello"')], [`_cfgate.${APP}`, "delete"]],
+  ["a stray TXT at the claim's name", [txt(`_cfgate.${APP}`, '"hello"')], [`_cfgate.${APP}`, "move it"]],
 ])("%s blocks the name, and the error gives the holder and the way out", ([, records, words]) => {
   const decision = decide(records);
   expect(steps(decision)).toBe("");
+  expect(reasonOf(decision)).not.toContain("delete");
   for (const word of words) expect(reasonOf(decision)).toContain(word);
   expect(reasonOf(decide(records.toReversed()))).toBe(reasonOf(decision));
+});
+
+test.for([
+  ["team.example.com", "api.team.example.com", "blocked"],
+  ["team.example.com", "*.a.team.example.com", "blocked"],
+  ["team.example.com", "steam.example.com", "wanted"],
+  ["a.team.example.com", "team.example.com", "wanted"],
+  ["example.com", "example.com", "wanted"],
+  ["example.com", APP, "wanted"],
+])("with an NS record at %s, %s is %s", ([name, hostname, kind]) => {
+  const decision = decide([record({ type: "NS", name })], { entries: [{ hostname }] });
+  expect([decision.verdict.kind, decision.change === undefined]).toEqual([kind, kind === "blocked"]);
+  expect(reasonOf(decision)).toContain(kind === "blocked" ? `${name} is delegated` : "wanted");
 });
 
 test("an owner ID from the zone cannot forge a line or flood a message", () => {

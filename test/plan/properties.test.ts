@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { type DnsRecord, isData } from "../../src/dns/records.ts";
 import { type Change, digestOf, subjectOf } from "../../src/plan/change.ts";
 import { type Decision, isSynced, type PlanInput, plan } from "../../src/plan/planner.ts";
-import { replan } from "../../src/plan/replan.ts";
+import { planned, replan } from "../../src/plan/replan.ts";
 import { holds, shuffled } from "../dns/seeded.ts";
 import { address, claim, externalDns, marked, record, THEM, txt, US } from "../ownership/records.ts";
 import {
@@ -254,7 +254,7 @@ test("planning again from earlier decisions gives what planning afresh does", ()
       );
       const after = { ...before, wanted: { ...before.wanted, names } };
       const decisions = plan(before);
-      const again = replan(after, { input: before, decisions });
+      const again = replan(after, planned(before, decisions));
       reused += again.filter((decision) => decisions.includes(decision)).length;
       expect(summary(again)).toEqual(summary(plan(after)));
     }),

@@ -198,7 +198,7 @@ export class Process {
         return refusal;
       }
       const reply = handle(false);
-      if (request.operation === "list_records" && !request.suffix) this.#listedAt.set(request.zoneId, Date.now());
+      if (request.operation === "list_records" && !request.filter) this.#listedAt.set(request.zoneId, Date.now());
       if (fault !== "reply lost" && fault !== "500 after") return reply;
       world.counts["lost replies"]++;
       return fault === "reply lost" ? new Error("no reply") : failure(502, 10001, "Bad gateway");

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { hostnames } from "../support/manifests.ts";
 import {
   type Annotations,
   APP,
@@ -26,7 +27,7 @@ function annotated(annotations: Annotations, spec = {}) {
 test.for([
   ["300", 300],
   [" 300\r\n", 300],
-  ["60", 60],
+  ["30s", 30],
   ["86400", 86_400],
   ["5m", 300],
   ["1H30M", 5400],
@@ -47,16 +48,12 @@ test.for(["false", "False\n", "0", "no", "NO"])("%j turns the proxy off", (text)
 });
 
 test.for([
-  ...["", "0", "59", "86401", "-60", "60.5", "1e3", "0x100", "30s", "2d", "soon"].map((text) => [
-    TTL,
-    text,
-    "60 to 86400",
-  ]),
+  ...["", "0", "-60", "60.5", "1e3", "0x100", "1500ms", "soon"].map((text) => [TTL, text, "30 to 86400"]),
   ...["", "on", "t", "flase", "constructor"].map((text) => [PROXIED, text, "true, false, 1, 0, yes or no"]),
   [HOSTNAME, "", "separated by commas"],
   [HOSTNAME, "a_b.example.com", "no underscores"],
   [HOSTNAME, "a.example.com b.example.com", "as in app.example.com"],
-  [HOSTNAME, "192.0.2.1", "as in app.example.com"],
+  [HOSTNAME, "192.0.2.1", "is an IP address"],
 ] as [string, string, string][])(
   "%s: %j fails the name, quotes the value and says what is accepted",
   ([key, text, advice]) => {
@@ -70,14 +67,42 @@ test.for([
 test("the hostname annotation replaces spec.hostnames, and is still intersected with the listener", () => {
   const annotations = { [HOSTNAME]: " A.Dev.example.com.,\r\nb.dev.example.com, c.example.com," };
   const parent = gateway({ listeners: [listener({ hostname: "*.dev.example.com" })] });
-  for (const hostnames of [[], ["spec.dev.example.com"]]) {
-    const { names } = want({}, [parent, route({ hostnames, annotations })]);
+  for (const stated of [[], ["spec.dev.example.com"]]) {
+    const { names } = want({}, [parent, route({ hostnames: stated, annotations })]);
     expect([...names.keys()]).toEqual(["a.dev.example.com", "b.dev.example.com"]);
   }
 });
 
-test("one bad item in a hostname list publishes none of the list", () => {
-  expect([...annotated({ [HOSTNAME]: "good.example.com, b@d" }).names.keys()]).toEqual([APP]);
+test.for(["2", "29", "86401", "2d"])(
+  "the TTL %j fails an unproxied name, and does not matter to a proxied one",
+  (text) => {
+    expect(outcome(annotated({ [TTL]: text }, DIRECT))).toMatch(/^Failed: cfgate.io\/ttl of HTTPRoute .* 30 to 86400/);
+    expect(outcome(annotated({ [TTL]: text }))).toBe(PUBLISHED);
+  },
+);
+
+test("a bad item in a hostname list fails alone, and holds the name that it may stand for", () => {
+  const wanted = annotated({ [HOSTNAME]: "good.example.com, a_pp.example.com, b@d" });
+  expect(outcome(wanted, "good.example.com")).toBe(PUBLISHED);
+  expect(outcome(wanted, "a_pp.example.com")).toMatch(/^Failed: .*no underscores/);
+  expect(outcome(wanted)).toMatch(/^Failed: .*a_pp/);
+  expect(warningsOf(wanted)).toEqual(Array(2).fill("InvalidValue infra/app"));
+});
+
+test("an IP address among a route's hostnames gets a Warning, and holds nothing", () => {
+  const objects = [gateway(), route({ hostnames: ["good.example.com", "192.0.2.7"] })];
+  const wanted = want({}, objects, { published: { [APP]: {} } });
+  expect([...wanted.names.keys()]).toEqual(["good.example.com"]);
+  expect(wanted.warnings).toMatchObject([{ message: expect.stringContaining("192.0.2.7") }]);
+});
+
+test.for([
+  [256, 256],
+  [257, 1],
+])("a route that asks for %i names has %i", ([count = 0, expected]) => {
+  const wanted = annotated({ [HOSTNAME]: [APP, ...hostnames(count - 1)].join() });
+  expect(wanted.names.size).toBe(expected);
+  expect(outcome(wanted)).toMatch(count > 256 ? /^Failed: .*257 names.*256/ : PUBLISHED);
 });
 
 test("a route can never choose a target", () => {
@@ -110,6 +135,30 @@ describe.for(["external-dns.kubernetes.io", "external-dns.alpha.kubernetes.io"])
     const wanted = annotated({ ...theirs, [`${prefix}/ttl`]: "soon", [HOSTNAME]: APP, [TTL]: "600" }, reading);
     expect([...wanted.names.keys()]).toEqual([APP]);
     expect(outcome(wanted)).toBe(`${TARGET} direct 600`);
+  });
+
+  const [EXTRA, WILDCARD] = ["extra.example.com", "*.example.com"];
+  test.for<[string[], Annotations, string[]]>([
+    [[APP], { controller: "none" }, []],
+    [[APP], { controller: " DNS-Controller " }, [APP]],
+    [[], { hostname: EXTRA }, [EXTRA]],
+    [[APP], { hostname: EXTRA, "gateway-hostname-source": "annotation-only" }, [EXTRA]],
+    [[], { "gateway-hostname-source": "Annotation-Only" }, []],
+    [[APP], { hostname: EXTRA, "gateway-hostname-source": "defined-hosts-only" }, [APP]],
+    [[], { hostname: EXTRA, "gateway-hostname-source": "defined-hosts-only" }, [WILDCARD]],
+  ])("on a route for %j, %j publishes %j", ([stated, values, expected]) => {
+    const annotations = Object.fromEntries(Object.entries(values).map(([name, text]) => [`${prefix}/${name}`, text]));
+    const objects = [
+      gateway({ listeners: [listener({ hostname: WILDCARD })] }),
+      route({ hostnames: stated, annotations }),
+    ];
+    const wanted = want(reading, objects);
+    expect([[...wanted.names.keys()], wanted.warnings]).toEqual([expected, []]);
+  });
+
+  test("hold the names when the hostname source is mistyped", () => {
+    const wanted = annotated({ [`${prefix}/gateway-hostname-source`]: "annotations-only" }, reading);
+    expect(outcome(wanted)).toMatch(/^Failed: .*annotation-only or defined-hosts-only/);
   });
 
   test("give a Gateway its target", () => {

@@ -64,7 +64,8 @@ describe("parentRefs", () => {
 test.for<[string, Fields[] | undefined, string[], string?]>([
   ["HTTP", undefined, ["HTTPRoute", "GRPCRoute"]],
   ["HTTPS", undefined, ["HTTPRoute", "GRPCRoute"]],
-  ["TLS", undefined, ["TLSRoute"]],
+  ["TLS", undefined, ["TLSRoute"], "Passthrough"],
+  ["TLS", undefined, ["TLSRoute", "TCPRoute"], "Terminate"],
   ["TCP", undefined, ["TCPRoute"]],
   ["UDP", undefined, ["UDPRoute"]],
   ["HTTP", [], ["HTTPRoute", "GRPCRoute"]],

@@ -100,12 +100,38 @@ test.for<Fields>([
 
 test.for<[Fields, Fields]>([
   [{}, { proxied: false }],
-  [{ target: "192.0.2.1" }, { target: "192.0.2.2" }],
+  [{ target: "192.0.2.1" }, {}],
+  [{ target: "other.example.net" }, {}],
+  [{ target: "192.0.2.1" }, { target: "2001:db8::1", proxied: false }],
   [{ proxied: false, ttl: 60 }, { proxied: false }],
   [{}, { target: "not a target" }],
 ])("the entries %j and %j fail their name, in either order", ([a, b]) => {
   expect(outcome(entries([a, b]))).toMatch(/^Failed: /);
   expect(outcome(entries([b, a]))).toMatch(/^Failed: /);
+});
+
+test("entries for one name unite their addresses", () => {
+  const targets = ["2001:DB8::1", "192.0.2.2", "192.0.2.1", "192.0.2.2"].map((target) => ({ target }));
+  expect(outcome(entries(targets))).toBe("192.0.2.1,192.0.2.2,2001:db8::1 proxied 1");
+});
+
+test.for<[Fields, string]>([
+  [{ hostname: "s1._domainkey.example.com" }, "direct"],
+  [{ hostname: "_acme-challenge.example.com" }, "direct"],
+  [{ hostname: "_acme-challenge.example.com", proxied: true }, "proxied"],
+  [{ hostname: "my_host.example.com" }, "proxied"],
+])("whatever the zone's default, %j is %s", ([entry, expected]) => {
+  const wanted = want({ zones: [{ name: "example.com", proxied: true }], source: { explicit: [entry] } });
+  expect(outcome(wanted, String(entry.hostname))).toContain(expected);
+});
+
+test.for([
+  ["app.example.con", /^Pending: .*app\.example\.con/],
+  ["app..example.com", /^Pending/],
+  ["other.example.org", /^nothing/],
+] as const)("an entry that is changed to %j leaves the published name as %s", ([hostname, expected]) => {
+  const published = { [APP]: { kind: "CloudflareDNS", name: "dns" } };
+  expect(outcome(want({ source: { explicit: [{ hostname }] } }, [], { published }))).toMatch(expected);
 });
 
 test.for<[Fields, RegExp, string[]]>([

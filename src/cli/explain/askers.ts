@@ -8,8 +8,7 @@ import { commaList, compareText } from "../../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../../keys/registry.ts";
 import { intersect } from "../../sources/attachment.ts";
 import { RouteReader, type RouteReading } from "../../sources/routes.ts";
-import { routeScope, zoneNames } from "../../sources/scope.ts";
-import { sourceOf } from "../../sources/wanted.ts";
+import { routeScope, sourceOf, zoneNames } from "../../sources/scope.ts";
 import type { Preview } from "../preview/preview.ts";
 
 export interface Asker extends SourceRef {
@@ -54,8 +53,11 @@ function standingOf(route: Route, hostname: string, reading: RouteReading, { res
   const asked = reading.names.find((name) => name.hostname === hostname);
   const externalDns = resource.spec.source?.gatewayRoutes?.externalDnsAnnotations === true;
   if (!asked) return { counts: false, reasons: whyNot(route, hostname, reading, externalDns) };
-  const winner = wanted.names.get(hostname)?.source;
-  if (!winner) return { counts: false, reasons: ["the resource is being deleted"] };
+  const want = wanted.names.get(hostname);
+  const winner = want?.source;
+  if (!winner) {
+    return { counts: false, reasons: [want?.state === "held" ? want.hold.reason : "the resource is being deleted"] };
+  }
   if (winner.kind === "CloudflareDNS") return { counts: false, reasons: ["an explicit entry beats a route"] };
   if (winner.namespace !== route.namespace) {
     return { counts: false, reasons: [`the name belongs to ${describeSource(winner)}, in another namespace`] };

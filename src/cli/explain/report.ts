@@ -1,12 +1,13 @@
 // The JSON output of `cfdns explain`, from which its text is made too.
-import { type ClusterView, describeSource } from "../../api/kinds.ts";
+import { type ClusterView, describeSource, isRouteKind } from "../../api/kinds.ts";
 import type { ObjectName } from "../../api/metadata.ts";
 import { isWithin, zoneOf } from "../../dns/names.ts";
 import type { DnsRecord } from "../../dns/records.ts";
 import { describeHolder } from "../../ownership/describe.ts";
-import { holdingOf } from "../../ownership/holding.ts";
+import { delegationOver, holdingOf } from "../../ownership/holding.ts";
 import { intersect } from "../../sources/attachment.ts";
 import { zoneNames } from "../../sources/scope.ts";
+import type { Warning } from "../../sources/want.ts";
 import { approvalOf, type NameReport, namesOf, type RecordReport, recordReport } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
 import type { Ownership } from "../preview/world.ts";
@@ -42,7 +43,9 @@ export interface Explanation {
 function publishedAt(hostname: string, { live }: Preview): PublishedRecord[] | undefined {
   if (!live) return undefined;
   const { visits, basis, failedZones } = live.survey;
-  const zones = visits.flatMap(({ zone, records }) => (records && isWithin(hostname, zone.name) ? [records] : []));
+  const zones = visits.flatMap(({ zone, records }) =>
+    records && isWithin(hostname, zone.name) ? { apex: zone.name, zone: records } : [],
+  );
   if (zones.length === 0 || [...failedZones.keys()].some((zone) => isWithin(hostname, zone))) return undefined;
   const shown = (record: DnsRecord, holder?: string): PublishedRecord => ({
     name: record.name,
@@ -50,11 +53,13 @@ function publishedAt(hostname: string, { live }: Preview): PublishedRecord[] | u
     ours: holder === undefined,
     holder: holder ?? "this resource",
   });
-  return zones.flatMap((zone) => {
+  return zones.flatMap(({ apex, zone }) => {
     const { records, claims, foreign } = holdingOf(zone, hostname, { ...basis.rules, seeksRegistries: true });
     return [
       ...[...records, ...claims].map((record) => shown(record)),
-      ...foreign.map(({ record, holder }) => shown(record, describeHolder(holder))),
+      ...foreign
+        .concat(delegationOver(zone, hostname, apex) ?? [])
+        .map(({ record, holder }) => shown(record, describeHolder(holder))),
     ];
   });
 }
@@ -102,9 +107,11 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
   const sources = askersOf(hostname, preview, view);
   const names = namesOf(preview).filter((name) => name.hostname === hostname);
   const pressing = names.find(({ outcome }) => outcome !== "unchanged") ?? names[0];
-  const advice = wanted.warnings
-    .filter(({ reason, message }) => reason !== "HostnameTaken" && message.startsWith(`${hostname} `))
-    .map(({ about, message }) => `${describeSource(about)}: ${message}`);
+  const concerns = ({ about, reason, message }: Warning): boolean =>
+    reason === "AnnotationIgnored"
+      ? !isRouteKind(about.kind) || sources.some((source) => describeSource(source) === describeSource(about))
+      : reason !== "HostnameTaken" && message.startsWith(`${hostname} `);
+  const advice = wanted.warnings.filter(concerns).map(({ about, message }) => `${describeSource(about)}: ${message}`);
   return {
     namespace: resource.metadata.namespace,
     name: resource.metadata.name,

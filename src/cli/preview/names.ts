@@ -6,9 +6,9 @@ import type { RecordValues } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
 import { describeHolder, mainObstacle } from "../../ownership/describe.ts";
 import { type Action, actionOf, type Change } from "../../plan/change.ts";
-import { wantedRecords } from "../../plan/converge.ts";
 import { describePlan, summarise } from "../../plan/gates.ts";
 import type { Decision, Verdict } from "../../plan/planner.ts";
+import { wantedRecords } from "../../sources/settings.ts";
 import type { Hold, Want } from "../../sources/want.ts";
 import type { Preview } from "./preview.ts";
 
@@ -72,7 +72,7 @@ function motiveOf({ kind }: Change, { holding, want }: Decision): string | undef
         : "adopts an unmarked record";
     }
     case "restore-claim":
-      return "restores the missing claim";
+      return holding.claims.length > 0 ? "notes in the claim whose name it is" : "restores the missing claim";
     case "withdraw":
       return want ? `it has moved to zone ${want.zone}` : undefined;
     case "yield":
@@ -105,7 +105,7 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
 function undecided(want: Want): NameReport {
   const standing: Standing = want.state === "held" ? held(want.hold) : { outcome: "wanted" };
   const { hostname, zone, source } = want;
-  return { hostname, zone, ...standing, source: plainSource(source), wanted: wantedBy(want), changes: [] };
+  return { hostname, zone, ...standing, source: source && plainSource(source), wanted: wantedBy(want), changes: [] };
 }
 
 export function namesOf(preview: Preview): NameReport[] {

@@ -7,13 +7,15 @@ import type { Accounts } from "../../cloudflare/accounts.ts";
 import { type Access, accessWith } from "../../controller/access.ts";
 import { needsCleanup } from "../../controller/cleanup.ts";
 import { referencedTunnel } from "../../controller/credentials.ts";
+import { inactiveZoneRemarks } from "../../controller/findings.ts";
 import { observe, observeRemains, recordedSources } from "../../controller/observe.ts";
 import { gatesOf, isDeleted } from "../../controller/schedule.ts";
 import { type Survey, zoneCause } from "../../controller/survey.ts";
 import { recordedZones } from "../../controller/zones.ts";
-import { adoptionOf } from "../../ownership/adoption.ts";
 import { type Owner, ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import type { GateResult } from "../../plan/gates.ts";
+import { annotationErrors, deletionPolicyOf } from "../../plan/rules.ts";
+import { Takeovers } from "../../plan/takeovers.ts";
 import { tunnelOf } from "../../sources/scope.ts";
 import { resourceTarget } from "../../sources/settings.ts";
 import { NOTHING_WANTED, type Wanted } from "../../sources/want.ts";
@@ -36,10 +38,16 @@ export interface Preview {
 
 async function surveyOf(resource: CloudflareDns, view: ClusterView, owner: Owner, access: Access): Promise<Survey> {
   const status = ownStatus(resource);
-  const input = { owner, access, sources: recordedSources(status), recordedZones: [...recordedZones(status).values()] };
+  const zones = [...recordedZones(status).values()];
+  const input = { resource, owner, access, sources: recordedSources(status), recordedZones: zones };
   if (isDeleted(resource)) return observeRemains(input);
+  const takeovers = new Takeovers(status);
+  takeovers.follow(resource);
   // Each zone is listed once, however many resources use it.
-  return (await observe({ ...input, resource, cluster: { view }, maxAgeMs: Number.POSITIVE_INFINITY })).survey;
+  const maxAgeMs = Number.POSITIVE_INFINITY;
+  const { survey } = await observe({ ...input, cluster: { view }, maxAgeMs, wasOurs: takeovers.wasOurs });
+  await survey.reread(survey.changes.filter(({ zoneId }) => survey.visitOf(zoneId)?.isRestless));
+  return survey;
 }
 
 async function withOwner(
@@ -75,7 +83,7 @@ async function online(resource: CloudflareDns, prefix: string, world: World, acc
   const refused = first[1].visits.some(({ problem }) => problem?.reason === "TokenRefused");
   const [owner, survey] = refused && fallback ? await readWith(fallback) : first;
   const gates = gatesOf(resource, ownStatus(resource), survey, { due: Number.POSITIVE_INFINITY, recent: 0 });
-  const warnings = primary.warning ? [primary.warning] : [];
+  const warnings = inactiveZoneRemarks(survey).concat(primary.warning ?? []);
   return { resource, wanted: survey.wanted, live: { owner, survey, gates }, warnings, errors: zoneErrors(survey) };
 }
 
@@ -96,7 +104,8 @@ async function look(resource: CloudflareDns, world: World, accounts: Accounts | 
   const prefix = prefixOf(resource);
   try {
     if (isDeleted(resource) && !needsCleanup(resource)) return offline(resource, "", world);
-    if (prefix.error !== undefined) throw new Error(prefix.error);
+    const error = prefix.error ?? (isDeleted(resource) ? deletionPolicyOf(resource).error : undefined);
+    if (prefix.error !== undefined || error !== undefined) throw new Error(error);
     if (accounts) return await online(resource, prefix.value, world, accounts);
     if (!isDeleted(resource)) referencedTunnel(resource, world.view);
     return offline(resource, prefix.value, world);
@@ -114,13 +123,14 @@ export async function previewOf(
   const preview = await look(resource, world, accounts);
   const { warnings, errors } = preview;
   if (isDeleted(resource)) {
-    const fate = needsCleanup(resource) ? "its records go with it" : "no record goes with it";
+    const fate =
+      needsCleanup(resource) && deletionPolicyOf(resource).value ? "its records go with it" : "no record goes with it";
     return { ...preview, warnings: [`the resource is being deleted, and ${fate}`, ...warnings] };
   }
   const invalidTarget = resourceTarget(resource, undefined)?.error ?? [];
   return {
     ...preview,
-    warnings: warnings.concat(adoptionOf(resource.metadata.annotations).errors),
-    errors: errors.concat(invalidTarget, world.gaps(resource)),
+    warnings: warnings.concat(annotationErrors(resource)),
+    errors: errors.concat(invalidTarget, preview.wanted.holdRouteNames?.reason ?? [], world.gaps(resource)),
   };
 }

@@ -1,7 +1,7 @@
 // `cfdns sweep`: who holds what in one zone.
 import { asProblem, Problem } from "../../api/reasons.ts";
 import { DEFAULT_PREFIX } from "../../api/spec.ts";
-import { SMALL_BATCH } from "../../cloudflare/calls.ts";
+import { SMALL_BATCH, unevenListing } from "../../cloudflare/calls.ts";
 import { type Access, accessWith } from "../../controller/access.ts";
 import { zoneCause } from "../../controller/survey.ts";
 import { ZoneVisit } from "../../controller/visit.ts";
@@ -20,6 +20,7 @@ export interface SweepOptions {
   readonly claimPrefix?: string;
   readonly externalDnsTxtPrefix?: string;
   readonly externalDnsTxtSuffix?: string;
+  readonly externalDnsTxtWildcard?: string;
 }
 
 async function readZone({ zone: name, zoneId }: SweepOptions, access: Access): Promise<ZoneVisit> {
@@ -29,6 +30,7 @@ async function readZone({ zone: name, zoneId }: SweepOptions, access: Access): P
   if (visit.problem?.reason === "ZoneMismatch")
     throw new Problem("ZoneMismatch", `--zone-id ${id} is another zone's ID`);
   if (visit.problem) throw visit.problem;
+  if (visit.isRestless) throw unevenListing();
   return visit;
 }
 
@@ -45,6 +47,7 @@ export async function sweep(options: SweepOptions): Promise<Result> {
   const { affix } = adoptionOf({
     [KEYS.externalDnsTxtPrefix]: options.externalDnsTxtPrefix ?? "",
     [KEYS.externalDnsTxtSuffix]: options.externalDnsTxtSuffix ?? "",
+    [KEYS.externalDnsTxtWildcard]: options.externalDnsTxtWildcard ?? "",
   });
   const holders = holdersIn(records, options.claimPrefix ?? DEFAULT_PREFIX, affix);
   const report = { zone: zone.name, zoneId: zone.id, holders };

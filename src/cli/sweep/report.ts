@@ -43,15 +43,13 @@ function identityOf(holder: Holder): string {
 function itemsAt(zone: ZoneRecords, hostname: string, prefix: string, affix: Affix): Item[] {
   // From the viewpoint of an owner that no marker can name, everything is someone else's.
   const { foreign } = holdingOf(zone, hostname, { owner: { id: "", prefix, claim: "" }, affix, seeksRegistries: true });
-  return foreign
-    .filter(({ holder }) => holder.kind !== "delegation")
-    .map(({ record, holder }) => ({
-      record,
-      holder,
-      paired: foreign.some(
-        (other) => isData(other.record) !== isData(record) && identityOf(other.holder) === identityOf(holder),
-      ),
-    }));
+  return foreign.map(({ record, holder }) => ({
+    record,
+    holder,
+    paired: foreign.some(
+      (other) => isData(other.record) !== isData(record) && identityOf(other.holder) === identityOf(holder),
+    ),
+  }));
 }
 
 /** Who wrote a TXT record that no address or CNAME record has led to, if it is a marker at all. */

@@ -1,0 +1,64 @@
+// Two resources that adopt from each other would pass a name back and forth. So a name that a listed
+// owner has taken is left with it, until the list changes.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { valueAt } from "../api/metadata.ts";
+import type { Status } from "../api/status.ts";
+import { KEYS } from "../keys/registry.ts";
+import { shortHash } from "./change.ts";
+import { type Decision, isMarked } from "./planner.ts";
+
+/** About 100 KB of the status. Any more are remembered until a restart. */
+const MAX_SAVED = 10_000;
+
+function digestOfName(hostname: string): string {
+  return shortHash(hostname, 10);
+}
+
+function digestOfList({ metadata }: CloudflareDns): string | undefined {
+  const list = valueAt(metadata.annotations, KEYS.adoptFrom);
+  return list ? shortHash(list, 10) : undefined;
+}
+
+/** The names that a resource has had, and has lost, under one value of its adopt-from annotation. */
+export class Takeovers {
+  #from: string | undefined;
+  #had: Set<string>;
+  readonly #lost: Set<string>;
+
+  constructor({ adoption, records = [] }: Status) {
+    this.#from = adoption?.from;
+    this.#had = new Set(adoption ? records.filter(({ recordId }) => recordId).map(({ hostname }) => hostname) : []);
+    this.#lost = new Set(adoption?.lost?.split(" "));
+  }
+
+  get saved(): Status["adoption"] {
+    if (this.#from === undefined) return undefined;
+    return { from: this.#from, lost: [...this.#lost].sort().slice(0, MAX_SAVED).join(" ") || undefined };
+  }
+
+  /** Starts over if the annotation has changed, and returns whether it now lists anyone new or different. */
+  follow(resource: CloudflareDns): boolean {
+    const from = digestOfList(resource);
+    if (from === this.#from) return false;
+    this.#from = from;
+    this.#had.clear();
+    this.#lost.clear();
+    return from !== undefined;
+  }
+
+  readonly wasOurs = (hostname: string): boolean =>
+    this.#had.has(hostname) || (this.#lost.size > 0 && this.#lost.has(digestOfName(hostname)));
+
+  note(decisions: readonly Decision[], isOutOfSight: (hostname: string) => boolean): void {
+    if (this.#from === undefined) return;
+    const had = new Set([...this.#had].filter(isOutOfSight));
+    for (const { hostname, holding, verdict, want } of decisions) {
+      if (verdict.kind === "blocked" && verdict.wasTaken) this.#lost.add(digestOfName(hostname));
+      else if (isMarked(holding)) {
+        had.add(hostname);
+        if (this.#lost.size > 0) this.#lost.delete(digestOfName(hostname));
+      } else if (want && verdict.kind !== "wanted" && this.#had.has(hostname)) had.add(hostname);
+    }
+    this.#had = had;
+  }
+}
