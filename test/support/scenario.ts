@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { auditBatch, type Violation } from "./batch-audit.ts";
 import { Child, type ChildOptions, type Outcome } from "./child.ts";
 import type { LoggedRequest } from "./cloudflare/faults.ts";
-import { isBatch } from "./cloudflare/model.ts";
+import { type CloudflareModel, isBatch } from "./cloudflare/model.ts";
 import type { DnsRecord, RecordInput } from "./cloudflare/record.ts";
 import { CloudflareServer } from "./cloudflare/server.ts";
 import type { Zone, ZoneOptions } from "./cloudflare/zone.ts";
@@ -25,6 +25,8 @@ export interface ScenarioOptions {
   command: string;
   /** For example.com, which is on the Free plan by default. */
   zone?: ZoneOptions;
+  /** What the stand-in serves. By default a new model, with its fixed sequence of IDs. */
+  model?: CloudflareModel;
   /** False skips reading the cluster before each batch, which a benchmark would otherwise measure. */
   auditBatches?: boolean;
 }
@@ -81,7 +83,7 @@ export class Scenario {
   }
 
   static async start(options: ScenarioOptions): Promise<Scenario> {
-    const scenario = new Scenario(options, await CloudflareServer.start());
+    const scenario = new Scenario(options, await CloudflareServer.start(options.model));
     await scenario.#createNamespace(scenario.namespace);
     await scenario.kube.create(scenario.make.secret(scenario.token));
     return scenario;
