@@ -9,7 +9,8 @@ const NAME = "cfdns";
 const DURATION_SECONDS = 15;
 const RENEW_WITHIN_MS = 10_000;
 const RETRY_MS = 2000;
-const REQUEST_DEADLINE_MS = 4000;
+/** A renewal counts from its start and must last until the next is answered, so a slower one is of no use. */
+const REQUEST_DEADLINE_MS = RENEW_WITHIN_MS / 2;
 
 const leaseSchema = z.object({
   metadata: z.looseObject({ resourceVersion: z.string() }),
@@ -35,6 +36,8 @@ export class LeaderElection {
   readonly #identity: string;
   readonly #log: Logger;
   #renewedAt = Number.NEGATIVE_INFINITY;
+  /** The Lease as we last wrote it. Its resourceVersion makes a renewal safe without a read. */
+  #held: Lease | undefined;
   /** Another holder's lease is timed on our clock from when we saw it change, so clock skew does not matter. */
   #seen = { record: "", at: 0 };
 
@@ -60,6 +63,7 @@ export class LeaderElection {
       onChange(leading);
     };
     while (!stop.aborted) {
+      const nextRound = performance.now() + RETRY_MS;
       const renewedAt = await this.#campaign().catch((error: Error) => {
         if (!hasStatus(error, 409)) this.#log.warn({ error: error.message }, "the Lease could not be read or written");
         return this.#renewedAt;
@@ -68,7 +72,7 @@ export class LeaderElection {
       if (!this.isLeader) announce(false);
       this.#renewedAt = renewedAt;
       announce(this.isLeader);
-      await sleep(RETRY_MS, undefined, { signal: stop }).catch(() => undefined);
+      await sleep(Math.max(0, nextRound - performance.now()), undefined, { signal: stop }).catch(() => undefined);
     }
     await this.#release().catch((error: Error) =>
       this.#log.warn({ error: error.message }, "the Lease was not released"),
@@ -77,12 +81,25 @@ export class LeaderElection {
 
   /** Returns the time from which the Lease is ours. */
   async #campaign(): Promise<number> {
-    const began = performance.now();
+    if (this.#held) {
+      try {
+        return await this.#claim(this.#held);
+      } catch (error) {
+        if (!hasStatus(error, 404, 409)) throw error;
+        // It may still be ours: a renewal whose reply was lost changes it too.
+        this.#held = undefined;
+      }
+    }
     const lease = await this.#read();
-    const ours = lease?.spec.holderIdentity === this.#identity;
-    if (lease && !ours && !this.#isFree(lease)) return Number.NEGATIVE_INFINITY;
-    const now = microTime();
-    await this.#write(lease, {
+    if (lease && !this.#isOurs(lease) && !this.#isFree(lease)) return Number.NEGATIVE_INFINITY;
+    return this.#claim(lease);
+  }
+
+  /** Returns when the write began, which is before any rival can start to time it. */
+  async #claim(lease: Lease | undefined): Promise<number> {
+    const [began, now] = [performance.now(), microTime()];
+    const ours = lease && this.#isOurs(lease);
+    this.#held = await this.#write(lease, {
       holderIdentity: this.#identity,
       leaseDurationSeconds: DURATION_SECONDS,
       acquireTime: ours ? lease.spec.acquireTime : now,
@@ -90,6 +107,10 @@ export class LeaderElection {
       leaseTransitions: (lease?.spec.leaseTransitions ?? 0) + (lease && !ours ? 1 : 0),
     });
     return began;
+  }
+
+  #isOurs({ spec }: Lease): boolean {
+    return spec.holderIdentity === this.#identity;
   }
 
   #isFree({ spec }: Lease): boolean {
@@ -105,7 +126,7 @@ export class LeaderElection {
     if (!this.isLeader) return;
     this.#renewedAt = Number.NEGATIVE_INFINITY;
     const lease = await this.#read();
-    if (lease?.spec.holderIdentity === this.#identity) await this.#write(lease, { ...lease.spec, holderIdentity: "" });
+    if (lease && this.#isOurs(lease)) await this.#write(lease, { ...lease.spec, holderIdentity: "" });
   }
 
   async #read(): Promise<Lease | undefined> {
@@ -114,9 +135,10 @@ export class LeaderElection {
     return lease === undefined ? undefined : leaseSchema.parse(lease);
   }
 
-  async #write(lease: Lease | undefined, spec: Lease["spec"]): Promise<void> {
+  async #write(lease: Lease | undefined, spec: Lease["spec"]): Promise<Lease> {
     const path = pathOf(API_VERSION, "leases", { namespace: this.#namespace, name: lease ? NAME : "" });
     const body = { apiVersion: API_VERSION, kind: "Lease", metadata: lease?.metadata ?? { name: NAME }, spec };
-    await this.#client.request(lease ? "PUT" : "POST", path, { body, deadlineMs: REQUEST_DEADLINE_MS });
+    const options = { body, deadlineMs: REQUEST_DEADLINE_MS };
+    return leaseSchema.parse(await this.#client.request(lease ? "PUT" : "POST", path, options));
   }
 }

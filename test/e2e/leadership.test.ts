@@ -7,13 +7,12 @@ const APP = "app.example.com";
 const flags = { "leader-elect": true } as const;
 const SLOW = { timeoutMs: 60_000, intervalMs: 250 };
 
+function leaseRef({ namespace }: Scenario) {
+  return { apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata: { name: "cfdns", namespace } };
+}
+
 async function lease(s: Scenario) {
-  const ref = {
-    apiVersion: "coordination.k8s.io/v1",
-    kind: "Lease",
-    metadata: { name: "cfdns", namespace: s.namespace },
-  };
-  return (await s.kube.get(ref)).spec;
+  return (await s.kube.get(leaseRef(s))).spec;
 }
 
 test("SIGTERM finishes the batch in flight, sends no other, and hands over to a ready standby", async ({
@@ -43,6 +42,21 @@ test("SIGTERM finishes the batch in flight, sends no other, and hands over to a 
 
   expect(await standby.stop("SIGTERM")).toMatchObject({ code: 0 });
   expect(await lease(s)).toMatchObject({ holderIdentity: "", leaseTransitions: 1 });
+});
+
+test("an edit to the Lease does not end the term, and another holder does", async ({ scenario: s }) => {
+  const controller = await s.run({ flags });
+  await s.eventually(async () => expect(await controller.metric("cfdns_leader")).toBe(1));
+  await s.kube.patch(leaseRef(s), { metadata: { labels: { team: "edge" } } });
+  const edited = await lease(s);
+  await s.eventually(async () => expect(await lease(s)).not.toEqual(edited));
+  expect(controller.output).not.toContain("no longer leading");
+  await s.kube.patch(leaseRef(s), { spec: { holderIdentity: "rival" } });
+  await s.eventually(() => expect(controller.output).toContain("no longer leading"));
+  expect(await s.kube.get(leaseRef(s))).toMatchObject({
+    metadata: { labels: { team: "edge" } },
+    spec: { holderIdentity: "rival" },
+  });
 });
 
 test("a leader that freezes in a pass is replaced, and writes nothing when it thaws", async ({ scenario: s }) => {

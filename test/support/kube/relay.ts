@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
+import { Transform } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { LOOPBACK, listen } from "../loopback.ts";
 
 /** A TCP relay to a loopback port, for breaking the network between one client and its server. */
@@ -7,6 +9,8 @@ export class Relay {
   port = 0;
   /** How many connections it has been offered. */
   connections = 0;
+  /** How long each request is held up. A connection's first bytes are not, so a TLS handshake adds nothing. */
+  latencyMs = 0;
   #state: "open" | "cut" | "silent" = "open";
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer();
@@ -47,9 +51,22 @@ export class Relay {
     if (this.#state === "silent") client.resume();
     if (this.#state !== "open") return;
     const server = this.#track(connect(targetPort, LOOPBACK));
-    client.pipe(server).pipe(client);
+    client.pipe(this.#delay()).pipe(server).pipe(client);
     client.on("close", () => server.destroySoon());
     server.on("close", () => client.destroySoon());
+  }
+
+  #delay(): Transform {
+    let passed: Promise<unknown> | undefined;
+    const delay: Transform = new Transform({
+      transform: (chunk, _encoding, next) => {
+        const due = passed && this.latencyMs > 0 ? sleep(this.latencyMs) : undefined;
+        passed = Promise.all([passed, due]).then(() => delay.push(chunk));
+        next();
+      },
+      flush: (done) => void Promise.resolve(passed).then(() => done()),
+    });
+    return delay;
   }
 
   #track(socket: Socket): Socket {
