@@ -1,14 +1,17 @@
 // JSON requests to the API server on client-node's authentication and HTTP layer. Its generated
 // clients would give each kind a different shape, and cost tens of MiB for models that cfdns never uses.
-import { HttpMethod, RequestContext } from "@kubernetes/client-node/dist/gen/http/http.js";
+import { HttpMethod, RequestContext, type ResponseBody } from "@kubernetes/client-node/dist/gen/http/http.js";
 import { IsomorphicFetchHttpLibrary } from "@kubernetes/client-node/dist/gen/http/isomorphic-fetch.js";
-import { Watch } from "@kubernetes/client-node/dist/watch.js";
 import { z } from "zod";
 import { clip, printable } from "../dns/text.ts";
-import type { PooledConfig } from "./config.ts";
+import { linesOf } from "./lines.ts";
+import type { PooledConfig } from "./pooled-config.ts";
 
 const DEADLINE_MS = 20_000;
 const failureSchema = z.object({ message: z.string() });
+const eventSchema = z.object({ type: z.string(), object: z.unknown() });
+
+type Method = "GET" | "POST" | "PUT" | "PATCH";
 
 /** `status` is 0 when no reply arrived. */
 export class KubeError extends Error {
@@ -41,13 +44,10 @@ export interface WatchOptions {
   readonly timeoutSeconds: number;
   readonly signal: AbortSignal;
   readonly onOpen: () => void;
-  readonly onEvent: (type: string, object: unknown) => void;
+  readonly onEvent: (event: WatchEvent) => void;
 }
 
-function noReply(cause: unknown): KubeError {
-  const { message, cause: inner, statusCode = 0 } = cause as Error & { statusCode?: number };
-  return new KubeError(statusCode, inner instanceof Error ? inner.message : message, { cause });
-}
+export type WatchEvent = z.infer<typeof eventSchema>;
 
 function failureMessage(status: number, text: string): string {
   try {
@@ -75,62 +75,79 @@ export class KubeClient {
   }
 
   /** A PATCH is a merge patch. */
-  async request(
-    method: "GET" | "POST" | "PUT" | "PATCH",
-    path: string,
-    options: RequestOptions = {},
-  ): Promise<unknown> {
+  async request(method: Method, path: string, options: RequestOptions = {}): Promise<unknown> {
+    const body = await this.#send(method, path, options, AbortSignal.timeout(options.deadlineMs ?? DEADLINE_MS));
+    return JSON.parse(await body.text().catch(this.#noReply));
+  }
+
+  /**
+   * Resolves when the server or `signal` ends the watch. Rejects when it breaks or outlives its timeout in silence,
+   * and on a line that is no event or a callback that throws, both of which client-node's `Watch` would swallow.
+   */
+  async watch(path: string, { resourceVersion, timeoutSeconds, signal, onOpen, onEvent }: WatchOptions): Promise<void> {
+    if (signal.aborted) return;
+    const connection = new AbortController();
+    const close = (): void => connection.abort();
+    const silence = setTimeout(
+      () => connection.abort(new Error("the connection went silent")),
+      (timeoutSeconds + 5) * 1000,
+    );
+    signal.addEventListener("abort", close);
+    try {
+      const query = {
+        watch: "true",
+        allowWatchBookmarks: "true",
+        resourceVersion,
+        timeoutSeconds: `${timeoutSeconds}`,
+      };
+      const body = await this.#send("GET", path, { query }, connection.signal);
+      silence.refresh();
+      onOpen();
+      for await (const line of linesOf(this.#chunks(body, signal))) {
+        silence.refresh();
+        onEvent(eventSchema.parse(JSON.parse(line)));
+      }
+    } catch (error) {
+      if (!(signal.aborted && hasStatus(error, 0))) throw error;
+    } finally {
+      clearTimeout(silence);
+      signal.removeEventListener("abort", close);
+      close();
+    }
+  }
+
+  async *#chunks(body: ResponseBody, signal: AbortSignal): AsyncGenerator<Uint8Array> {
+    try {
+      yield* body.stream() ?? [];
+    } catch (error) {
+      // A watch that we ended says nothing about the pool.
+      if (!signal.aborted) this.#noReply(error);
+    }
+  }
+
+  /** Returns the body of a success. */
+  async #send(method: Method, path: string, options: RequestOptions, signal: AbortSignal): Promise<ResponseBody> {
     const context = new RequestContext(this.server + path, HttpMethod[method]);
     for (const [name, value] of Object.entries(options.query ?? {})) if (value) context.setQueryParam(name, value);
     context.setHeaderParam("Accept", "application/json");
     // Compressing a large status costs the API server more time than it saves.
     context.setHeaderParam("Accept-Encoding", "identity");
     context.setHeaderParam("User-Agent", "cfdns");
-    context.setSignal(AbortSignal.timeout(options.deadlineMs ?? DEADLINE_MS));
+    context.setSignal(signal);
     if (options.body !== undefined) {
       context.setHeaderParam("Content-Type", method === "PATCH" ? "application/merge-patch+json" : "application/json");
       context.setBody(JSON.stringify(options.body));
     }
-    const { status, text } = await this.#exchange(context);
-    if (status < 300) return JSON.parse(text);
-    if (status === 401) this.#config.renewPool();
-    throw new KubeError(status, failureMessage(status, text));
+    await this.#config.applySecurityAuthentication(context).catch(this.#noReply);
+    const { httpStatusCode: status, body } = await this.#http.send(context).toPromise().catch(this.#noReply);
+    if (status < 300) return body;
+    if (status === 401) this.#config.noteRefusal(context);
+    throw new KubeError(status, failureMessage(status, await body.text().catch(this.#noReply)));
   }
 
-  /** Resolves when the server or `signal` ends the watch, and rejects when it breaks or outlives its timeout in silence. */
-  watch(path: string, { resourceVersion, timeoutSeconds, signal, onOpen, onEvent }: WatchOptions): Promise<void> {
-    // The field is private in the types, but it is the only way to set how long a watch may be silent.
-    const watch = new Watch(this.#config);
-    Object.assign(watch, { requestTimeoutMs: (timeoutSeconds + 5) * 1000 });
-    return new Promise((resolve, reject) => {
-      const end = (error: unknown): void => {
-        if (!error || signal.aborted) return resolve();
-        this.#config.renewPool();
-        reject(noReply(error));
-      };
-      // Without waiting for `Watch`, which cannot be interrupted while it connects.
-      signal.addEventListener("abort", () => resolve());
-      const deliver = (type: string, object: unknown): void => {
-        if (!signal.aborted) onEvent(type, object);
-      };
-      watch
-        .watch(path, { resourceVersion, timeoutSeconds, allowWatchBookmarks: true }, deliver, end)
-        .then((connection) => {
-          if (signal.aborted) connection.abort();
-          signal.addEventListener("abort", () => connection.abort());
-          if (!connection.signal.aborted) onOpen();
-        }, end);
-    });
-  }
-
-  async #exchange(context: RequestContext): Promise<{ status: number; text: string }> {
-    try {
-      await this.#config.applySecurityAuthentication(context);
-      const response = await this.#http.send(context).toPromise();
-      return { status: response.httpStatusCode, text: await response.body.text() };
-    } catch (error) {
-      this.#config.renewPool();
-      throw noReply(error);
-    }
-  }
+  readonly #noReply = (cause: unknown): never => {
+    this.#config.renewPool();
+    const { message, cause: inner } = cause as Error;
+    throw new KubeError(0, inner instanceof Error ? inner.message : message, { cause });
+  };
 }

@@ -34,6 +34,8 @@ export class Informer<K extends Kind> {
   readonly #client: KubeClient;
   readonly #log: Logger;
   readonly #hooks: InformerHooks<K>;
+  /** For each change on which `onChange` threw, the object before it. A relist would not find these again. */
+  readonly #undelivered = new Map<string, Projections[K] | undefined>();
   #state: InformerState = "starting";
   #apiVersion: string | undefined;
   #resourceVersion: string | undefined;
@@ -92,23 +94,22 @@ export class Informer<K extends Kind> {
 
   async #follow(signal: AbortSignal): Promise<void> {
     if (this.#resourceVersion === undefined) await this.#relist();
+    this.#redeliver();
     if (this.#apiVersion === undefined || this.#resourceVersion === undefined) {
       this.#heard();
       return sleep(DISCOVERY_INTERVAL_MS, undefined, { signal }).catch(() => undefined);
     }
-    let failure: KubeError | undefined;
     await this.#client.watch(pathOf(this.#apiVersion, KINDS[this.kind].plural), {
       resourceVersion: this.#resourceVersion,
       timeoutSeconds: Math.round(MIN_WATCH_SECONDS * (1 + Math.random() / 2)),
       signal,
       onOpen: () => this.#heard(),
-      onEvent: (type, object) => {
+      onEvent: ({ type, object }) => {
         if (type !== "ERROR") return this.#apply(type, object);
         const { code, message } = watchErrorSchema.parse(object);
-        failure = new KubeError(code, message);
+        throw new KubeError(code, message);
       },
     });
-    if (failure) throw failure;
   }
 
   async #relist(): Promise<void> {
@@ -155,7 +156,20 @@ export class Informer<K extends Kind> {
     if (before === after) return;
     if (after) this.#objects.set(key, after);
     else this.#objects.delete(key);
-    this.#hooks.onChange(key, before, after);
+    try {
+      this.#hooks.onChange(key, before, after);
+    } catch (error) {
+      if (!this.#undelivered.has(key)) this.#undelivered.set(key, before);
+      throw error;
+    }
+  }
+
+  #redeliver(): void {
+    for (const [key, before] of this.#undelivered) {
+      const after = this.#objects.get(key);
+      if (before !== after) this.#hooks.onChange(key, before, after);
+      this.#undelivered.delete(key);
+    }
   }
 
   #heard(): void {
@@ -168,7 +182,10 @@ export class Informer<K extends Kind> {
     // Only a lost connection leaves the position in the stream valid.
     if (!hasStatus(error, 0, 429, 503)) this.#resourceVersion = undefined;
     const level = hasStatus(error, 410) ? "info" : "warn";
-    this.#log[level]({ error: (error as Error).message }, "the watch failed; withdrawals wait until it is back");
+    // Anything but a KubeError is a fault of ours, so its stack is wanted.
+    const { message, stack } = error as Error;
+    const details = { error: message, stack: error instanceof KubeError ? undefined : stack };
+    this.#log[level](details, "the watch failed; withdrawals wait until it is back");
     this.#hooks.onRestart();
     this.#enter(!this.#listed || hasStatus(error, 403) ? "unreadable" : "broken");
   }

@@ -25,16 +25,16 @@ export class Cluster {
     this.kube = new KubeClient({ ...access, ca: readFileSync(access.caFile, "utf8") });
   }
 
-  /** Writes a kubeconfig and returns its path. Give a relay's port to connect through it. */
-  kubeconfig(options: { token?: string; port?: number; namespace?: string } = {}): string {
-    const { token = this.access.token, port = this.access.port, namespace } = options;
+  /** Writes a kubeconfig and returns its path. Give a relay's port to connect through it. `user` replaces the token. */
+  kubeconfig(options: { token?: string; port?: number; namespace?: string; user?: object } = {}): string {
+    const { token = this.access.token, port = this.access.port, namespace, user = { token } } = options;
     const name = "test";
     const server = `https://${LOOPBACK}:${port}`;
     const config = {
       apiVersion: "v1",
       kind: "Config",
       clusters: [{ name, cluster: { server, "certificate-authority": this.access.caFile } }],
-      users: [{ name, user: { token } }],
+      users: [{ name, user }],
       contexts: [{ name, context: { cluster: name, user: name, namespace } }],
       "current-context": name,
     };
