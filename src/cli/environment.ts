@@ -1,5 +1,6 @@
 // The process's environment variables, read in this one place.
 import { homedir } from "node:os";
+import { fetchThrough, isProxyUrl } from "../cloudflare/proxy.ts";
 import { sdkTransport, type Transport } from "../cloudflare/transport.ts";
 import { quote } from "../dns/text.ts";
 import { KubeClient } from "../kube/client.ts";
@@ -12,10 +13,29 @@ export function connectToCluster(kubeconfig: string | undefined): KubeClient {
   );
 }
 
+/** The spelling that is set, and its value. As in kubectl, upper case wins. */
+function eitherCase(upper: string): { name: string; value: string } {
+  const name = process.env[upper]?.trim() ? upper : upper.toLowerCase();
+  return { name, value: process.env[name]?.trim() ?? "" };
+}
+
+function proxyUrl(): string {
+  const { name, value } = eitherCase("HTTPS_PROXY");
+  if (!value) return "";
+  // curl and kubectl take a bare host and port too.
+  const url = value.includes("://") ? value : `http://${value}`;
+  if (isProxyUrl(url)) return url;
+  // The value is not quoted, since it may hold a password.
+  throw new Error(
+    `${name} must look like http[s]://[user:password@]host[:port], with user and password percent-encoded`,
+  );
+}
+
 export function cloudflareConnector(): (token: string) => Transport {
   const baseUrl = process.env.CLOUDFLARE_BASE_URL?.trim() || undefined;
   if (baseUrl !== undefined && !/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? "")) {
     throw new Error(`CLOUDFLARE_BASE_URL ${quote(baseUrl)} is not an http or https URL`);
   }
-  return (token) => sdkTransport(token, baseUrl);
+  const fetch = fetchThrough({ url: proxyUrl(), except: eitherCase("NO_PROXY").value });
+  return (token) => sdkTransport(token, baseUrl, fetch);
 }

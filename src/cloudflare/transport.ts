@@ -6,6 +6,7 @@ import { BaseCloudflared } from "cloudflare/resources/zero-trust/tunnels/cloudfl
 import { BaseZones } from "cloudflare/resources/zones/zones";
 import { createClient } from "cloudflare/tree-shakable";
 import type { RecordValues } from "../dns/records.ts";
+import type { Fetch } from "./proxy.ts";
 
 export const PAGE_SIZE = 5000;
 const DEADLINE_MS = 30_000;
@@ -41,10 +42,11 @@ export interface ApiReply {
 /** Rejects only when no complete reply arrived. */
 export type Transport = (request: ApiRequest) => Promise<ApiReply>;
 
-export function sdkTransport(token: string, baseUrl: string | undefined): Transport {
+export function sdkTransport(token: string, baseUrl: string | undefined, fetch: Fetch): Transport {
   const client = createClient({
     resources: [BaseRecords, ZoneUsage, BaseZones, BaseCloudflared],
     baseURL: baseUrl ?? null,
+    fetch,
     apiToken: token,
     // Left undefined, these would be taken from the environment and sent along.
     apiKey: null,

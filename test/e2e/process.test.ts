@@ -19,6 +19,7 @@ test("each mistake at start-up gives one line that names it", async ({ scenario:
     [[], "POD_NAMESPACE"],
     [[], "namespace absent does not exist", { POD_NAMESPACE: "absent" }],
     [[installed], "CLOUDFLARE_BASE_URL", { CLOUDFLARE_BASE_URL: "127.0.0.1:1" }],
+    [[installed], "HTTPS_PROXY must look like", { HTTPS_PROXY: `http://me:${s.token}@127.0.0.1:port` }],
     [[installed, `--metrics-bind-address=${new URL(s.cloudflare.baseUrl).host}`], "cannot serve metrics"],
   ];
   for (const [args, cause, env] of mistakes) {
