@@ -66,8 +66,7 @@ export class Journal {
     this.#resource = resource;
     this.#status = ownStatus(resource);
     this.#zones = recordedZones(this.#status);
-    for (const { id, name } of this.#zones.values())
-      if (memory.awaitingReads.has(id)) this.#zones.set(id, { id, name });
+    for (const zone of memory.unextendedZones.values()) if (this.#zones.has(zone.id)) this.#zones.set(zone.id, zone);
     this.#open = (this.#status.pendingWrites ?? []).filter(({ operationId }) => !memory.answered.has(operationId));
   }
 
@@ -193,10 +192,10 @@ export class Journal {
     if (zones && !this.#status.zones) throw crdOutdated();
   }
 
-  /** For a pass that stopped early: the zones and intents stay as they were saved. */
+  /** For a pass that stopped early: the intents stay as they were saved. */
   async saveHalted(fields: Status): Promise<void> {
     const unanswered = this.#status.pendingWrites?.filter(({ operationId }) => !this.#memory.answered.has(operationId));
-    const zones = this.#status.zones?.map((zone) => this.#withUnseenWrites(zone));
+    const zones = this.#status.zones && nonEmpty(this.zones);
     await this.#write({ ...this.#status, zones, pendingWrites: nonEmpty(unanswered ?? []), ...fields }, true);
   }
 
@@ -205,13 +204,12 @@ export class Journal {
     const isNews = Object.keys(patch).some((field) => field !== "adoption");
     if (!isNews && (!("adoption" in patch) || this.#memory.crdDropsAdoption)) return;
     if (report && isNews) patch.lastSyncTime = timestamp();
-    const { awaitingReads } = this.#memory;
-    for (const { id, settlesAt } of next.zones ?? [])
-      if (settlesAt && !this.#zones.get(id)?.settlesAt) awaitingReads.add(id);
+    const { unextendedZones } = this.#memory;
+    const extended = [...this.#zones.values()].filter((zone) => this.#withUnseenWrites(zone) !== zone);
+    for (const zone of extended) unextendedZones.set(zone.id, zone);
     this.#adopt(await this.#store.patchStatus(this.#resource, patch));
     this.#status = this.#resource.status ?? {};
-    for (const id of awaitingReads)
-      if (!next.zones?.some((zone) => zone.id === id && zone.settlesAt)) awaitingReads.delete(id);
+    for (const id of unextendedZones.keys()) if (!extended.some((zone) => zone.id === id)) unextendedZones.delete(id);
     if (patch.adoption) this.#memory.crdDropsAdoption = !this.#status.adoption;
     const saved = new Set(this.#status.pendingWrites?.map(({ operationId }) => operationId));
     for (const operationId of this.#memory.answered)
@@ -234,7 +232,7 @@ export class Journal {
   }
 
   #awaitLateWrites(id: string): void {
-    this.#memory.awaitingReads.delete(id);
+    this.#memory.unextendedZones.delete(id);
     const settlesAt = new Date(Date.now() + this.#settleMs).toISOString();
     this.#zones.set(id, { id, name: this.#zones.get(id)?.name ?? id, settlesAt });
   }

@@ -1,5 +1,5 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import type { SourceRef } from "../api/status.ts";
+import type { SourceRef, ZoneStatus } from "../api/status.ts";
 import type { Account } from "../cloudflare/accounts.ts";
 import type { Insistence } from "../cloudflare/shared-read.ts";
 import { ownStatus } from "../ownership/owner.ts";
@@ -29,8 +29,8 @@ export class Memory {
   /** Operations in the saved status that are known not to be in flight. */
   readonly answered = new Set<string>();
   readonly unconfirmed = new UnconfirmedWrites();
-  /** The zones whose saved `settlesAt` stands only for writes in `unconfirmed`, and ends when those are seen. */
-  readonly awaitingReads = new Set<string>();
+  /** Zones whose saved `settlesAt` was extended for `unconfirmed` writes, as they are without that extension. */
+  readonly unextendedZones = new Map<string, ZoneStatus>();
   /** An older CRD has no `status.adoption`, and saving it at every pass would not help. */
   crdDropsAdoption = false;
   readonly takeovers: Takeovers;

@@ -52,17 +52,13 @@ export class Refusals {
 
   /** What was learnt of a change earlier stays, unless `details` says otherwise. */
   add(changes: readonly Change[], kind: RefusalKind, hold: Hold, { retryAt, ...details }: Details = {}): void {
-    const now = Date.now();
+    const groupOf = ({ zoneId }: Change): string => `${zoneId} ${kind}`;
     for (const change of changes) {
-      const group = `${change.zoneId} ${kind}`;
-      this.#byPlace.set(placeOf(change), {
-        ...this.of(change),
-        ...details,
-        kind,
-        hold,
-        group,
-        digest: digestOf(change),
-      });
+      const identity = { group: groupOf(change), digest: digestOf(change) };
+      this.#byPlace.set(placeOf(change), { ...this.of(change), ...details, kind, hold, ...identity });
+    }
+    const now = Date.now();
+    for (const group of new Set(changes.map(groupOf))) {
       const { failures = 0, until = 0 } = this.#backoffs.get(group) ?? {};
       if (until <= now)
         this.#backoffs.set(group, { failures: failures + 1, until: retryAt ?? now + backoffMs(failures + 1) });

@@ -9,8 +9,9 @@ import { Memory } from "../../src/controller/memory.ts";
 import { runPass } from "../../src/controller/pass.ts";
 import { CloudflareRig, finished, TOKEN } from "../cloudflare/rig.ts";
 import { mergePatch } from "../simulation/cluster.ts";
+import { ReadLag } from "../support/cloudflare/lag.ts";
 import type { ZoneOptions } from "../support/cloudflare/zone.ts";
-import { Manifests } from "../support/manifests.ts";
+import { listener, Manifests } from "../support/manifests.ts";
 
 const make = new Manifests("dns");
 const log = pino({ enabled: false });
@@ -33,7 +34,10 @@ export class PassRig extends CloudflareRig {
     super(zone);
     this.resource = cloudflareDnsSchema.parse(make.dns(spec, { uid: "resource" }));
     this.#memory = new Memory(this.resource);
-    this.#objects.Gateway.set("dns/gateway", toGateway(make.gateway()));
+    this.#objects.Gateway.set(
+      "dns/gateway",
+      toGateway(make.gateway({ listeners: [listener({ allowedRoutes: { namespaces: { from: "All" } } })] })),
+    );
     this.want(names);
   }
 
@@ -49,6 +53,39 @@ export class PassRig extends CloudflareRig {
     this.#objects.HTTPRoute.clear();
     for (const name of names)
       this.#objects.HTTPRoute.set(`dns/${name}`, toRoute("HTTPRoute", make.route(name, [name])));
+  }
+
+  /** Adds a route for one name, or with `null` removes it. */
+  route(namespace: string, hostname: string, metadata: object | null = {}) {
+    const key = `${namespace}/${hostname}`;
+    if (!metadata) return void this.#objects.HTTPRoute.delete(key);
+    const spec = { hostnames: [hostname], parentRefs: [{ name: "gateway", namespace: "dns" }] };
+    this.#objects.HTTPRoute.set(
+      key,
+      toRoute("HTTPRoute", { metadata: { namespace, name: hostname, ...metadata }, spec }),
+    );
+  }
+
+  /** From now on, a listing shows the zone as it was `ms` earlier. */
+  lagReads(ms: number) {
+    const lag = new ReadLag(this.zone);
+    this.intercept = ({ operation }, serve) => {
+      const reply = operation === "list_records" ? lag.behind(ms, serve) : serve();
+      lag.noteChange();
+      return reply;
+    };
+  }
+
+  editSpec(spec: object) {
+    return this.edit({ metadata: { generation: this.resource.metadata.generation + 1 }, spec });
+  }
+
+  annotate(annotations: object) {
+    return this.edit({ metadata: { annotations } });
+  }
+
+  delete() {
+    return this.edit({ metadata: { deletionTimestamp: "2030-01-01T00:00:00Z" } });
   }
 
   edit(patch: object) {
@@ -92,5 +129,13 @@ export class PassRig extends CloudflareRig {
   nextPass() {
     vi.setSystemTime(this.wakeAt);
     return this.pass();
+  }
+
+  /** Runs the passes that fall due within `ms`, and returns the last one's outcome. */
+  async run(ms: number) {
+    const end = Date.now() + ms;
+    let { outcome } = await this.pass();
+    while (outcome !== "released" && this.wakeAt <= end) ({ outcome } = await this.nextPass());
+    return outcome;
   }
 }

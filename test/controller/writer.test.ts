@@ -24,22 +24,67 @@ test("one bad name among 64 is found by halving, and then retried alone", async 
   const rig = new PassRig(hostnames(64));
   refuse(rig, (name) => name.startsWith("h0021"));
   await rig.pass();
-  expect(rig.batches).toHaveLength(1 + 2 * 6);
+  expect(rig.batches).toHaveLength(15);
   expect(rig.status).toMatchObject({ syncedRecords: 63, failedRecords: 1 });
   expect(rig.status.records?.[0]).toMatchObject({
     hostname: "h0021.example.com",
     error: expect.stringContaining("1004: Not allowed"),
   });
   await rig.nextPass();
-  expect(rig.batches.slice(13).map(({ posts }) => posts.length)).toEqual([2]);
+  expect(rig.batches.slice(15).map(({ posts }) => posts.length)).toEqual([2]);
 });
 
-test("when every name is refused, a pass gives up after 40 batches", async () => {
-  const rig = new PassRig(hostnames(500), {}, { plan: "pro" });
+test("names that are all refused for one cause cost five batches, and four a retry, until the cause goes", async () => {
+  const rig = new PassRig(hostnames(500), {}, { quota: null });
   refuse(rig, () => true);
   await rig.pass();
-  expect(rig.batches).toHaveLength(40);
-  expect(rig.status.failedRecords).toBe(500);
+  expect([rig.batches.length, rig.status.failedRecords]).toEqual([5, 500]);
+  expect(rig.status.records?.every(({ error }) => error?.includes("1004: Not allowed"))).toBe(true);
+  await rig.nextPass();
+  expect(rig.batches).toHaveLength(9);
+  refuse(rig, () => false);
+  await rig.nextPass();
+  expect([rig.batches.length, rig.status.syncedRecords]).toEqual([15, 500]);
+});
+
+test("a good name among many that are refused for one cause gets its turn, and a new one does not wait", async () => {
+  const rig = new PassRig(hostnames(30));
+  refuse(rig, (name) => /^h(?!0005)/.test(name));
+  await rig.pass();
+  rig.want([...hostnames(30), "new.example.com"]);
+  await rig.pass();
+  expect(rig.zone.hostnames).toEqual(["new.example.com"]);
+  await rig.run(300_000);
+  expect(rig.zone.hostnames).toEqual(["h0005.example.com", "new.example.com"]);
+});
+
+test("when names are refused for many causes, a pass gives up after 40 batches", async () => {
+  const rig = new PassRig(hostnames(500), {}, { plan: "pro" });
+  rig.intercept = (request, serve) =>
+    request.operation === "batch" ? failure(400, 1004, `Not ${request.body.posts[0]?.name}`) : serve();
+  await rig.pass();
+  expect([rig.batches.length, rig.status.failedRecords]).toEqual([40, 500]);
+});
+
+test("a name that always draws a server error is split off from its batch", async () => {
+  const rig = new PassRig(hostnames(64));
+  rig.intercept = (request, serve) =>
+    request.operation === "batch" && request.body.posts.some(({ name }) => name.startsWith("h0000"))
+      ? failure(500, 10001, "Down")
+      : serve();
+  await rig.run(20_000);
+  expect(rig.status).toMatchObject({ syncedRecords: 63, pendingRecords: 1 });
+  const sent = rig.batches.length;
+  await rig.run(600_000);
+  expect(rig.batches.length - sent).toBeLessThan(10);
+});
+
+test("backoff does not grow while every retry gets something through", async () => {
+  const rig = new PassRig(hostnames(800), {}, { quota: null });
+  rig.intercept = ({ operation }, serve) =>
+    operation === "batch" && rig.batches.length % 2 === 0 ? failure(500, 10001, "Down") : serve();
+  await rig.run(20_000);
+  expect(rig.status.syncedRecords).toBe(800);
 });
 
 test("good names all get through, though the bad ones take several passes to find", async () => {
@@ -79,12 +124,17 @@ test("an edit of the resource ends a backoff", async () => {
   expect((await rig.pass()).resource.status?.syncedRecords).toBe(1);
 });
 
-test("a batch that is accepted but has no effect backs off", async () => {
+test("a batch that is accepted but has no effect is sent again only after the settle time", async () => {
   const rig = new PassRig(hostnames(1));
   rig.intercept = (request, serve) => (request.operation === "batch" ? success({}) : serve());
-  await rig.pass();
-  expect(rig.status.records?.[0]?.error).toContain("does not show it yet");
-  expect(rig.wakeAt - Date.now()).toBeGreaterThanOrEqual(1000);
+  await rig.run(120_500);
+  expect([rig.batches.length, rig.status.records?.[0]?.error]).toEqual([
+    1,
+    expect.stringContaining("does not show it"),
+  ]);
+  expect(rig.requests.length).toBeLessThan(20);
+  await rig.run(2000);
+  expect(rig.batches).toHaveLength(2);
 });
 
 test("a full zone takes the names that fit, and the rest once there is room", async () => {

@@ -80,6 +80,7 @@ describe("adopt-from external-dns", () => {
     [{}, APP, "a-app.example.com"],
     [{}, APP, APP],
     [{}, "*.example.com", "a-*.example.com"],
+    [{ "cfgate.io/external-dns-txt-wildcard": "Any" }, "*.example.com", "a-any.example.com"],
     [{ [PREFIX]: "k8s." }, APP, "k8s.a-app.example.com"],
     [{ [PREFIX]: " K8s. " }, APP, "k8s.app.example.com"],
     [{ [SUFFIX]: "-own" }, APP, "a-app-own.example.com"],
@@ -102,11 +103,16 @@ describe("adopt-from external-dns", () => {
     ["two owners' markers", [externalDns(`a-${APP}`, "Prod"), externalDns(APP, "other")], "external-dns:other"],
     ["a marker with two owners", [externalDns(`a-${APP}`, "Prod,external-dns/owner=other")], "external-dns"],
     ["a marker for another type", [externalDns(`aaaa-${APP}`, "Prod")], "nobody"],
-    ["a marker under an affix that was not named", [externalDns(`k8s.a-${APP}`, "Prod")], "nobody"],
+    ["a marker under an affix that was not named", [externalDns(`k8s.a-${APP}`, "Prod")], "may belong"],
     ["the marker of the host a-app", [externalDns(`a-${APP}`, "Prod"), record({ name: `a-${APP}` })], "nobody"],
   ])("%s authorises nothing", ([, markers, holder]) => {
     expect(steps(adopting(APP, markers))).toBe("");
     expect(reasonOf(adopting(APP, markers))).toContain(holder);
+  });
+
+  test("a wildcard does not take the marker of a host that is named like its replacement", () => {
+    const markers = [externalDns("a-any.example.com", "Prod"), record(address("192.0.2.9", "any.example.com"))];
+    expect(steps(adopting("*.example.com", markers, { "cfgate.io/external-dns-txt-wildcard": "any" }))).toBe("");
   });
 
   test("publishing a-app leaves the marker of app alone", () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
 import { isSynced, type PlanInput, plan } from "../../src/plan/planner.ts";
-import { retainsOnDeletion } from "../../src/plan/rules.ts";
+import { annotationErrors, deletionPolicyOf, retainsOnDeletion } from "../../src/plan/rules.ts";
 import { type Hold, pending } from "../../src/sources/want.ts";
 import { address, claim, heldBy, marked, record, THEM, US } from "../ownership/records.ts";
 import { APP, type Fields, gateway, resource, route, VIA_GATEWAYS, want } from "../sources/objects.ts";
@@ -21,7 +21,7 @@ const RETAINED = "(retained)";
 
 /** APP follows a Gateway with these addresses; with none, it is not wanted. */
 function pointing(records: DnsRecord[], addresses: string[], spec: Fields = {}): PlanInput {
-  const objects = addresses.length > 0 ? [gateway({ addresses }), route()] : [];
+  const objects = [gateway({ addresses }), gateway({ name: "gw2" }), ...(addresses.length > 0 ? [route()] : [])];
   return { ...inputOf(records, { spec }), wanted: want(VIA_GATEWAYS, objects) };
 }
 
@@ -111,18 +111,25 @@ describe("a name that nothing asks for", () => {
     expect(withdrawn({ holdUnasked: pending("unreadable") })).toEqual([]);
   });
 
+  test("stays for a mistake in the choice of routes, unless an explicit entry asked for it", () => {
+    const wanted = { ...input.wanted, holdRouteNames: pending("mistyped") };
+    const explicit = new Map([[APP, { kind: "CloudflareDNS", namespace: "infra", name: "dns" }]]);
+    expect(changesOf({ ...input, sources, wanted })).toEqual([]);
+    expect(changesOf({ ...input, sources: explicit, wanted })).toMatchObject([{ hostname: APP }]);
+  });
+
   test("stays for an unreadable route only if its source is unknown", () => {
     expect(withdrawn({ holdUnattributed: pending("unreadable") })).toEqual([APP]);
   });
 });
 
 describe("a name that moves to a more specific zone", () => {
-  const moving = (child: DnsRecord[] | Hold, spec: Fields = {}) => {
+  const moving = (child: DnsRecord[] | Hold, spec: Fields = {}, more: Partial<PlanInput> = {}) => {
     const input = inputOf(heldBy(US), { spec: { zones: [{ name: "example.com" }, { name: APP }], ...spec } });
     const zones = new Map(input.zones);
     if (Array.isArray(child)) zones.set("child", indexByName(child));
     const homes = new Map(input.homes).set(APP, Array.isArray(child) ? "child" : child);
-    return changesOf({ ...input, zones, homes }).map(({ kind, zoneId }) => `${kind} in ${zoneId}`);
+    return changesOf({ ...input, zones, homes, ...more }).map(({ kind, zoneId }) => `${kind} in ${zoneId}`);
   };
 
   test("leaves the old zone only once it is Synced in the new", () => {
@@ -133,6 +140,20 @@ describe("a name that moves to a more specific zone", () => {
   test("stays while it is blocked there, or that zone cannot be read", () => {
     expect(moving([record()])).toEqual([]);
     expect(moving(pending("not found"))).toEqual([]);
+  });
+
+  test("is published in a zone that is not active, and stays in the old one", () => {
+    const inactive = new Map([[APP, "pending"]]);
+    expect([moving([], {}, { inactive }), moving(heldBy(US), {}, { inactive })]).toEqual([["publish in child"], []]);
+  });
+
+  test("goes nowhere while some other zone is unresolved", () => {
+    const homes = new Map<string, string | Hold>([
+      ["example.com", ZONE],
+      [APP, "child"],
+      ["taem.example.com", pending("not found")],
+    ]);
+    expect([moving([], {}, { homes }), moving(heldBy(US), {}, { homes })]).toEqual([[], []]);
   });
 
   test("is retained in the old zone when deletion is off", () => {
@@ -155,4 +176,25 @@ test.for<[Fields, boolean]>([
   [{ policy: "create-only" }, true],
 ])("deleting a resource with %j retains its records: %s", ([spec, retains]) => {
   expect(retainsOnDeletion(resource(spec))).toBe(retains);
+});
+
+test.for<[Record<string, string>, string | undefined]>([
+  [{}, "delete"],
+  [{ "cfgate.io/deletion-policy": "Delete" }, "delete"],
+  [{ "cfgate.io/deletion-policy": " Orphan\r\n" }, "orphan"],
+  [{ "cfgate.io/deletion-policy": "retain" }, undefined],
+  [{ "cfgate.io/deletion-policy": "" }, undefined],
+  [{ "cfgate.io/deletion-polcy": "orphan" }, undefined],
+  [{ "cfdns.io/deletionPolicy": "orphan" }, undefined],
+  [{ "example.com/deletion-policy": "retain" }, "delete"],
+])("with the annotations %j, the deletion policy is %s", ([annotations, policy]) => {
+  expect(deletionPolicyOf(resource({}, annotations)).value).toBe(policy);
+  expect(annotationErrors(resource({}, annotations))).toHaveLength(policy ? 0 : 1);
+});
+
+test.for([
+  ["cfgate.io/adopt-from", "web/dns", "status.ownerId"],
+  ["cfgate.io/forget-zone", "example.com", "status.zones"],
+])("%s: %s is a mistake, and the message points to %s", ([key = "", value = "", advice = ""]) => {
+  expect(annotationErrors(resource({}, { [key]: value }))).toEqual([expect.stringContaining(advice)]);
 });

@@ -40,7 +40,7 @@ const DATA = {
   us: (values: Partial<DnsRecord>) => marked(US, values),
   them: (values: Partial<DnsRecord>) => marked(THEM, values),
   person: record,
-  other: (values: Partial<DnsRecord>) => record({ ...values, comment: `cfgate/owner=${US},cfgate/owner=${US}` }),
+  other: (values: Partial<DnsRecord>) => record({ ...values, comment: `cfgate/owner=${US},cfgate/owner=${THEM}` }),
 };
 
 function recordsAt(name: string): fc.Arbitrary<Made[]> {
@@ -114,7 +114,7 @@ function inputFor({ records, objects, policy, deleteOnRouteRemoval, claims, adop
     "cfgate.io/adopt-existing": String(adopts.includes("person")),
     "cfgate.io/adopt-from": adopts.includes("them") ? `${THEM},external-dns:default` : "",
   };
-  return { ...inputOf(records, { spec, annotations }), wanted: want(spec, objects) };
+  return { ...inputOf(records, { spec, annotations }), wanted: { ...want(spec, objects), holdRouteNames: undefined } };
 }
 
 /** Writes as Cloudflare would, and fails on what it would refuse. */

@@ -132,7 +132,7 @@ export class Process {
         patchMetadata: (base, metadata) => this.#save(base, { metadata }),
         patchStatus: (base, status) => {
           referee.saveBegins(base);
-          return this.#save(base, { status });
+          return this.#save(base, { status }).finally(() => referee.saveEnds());
         },
       },
       mayWrite: () => {
@@ -183,7 +183,10 @@ export class Process {
     const fault = isBatch ? world.fault(BATCH_FAULTS, 3) : world.fault(READ_FAULTS);
     const landed = isBatch ? this.#writer?.batchSent(request.zoneId, request.body) : undefined;
     const handle = (late: boolean) => {
-      const reply = world.cloudflare.handle(modelRequest(request, TOKEN));
+      const serve = () => world.cloudflare.handle(modelRequest(request, TOKEN));
+      const lag = request.operation === "list_records" ? world.lags.get(request.zoneId) : undefined;
+      const reply = lag ? lag.behind(between(0, world.lagMs), serve) : serve();
+      if (lag?.isBehind) world.counts["lagging reads"]++;
       world.note?.(`${this.#cluster.name} is served (${fault ?? "ok"}, ${reply.status}) ${JSON.stringify(request)}`);
       if (reply.body.success) landed?.(late);
       return reply;
@@ -198,7 +201,8 @@ export class Process {
         return refusal;
       }
       const reply = handle(false);
-      if (request.operation === "list_records" && !request.filter) this.#listedAt.set(request.zoneId, Date.now());
+      if (request.operation === "list_records" && !request.filter)
+        this.#listedAt.set(request.zoneId, Date.now() - world.lagMs);
       if (fault !== "reply lost" && fault !== "500 after") return reply;
       world.counts["lost replies"]++;
       return fault === "reply lost" ? new Error("no reply") : failure(502, 10001, "Bad gateway");

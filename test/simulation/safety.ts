@@ -52,6 +52,7 @@ export class Referee {
   readonly #everOwned = new Set<string>();
   #start: Moment;
   #save: Moment;
+  #savedAt = 0;
 
   constructor(world: World, cluster: Cluster, watches: Watches, resource: CloudflareDns) {
     this.#world = world;
@@ -66,6 +67,10 @@ export class Referee {
 
   saveBegins(resource: CloudflareDns) {
     this.#save = this.#moment(resource);
+  }
+
+  saveEnds() {
+    this.#savedAt = Date.now();
   }
 
   passReported(listedAt: ReadonlyMap<string, number>) {
@@ -155,7 +160,7 @@ export class Referee {
     if (!announced) this.#violate("intent", write, "was written with no saved intent");
     if (!metadata.finalizers?.length || !status?.zones?.some(({ id }) => id === zone.id))
       this.#violate("intent", write, "was written before the finalizer and the zone were saved");
-    if (Date.now() - this.#save.at > SEND_WITHIN_MS) this.#violate("intent", write, "was written long after its save");
+    if (Date.now() - this.#savedAt > SEND_WITHIN_MS) this.#violate("intent", write, "was written long after its save");
   }
 
   /** The write must have been right for some state that the zone was in during this pass. */

@@ -40,6 +40,13 @@ test.each([
     broken: /^(leak|convergence):/,
   },
   {
+    without: "the wait for a lagging read",
+    file: "src/controller/unconfirmed.ts",
+    replace: "readFrom < accepted.until",
+    by: "false",
+    broken: /^(leak|convergence):/,
+  },
+  {
     without: "the approval gates",
     file: "src/controller/schedule.ts",
     replace: "if (gates.kept.has(change)) return AWAITING_APPROVAL;",

@@ -1,4 +1,5 @@
 // What every party shares: Cloudflare, the rate of faults, and the account of what happened.
+import { ReadLag } from "../support/cloudflare/lag.ts";
 import { CloudflareModel } from "../support/cloudflare/model.ts";
 import type { DnsRecord } from "../support/cloudflare/record.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
@@ -17,6 +18,7 @@ export const STATES = [
   "lost replies",
   "late landings",
   "late landings during deletion",
+  "lagging reads",
   "save conflicts",
   "unanswered saves",
   "watch outages",
@@ -47,6 +49,9 @@ export class World {
     quirks: { txt: anyOf(["as-sent", "quoted", "bare"]), unusedBatchLists: anyOf(["null", "empty", "missing"]) },
   });
   readonly zones = ZONES.map((name) => this.cloudflare.addZone(name, { quota: anyOf([null, null, null, null, 5]) }));
+  /** The most that a listing may run behind the writes. */
+  readonly lagMs = anyOf([0, 0, 500, 5000]);
+  readonly lags = new Map(this.zones.map((zone) => [zone.id, new ReadLag(zone)]));
   /** The owners of resources that went and left their records. */
   readonly formerOwners = ["rebuilt-cluster/old-resource"];
   readonly counts: Counts;
@@ -80,13 +85,14 @@ export class World {
   }
 
   noteChange(zone: Zone, author: string | undefined) {
+    this.lags.get(zone.id)?.noteChange();
     this.#versions.get(zone)?.push({ at: Date.now(), records: zone.records, author });
   }
 
-  /** Every state that the zone has been in since `time`. */
+  /** Every state that a read since `time` may have shown. */
   statesSince(zone: Zone, time: number) {
     const versions = this.#versions.get(zone) ?? [];
-    const first = versions.findLastIndex(({ at }) => at < time);
+    const first = versions.findLastIndex(({ at }) => at < time - this.lagMs);
     return versions.slice(Math.max(first, 0)).map(({ records }) => records);
   }
 

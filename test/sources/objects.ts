@@ -143,16 +143,17 @@ export interface Circumstances {
   /** The route that each name was last published for. */
   published?: Record<string, Partial<SourceRef>>;
   unreadable?: Kind[];
+  unserved?: Kind[];
 }
 
 export function want(spec: Fields, objects: readonly Manifest[] = [], circumstances: Circumstances = {}): Wanted {
-  const { annotations, published = {}, unreadable, status } = circumstances;
+  const { annotations, published = {}, unreadable, unserved, status } = circumstances;
   const sources = Object.entries(published).map(
     ([hostname, source]) => [hostname, { kind: "HTTPRoute", namespace: HOME, name: "app", ...source }] as const,
   );
   return wantedNames({
     resource: { ...resource(spec, annotations), status },
-    view: viewOf(objects, unreadable),
+    view: { ...viewOf(objects, unreadable), unserved },
     tunnelDomain: spec.tunnelRef ? TUNNEL_DOMAIN : undefined,
     prefix: "_cfgate",
     sources: new Map(sources),

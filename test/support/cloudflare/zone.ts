@@ -59,6 +59,8 @@ export class Zone {
   hidePlan: boolean;
   quota: number | null;
   status: string;
+  /** While set, listings show these in place of the current records. */
+  listsInstead: readonly DnsRecord[] | undefined;
   readonly #surroundings: Surroundings;
   readonly #byId = new Map<string, DnsRecord>();
   readonly #byName = new Map<string, DnsRecord[]>();
@@ -102,6 +104,7 @@ export class Zone {
 
   list(query: Query = {}): readonly DnsRecord[] {
     const filter = recordFilter(query);
+    if (this.listsInstead) return filter ? this.listsInstead.filter(filter) : this.listsInstead;
     return filter ? [...this.#byId.values()].filter(filter).sort(inListingOrder) : this.records;
   }
 

@@ -1,0 +1,94 @@
+// A name stays with its namespace, and with the owner that took it last.
+import { expect, test, vi } from "vitest";
+import { hostnames, PassRig } from "./rig.ts";
+
+const LAST = "zzz.example.com";
+const OLD = { creationTimestamp: "2020-01-01T00:00:00Z" };
+const YOUNG = { creationTimestamp: "2021-01-01T00:00:00Z" };
+const UNPROXYING = { ...OLD, annotations: { "cfgate.io/cloudflare-proxied": "false" } };
+
+async function published(others: number) {
+  const rig = new PassRig(hostnames(others), {}, { plan: "enterprise" });
+  rig.withdrawDelayMs = 15_000;
+  rig.route("team", LAST, YOUNG);
+  await rig.pass();
+  return { rig, isProxied: () => rig.zone.at(LAST)[0]?.proxied, claim: () => rig.zone.at(`_cfgate.${LAST}`)[0] };
+}
+
+test.for([0, 1100])("among %i others, a name changes namespace only after the withdraw delay", async (others) => {
+  const { rig, isProxied } = await published(others);
+  rig.route("rival", LAST, UNPROXYING);
+  rig.restart();
+  await rig.pass();
+  rig.route("team", LAST, null);
+  rig.restart();
+  await rig.run(14_000);
+  rig.route("team", LAST, YOUNG);
+  await rig.run(70_000);
+  expect([isProxied(), rig.batches.length]).toEqual([true, others > 0 ? 2 : 1]);
+
+  rig.route("team", LAST, null);
+  await rig.run(16_000);
+  rig.route("team", LAST, OLD);
+  rig.restart();
+  await rig.pass();
+  expect([isProxied(), rig.ready?.status]).toEqual([false, "True"]);
+});
+
+test("a name does not change namespace while a watch shows no life", async () => {
+  const { rig, isProxied } = await published(0);
+  const silentSince = Date.now();
+  rig.aliveAt = () => silentSince;
+  rig.route("rival", LAST, UNPROXYING);
+  rig.route("team", LAST, null);
+  await rig.run(60_000);
+  expect(isProxied()).toBe(true);
+});
+
+test("a claim with no comment gets one only when its name is contested, and the name stays as it is", async () => {
+  const { rig, isProxied, claim } = await published(1100);
+  rig.zone.update(claim()?.id ?? "", { comment: null });
+  rig.restart();
+  await rig.run(70_000);
+  expect(claim()?.comment).toBeNull();
+  rig.route("rival", LAST, UNPROXYING);
+  rig.restart();
+  await rig.pass();
+  expect([isProxied(), claim()?.comment]).toEqual([true, expect.stringMatching(/^source=HTTPRoute\/team,op=/)]);
+});
+
+test("a pass that cannot read the zone gives no name away", async () => {
+  const { rig, isProxied } = await published(1100);
+  rig.route("rival", LAST, UNPROXYING);
+  rig.restart();
+  rig.intercept = () => Promise.reject(new Error("down"));
+  await rig.pass();
+  rig.intercept = (_request, serve) => serve();
+  await rig.run(70_000);
+  expect([isProxied(), rig.ready?.status]).toEqual([true, "True"]);
+});
+
+const GREEN = "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222";
+
+test.for([false, true])(
+  "a name that a listed owner has taken is left to it (restarted first: %s)",
+  async (restarts) => {
+    const rig = new PassRig([LAST]);
+    rig.annotate({ "cfgate.io/adopt-from": GREEN });
+    await rig.pass();
+    rig.zone.update(rig.zone.at(LAST)[0]?.id ?? "", { comment: `cfgate/owner=${GREEN}` });
+    rig.zone.update(rig.zone.at(`_cfgate.${LAST}`)[0]?.id ?? "", {
+      content: `"heritage=cfgate,cfgate/owner=${GREEN}"`,
+    });
+    if (restarts) rig.restart();
+    vi.advanceTimersByTime(60_000);
+    await rig.pass();
+    rig.restart();
+    await rig.run(130_000);
+    expect([rig.batches.length, rig.ready?.message]).toEqual([1, expect.stringContaining("adopt-from changes")]);
+
+    rig.annotate({ "cfgate.io/adopt-from": `${GREEN},` });
+    await rig.pass();
+    expect([rig.ready?.status, rig.status.adoption?.lost]).toEqual(["True", undefined]);
+  },
+);

@@ -1,0 +1,136 @@
+// A mistake must never withdraw a name in silence.
+import { expect, test } from "vitest";
+import {
+  type Annotations,
+  APP,
+  type Fields,
+  gateway,
+  HOME,
+  listenerSet,
+  type Manifest,
+  namespace,
+  ON_GATEWAY,
+  ON_SECOND,
+  outcome,
+  PUBLISHED,
+  route,
+  routesWith,
+  VIA_TUNNEL,
+  want,
+} from "./objects.ts";
+
+const published = { [APP]: {} };
+const tagged = route({ annotations: { "example.com/dns": "true" } });
+const cluster = [namespace(HOME, { team: "web" }), gateway({ addresses: ["192.0.2.1"] }), tagged];
+const onSet = route({ parentRefs: [{ kind: "ListenerSet", name: "set" }] });
+const open = gateway({ allowedListeners: { from: "All" } });
+
+test.for<[Fields, string, string?]>([
+  [{ gatewayRefs: [{ name: "wg" }] }, "infra/wg", "GatewayNotFound"],
+  [{ gatewayRefs: [{ name: "gw", namespace: "Infra" }] }, "Infra/gw", "GatewayNotFound"],
+  ...["example.com/hidden notin (true)", "example.com/dns!=false", "!example.com/dns", "=true", "a/b/c"].map(
+    (annotationFilter): [Fields, string, string] => [{ annotationFilter }, "annotationFilter", "InvalidSelector"],
+  ),
+  [{ annotationFilter: "example.com/dns==true" }, "annotationFilter", "InvalidSelector"],
+  [{ annotationFilter: 'example.com/dns="true"' }, "annotationFilter", "InvalidSelector"],
+  [{ annotationFilter: "example.com/dns=true,tier=edge" }, "annotationFilter", "InvalidSelector"],
+  [{ annotationFilter: "example.com/DNS=True" }, "only in case"],
+  [{ namespaceSelector: { matchLabels: { team: "web, api" } } }, "matchLabels", "InvalidSelector"],
+  [{ namespaceSelector: { matchNames: ["infar"] } }, "did you mean infra"],
+])("%j holds the name and says so", ([options, words, cause]) => {
+  const wanted = want(routesWith(options), cluster, { published });
+  expect(outcome(wanted)).toMatch(/^Pending: /);
+  expect(outcome(wanted)).toContain(words);
+  expect(wanted.holdRouteNames?.cause).toBe(cause);
+});
+
+test.for<Fields>([
+  { gatewayRefs: [{ name: "gw2" }] },
+  { annotationFilter: "example.com/dns=false" },
+  { annotationFilter: "example.com/other" },
+  { namespaceSelector: { matchLabels: { team: "api" } } },
+  { namespaceSelector: { matchNames: ["not-yet"] } },
+])("%j is no mistake, and lets the name go", (options) => {
+  const wanted = want(routesWith(options), [...cluster, gateway({ name: "gw2" })], { published });
+  expect([outcome(wanted), wanted.holdRouteNames]).toEqual(["nothing", undefined]);
+});
+
+test("a filter that looks like a selector stands if some route has that very value", () => {
+  const objects = [gateway(), route({ annotations: { a: "b,c=d" } })];
+  expect(outcome(want(routesWith({ annotationFilter: "a=b,c=d" }), objects))).toBe(PUBLISHED);
+});
+
+test("a missing Gateway keeps no route of another from being published, but does not shrink an address set", () => {
+  const refs = routesWith({ gatewayRefs: [{ name: "gw" }, { name: "gw2" }] });
+  const both = [gateway({ addresses: ["192.0.2.1"] }), route({ parentRefs: [ON_GATEWAY, ON_SECOND] })];
+  expect(outcome(want(refs, both))).toBe(PUBLISHED);
+  expect(outcome(want({ gatewayTarget: {}, ...refs }, both))).toMatch(/^Pending: .*gw2/);
+});
+
+test.for([
+  ["tunel", /^Pending: .*did you mean infra\/tunnel/],
+  ["another", /^nothing/],
+] as const)("a Gateway that names the tunnel %j leaves the name as %s", ([name, expected]) => {
+  const objects = [gateway({ annotations: { "cfgate.io/tunnel-ref": name } }), route()];
+  expect(outcome(want(VIA_TUNNEL, objects, { published }))).toMatch(expected);
+});
+
+test("a kind that is no longer served holds the names published for it, and no others", () => {
+  const both = { [APP]: { kind: "TLSRoute" }, "gone.example.com": {} };
+  const wanted = want({}, [gateway(), route({ namespace: "rival" })], { published: both, unserved: ["TLSRoute"] });
+  expect(outcome(wanted)).toMatch(/^Pending: .*no longer serves TLSRoute/);
+  expect([outcome(wanted, "gone.example.com"), wanted.holdUnasked]).toEqual(["nothing", undefined]);
+});
+
+test("a parent of a kind that is no longer served holds the route's names", () => {
+  expect(outcome(want({}, [open, onSet], { published, unserved: ["ListenerSet"] }))).toMatch(/serves ListenerSet/);
+});
+
+test.for<[string, number, RegExp]>([
+  ["Gateway", 2, /^Pending: Gateway infra\/gw is not accepted.*"Invalid"/],
+  ["ListenerSet", 2, /^Pending: ListenerSet infra\/set is not accepted/],
+  ["Gateway", 1, /proxied/],
+])("Accepted=False on the %s, seen at generation %i of 2, gives %s", ([kind, observedGeneration, expected]) => {
+  const status = { conditions: [{ type: "Accepted", status: "False", reason: "Invalid", observedGeneration }] };
+  const objects = [open, listenerSet(HOME), onSet].map((object) =>
+    object.kind === kind ? { ...object, metadata: { ...object.metadata, generation: 2 }, status } : object,
+  );
+  expect(outcome(want({}, objects))).toMatch(expected);
+});
+
+const THEIRS = "external-dns.alpha.kubernetes.io";
+
+function ignored(kind: string, annotations: Annotations, externalDnsAnnotations = true) {
+  const annotate = (object: Manifest) =>
+    object.kind === kind ? { ...object, metadata: { ...object.metadata, annotations } } : object;
+  const objects = [open, listenerSet(HOME), onSet].map(annotate);
+  const own = kind === "CloudflareDNS" ? annotations : undefined;
+  return want(routesWith({ externalDnsAnnotations }), objects, { annotations: own }).warnings;
+}
+
+test.for([
+  ["HTTPRoute", "cfgate.io/proxied", "did you mean cfgate.io/cloudflare-proxied"],
+  ["HTTPRoute", "cfgate.io/hostnames", "did you mean cfgate.io/hostname"],
+  ["HTTPRoute", "cfgate.io/TTL", "did you mean cfgate.io/ttl"],
+  ["HTTPRoute", "cfdns.io/ttl", "did you mean cfgate.io/ttl"],
+  ["HTTPRoute", "cfgate.io/target", "only on a Gateway"],
+  ["HTTPRoute", "cfgate.io/adopt-existing", "only on a CloudflareDNS"],
+  ["HTTPRoute", `${THEIRS}/target`, "only on a Gateway"],
+  ["HTTPRoute", `${THEIRS}/hostnme`, `did you mean ${THEIRS}/hostname`],
+  ["HTTPRoute", `${THEIRS}/set-identifier`, "does not support"],
+  ["Gateway", "cfgate.io/cloudflare-proxied", "only on a route"],
+  ["Gateway", `${THEIRS}/cloudflare-proxied`, "only on a route"],
+  ["ListenerSet", "cfgate.io/target", "only on a Gateway"],
+  ["CloudflareDNS", "cfgate.io/ttl", "only on a route"],
+  ["CloudflareDNS", "cfgate.io/adopt-form", "did you mean cfgate.io/adopt-from"],
+])("on a %s, %s gets a Warning: %s", ([kind = "", key = "", words = ""]) => {
+  expect(ignored(kind, { [key]: "x" })).toMatchObject([
+    { about: { kind }, reason: "AnnotationIgnored", message: expect.stringContaining(words) },
+  ]);
+});
+
+test("other tools' annotations get no Warning", () => {
+  const keys = ["cfgate.io/origin-protocol", "cfgate.io/access-policy", "cfgate.io/last-applied-labels.uid", "ttl"];
+  const annotations = Object.fromEntries([...keys, "example.com/ttl", `${THEIRS}/ttl`].map((key) => [key, "x"]));
+  for (const kind of ["HTTPRoute", "Gateway"]) expect(ignored(kind, annotations, false)).toEqual([]);
+});
