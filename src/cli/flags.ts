@@ -57,6 +57,13 @@ export function parseResourceName(text: string): ResourceName {
   throw new InvalidArgumentError("Use NAMESPACE/NAME. For manifests, put -f before each path.");
 }
 
+/** A shell completes a folder's name with a slash. */
+export function parseGlob(text: string): string {
+  const glob = text.replace(/\/$/, "");
+  if (glob !== "") return glob;
+  throw new InvalidArgumentError("Use a name or a glob, such as charts or '**/*.sops.yaml'.");
+}
+
 export function parseOwner(text: string): string {
   const id = text.trim().toLowerCase();
   if (/^[\w.-]+\/[\w.-]+$/.test(id)) return id;

@@ -5,6 +5,7 @@ import {
   kubeconfigOption,
   parseCloudflareId,
   parseDomainName,
+  parseGlob,
   parseHostname,
   parseNamespace,
   parseOwner,
@@ -12,7 +13,7 @@ import {
   type ResourceName,
 } from "./flags.ts";
 import type { PlanOptions } from "./plan/command.ts";
-import type { WorldOptions } from "./preview/world.ts";
+import type { ManifestOptions } from "./preview/manifests.ts";
 import type { SweepOptions } from "./sweep/command.ts";
 import { type Format, print, type Result } from "./terminal.ts";
 
@@ -41,13 +42,22 @@ function withWorldOptions(command: Command): Command {
         .conflicts("kubeconfig"),
     )
     .option(
+      "--exclude <glob>",
+      "with -f, leave out the files and folders in a folder whose name or path matches; may be repeated",
+      (glob, globs: string[] | undefined) => [...(globs ?? []), parseGlob(glob)],
+    )
+    .option(
       "-n, --namespace <name>",
       'only this namespace\'s resources; with -f, the namespace of objects that have none ("default")',
       parseNamespace,
     )
     .option("--owner <id>", "with -f, the resource's status.ownerId (default: from claims in the zone)", parseOwner)
     .option("--offline", "leave Cloudflare out and show the wanted records; needs no token")
-    .addOption(outputOption());
+    .addOption(outputOption())
+    .hook("preAction", () => {
+      const { exclude, filename } = command.opts<ManifestOptions>();
+      if (exclude && !filename) throw new Error("--exclude goes with -f");
+    });
 }
 
 async function finish(result: Result, { output }: Output): Promise<never> {
@@ -69,6 +79,7 @@ export function addPlan(program: Command): void {
       examples(
         "cfdns plan web/dns",
         "cfdns plan -f manifests/ --detailed-exitcode",
+        "cfdns plan -f . --exclude charts --exclude '*.sops.yaml'",
         "helm template ./chart | cfdns plan --offline -f -",
       ),
     )
@@ -86,7 +97,7 @@ export function addExplain(program: Command): void {
       "after",
       examples("cfdns explain app.example.com", "cfdns explain app.example.com --offline -f manifests/"),
     )
-    .action(async (hostname: string, options: WorldOptions & Output) => {
+    .action(async (hostname: string, options: ManifestOptions & Output) => {
       const { explain } = await import("./explain/command.ts");
       await finish(await explain(hostname, options), options);
     });

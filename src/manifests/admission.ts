@@ -5,7 +5,9 @@ import { ALL_KINDS, CFGATE_GROUP, KINDS, type Kind, type Projections } from "../
 import { checkSpec } from "../api/rules.ts";
 import { parseGatewayHostname } from "../dns/names.ts";
 import { type Parsed, quote } from "../dns/text.ts";
-import { type Fields, misspeltFields, resembles } from "./spelling.ts";
+import { hasPlaceholder, unrenderedFields } from "./placeholders.ts";
+import type { SkipReason } from "./skipped.ts";
+import { type Fields, isFields, misspeltFields, resembles } from "./spelling.ts";
 
 const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/;
 /** An object that has not been created yet is younger than any that has. */
@@ -40,6 +42,14 @@ export function kindOf({ apiVersion, kind }: Fields): Parsed<Kind> | undefined {
   return {
     error: `apiVersion: ${quote(version)} is not a version of ${exact}; use ${example}${expected === CFGATE_GROUP ? "v1alpha1" : "v1"}`,
   };
+}
+
+/** Why something with the kind of an object that cfdns reads is not one. */
+export function bystanderOf({ apiVersion, kind, metadata, spec }: Fields): SkipReason | undefined {
+  // As in Kustomize's lists of fields and targets.
+  if ([apiVersion, metadata, spec].every((field) => field === undefined)) return "foreign";
+  const name = kind === "Namespace" && isFields(metadata) ? metadata.name : undefined;
+  return typeof name === "string" && (/^_+$/.test(name) || hasPlaceholder(name)) ? "placeholder" : undefined;
 }
 
 /** The API server drops a field that is null, as an empty `annotations:` is. */
@@ -78,6 +88,8 @@ function project(kind: Kind, { metadata, spec, status }: Fields, defaultNamespac
 /** The object as cfdns would see it in a cluster, or its faults, each beginning with the field. */
 export function admit(kind: Kind, manifest: Fields, defaultNamespace: string): Admitted | string[] {
   const object = withoutNulls(manifest);
+  const unrendered = unrenderedFields(kind, object);
+  if (unrendered.length > 0) return unrendered;
   const checked = kind === "CloudflareDNS" ? checkSpec(object.spec) : undefined;
   const faults = [
     ...misspeltFields(kind, object),

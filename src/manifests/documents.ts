@@ -1,4 +1,5 @@
-// From a file's text to the values in its YAML or JSON documents.
+// From a file's bytes to the values in its YAML or JSON documents.
+import { isUtf8 } from "node:buffer";
 import {
   boolYaml11Tag,
   CORE_SCHEMA,
@@ -9,73 +10,79 @@ import {
   parseEvents,
   YAMLException,
 } from "js-yaml";
-import { MAX_INPUT_BYTES, type TextFile } from "./files.ts";
+import { growthOf } from "./aliases.ts";
+import type { InputFile } from "./files.ts";
+import { costOfParsing, costOfText, type HeapBudget } from "./heap.ts";
+import { templateAdvice } from "./placeholders.ts";
+import type { SkipReason } from "./skipped.ts";
+import { type Piece, piecesOf } from "./split.ts";
 
-const MAX_GROWTH = 100;
 /** kubectl reads `yes`, `off` and `<<` as YAML 1.1 does. */
 const SCHEMA = CORE_SCHEMA.withTags(boolYaml11Tag, mergeTag);
 
-export interface ReadDocument {
-  /** The file and the document, for a message. */
-  readonly where: string;
+/** Why a document has no value. */
+interface Fault {
+  readonly reason: SkipReason;
+  readonly message: string;
+  readonly bytes: Buffer;
+}
+
+interface Content {
   readonly value?: unknown;
-  readonly error?: string;
+  readonly fault?: Fault;
   /** A key given twice. Charts often do that, so it matters only in an object that cfdns reads. */
   readonly repeatedKey?: string;
 }
 
-function describe(error: unknown): string {
+export interface ReadDocument extends Content {
+  /** The file and the document, for a message. */
+  readonly where: string;
+}
+
+function describe(error: unknown, { firstLine }: Piece): string {
   // The library's own message quotes the file, which may hold a Secret.
-  if (error instanceof YAMLException) return `line ${(error.mark?.line ?? 0) + 1}: ${error.reason}`;
+  if (error instanceof YAMLException) return `line ${firstLine + (error.mark?.line ?? 0)}: ${error.reason}`;
   return (error as Error).message;
 }
 
-/** Measures what the aliases would expand to, without expanding them. */
-function isBomb(events: readonly Event[], source: string): boolean {
-  const sizes = new Map<string, number>();
-  const open: { readonly anchor: string; readonly from: number }[] = [];
-  let [written, expanded] = [0, 0];
-  for (const event of events) {
-    const anchor =
-      "anchorStart" in event && event.anchorStart >= 0 ? source.slice(event.anchorStart, event.anchorEnd) : "";
-    const own = 1 + (event.type === EVENT_ID.SCALAR ? event.valueEnd - event.valueStart : 0);
-    if (event.type === EVENT_ID.ALIAS) expanded += sizes.get(anchor) ?? 0;
-    else if (event.type === EVENT_ID.SCALAR) sizes.set(anchor, own);
-    else if (event.type === EVENT_ID.POP) {
-      const closed = open.pop();
-      if (closed) sizes.set(closed.anchor, expanded - closed.from);
-    } else {
-      // An alias inside its own anchor has no end.
-      sizes.set(anchor, Number.POSITIVE_INFINITY);
-      open.push({ anchor, from: expanded });
-    }
-    written += own;
-    expanded += own;
-    if (expanded - written > MAX_INPUT_BYTES) return true;
-  }
-  return expanded > MAX_GROWTH * written;
+function failed({ bytes }: Piece, reason: SkipReason, message: string): Content {
+  return { fault: { reason, message, bytes } };
 }
 
-function read(events: Event[], source: string): Omit<ReadDocument, "where"> {
-  if (isBomb(events, source)) return { error: "its YAML aliases expand too far" };
+function tooLarge(piece: Piece, heap: HeapBudget): Content {
+  return failed(
+    piece,
+    "size",
+    `this document is too large for ${heap.advice}, or give a List's items as separate documents`,
+  );
+}
+
+function read(events: Event[], source: string, piece: Piece, heap: HeapBudget): Content {
+  const growth = growthOf(events, source);
+  if (growth === Number.POSITIVE_INFINITY) return failed(piece, "invalid", "its YAML aliases expand too far");
+  if (growth > 0 && !heap.hasRoomFor(costOfParsing(piece.bytes) + costOfText(growth))) return tooLarge(piece, heap);
   const construct = (json: boolean): unknown =>
     constructFromEvents(events, { source, schema: SCHEMA, json, maxTotalMergeKeys: -1 })[0];
   try {
-    return { value: construct(false) };
+    const value = construct(false);
+    return typeof value === "string"
+      ? failed(piece, "foreign", "this is plain text, not a Kubernetes object")
+      : { value };
   } catch (error) {
     if (!(error instanceof YAMLException && error.reason.startsWith("duplicate"))) throw error;
     const { position = 0, column } = error.mark ?? {};
     if (column === 0 && /^(?:apiVersion|kind)\b/.test(source.slice(position, position + 11))) {
-      return { error: `${describe(error)}; put a line of --- between objects` };
+      return failed(piece, "invalid", `${describe(error, piece)}; put a line of --- between objects`);
     }
-    return { value: construct(true), repeatedKey: describe(error) };
+    return { value: construct(true), repeatedKey: describe(error, piece) };
   }
 }
 
 function offsetOf(event: Event | undefined): number {
-  return event && "start" in event ? event.start : event && "valueStart" in event ? event.valueStart : -1;
+  return event && "start" in event ? event.start : event && "valueStart" in event ? event.valueStart : 0;
 }
 
+/** Usually one, but a line of `...` also ends a document. */
 function eventsByDocument(source: string): Event[][] {
   const documents: Event[][] = [];
   for (const event of parseEvents(source, {})) {
@@ -85,27 +92,41 @@ function eventsByDocument(source: string): Event[][] {
   return documents;
 }
 
-/** The number of the document that a syntax error is in, which the library does not say. */
-function documentAt(source: string, position: number): number {
-  const [first = "", ...rest] = source.slice(0, position).split(/^---(?=\s)/m);
-  return Math.max(1, rest.length + Number(/^ *[^#\s%]/m.test(first)));
-}
-
-export function* documentsIn(file: TextFile): Generator<ReadDocument> {
+/** Each with the line that it begins on, unless the fault names one. */
+function* contentsOf(piece: Piece, heap: HeapBudget): Generator<[Content, number?]> {
+  if (!heap.hasRoomFor(costOfParsing(piece.bytes))) {
+    yield [tooLarge(piece, heap), piece.firstLine];
+    return;
+  }
   // Files that were joined have byte order marks in the middle.
-  const source = file.text.replace(/\r\n?/g, "\n").replace(/^\ufeff/gm, "");
-  let [number, line, offset] = [0, 1, 0];
+  const source = piece.bytes
+    .toString()
+    .replace(/\r\n?/g, "\n")
+    .replace(/^\ufeff/gm, "");
+  let [line, offset] = [piece.firstLine, 0];
   try {
-    const documents = eventsByDocument(source);
-    for (const [index, events] of documents.entries()) {
+    for (const events of eventsByDocument(source)) {
       const start = Math.max(offset, offsetOf(events[1]));
       line += source.slice(offset, start).split("\n").length - 1;
-      [number, offset] = [index + 1, start];
-      yield { where: `${file.name}, document ${number} (line ${line})`, ...read(events, source) };
+      offset = start;
+      yield [read(events, source, piece, heap), line];
     }
   } catch (error) {
-    const position = error instanceof YAMLException ? error.mark?.position : undefined;
-    const where = `${file.name}, document ${number || documentAt(source, position ?? 0)}`;
-    yield { where, error: `not valid YAML or JSON: ${describe(error)}` };
+    const { isTemplate, advice } = templateAdvice(source);
+    const message = `not valid YAML or JSON: ${describe(error, piece)}${advice}`;
+    yield [failed(piece, isTemplate ? "template" : "invalid", message)];
+  }
+}
+
+export function* documentsIn({ name, bytes }: InputFile, heap: HeapBudget): Generator<ReadDocument> {
+  if (!isUtf8(bytes)) {
+    yield { where: name, fault: { reason: "encoding", message: "this is not UTF-8 text; save it as UTF-8", bytes } };
+    return;
+  }
+  let number = 0;
+  for (const piece of piecesOf(bytes)) {
+    for (const [content, line] of contentsOf(piece, heap)) {
+      yield { where: `${name}, document ${++number}${line ? ` (line ${line})` : ""}`, ...content };
+    }
   }
 }

@@ -4,6 +4,7 @@ import { GATEWAY_GROUP, type ParentRef } from "../api/gateway.ts";
 import { allRoutes, type ClusterView, describeSource } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
 import { addTo } from "../dns/collections.ts";
+import { parseDomain } from "../dns/names.ts";
 import { firstFew } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { parentKindOf, resolveParent } from "../sources/parents.ts";
@@ -23,6 +24,14 @@ export function missingParents(view: ClusterView): string[] {
     ([parent, names]) =>
       `${parent} is not among the manifests, so nothing attaches to it: ${firstFew([...new Set(names)])}; add its manifest`,
   );
+}
+
+/** The CRD lets any text through, and offline no lookup fails on it. */
+export function impossibleZones({ spec }: CloudflareDns): string[] {
+  return spec.zones.flatMap(({ name }, index) => {
+    const { error } = parseDomain(name);
+    return error ? `spec.zones[${index}].name: ${error}` : [];
+  });
 }
 
 export function addresslessGateways(resource: CloudflareDns, view: ClusterView): string[] {

@@ -6,7 +6,7 @@ import { KEYS } from "../keys/registry.ts";
 export type Fields = Readonly<Record<string, unknown>>;
 
 /** Field names, each with the fields inside it or inside its items. */
-interface Shape {
+export interface Shape {
   readonly [field: string]: Shape;
 }
 
@@ -51,6 +51,13 @@ const SPECS: Partial<Record<Kind, Shape>> = {
     cloudflare: leaves("accountId", "accountName", "secretRef", "secretKeys"),
   },
 };
+/** Real fields that cfdns does not read, and that resemble one that it does. */
+const LOOKALIKES: Partial<Record<Kind, Shape>> = { CloudflareTunnel: leaves("cloudflared") };
+
+/** The fields that cfdns reads. Empty for a CloudflareDNS, whose spec is its own. */
+export function specShape(kind: Kind): Shape {
+  return isRouteKind(kind) ? ROUTE : (SPECS[kind] ?? {});
+}
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -101,7 +108,7 @@ export function misspeltFields(kind: Kind, object: Fields): string[] {
   return [
     ...strangers(object, TOP_LEVEL, ""),
     ...strangers(object.metadata, METADATA, "metadata."),
-    ...nearMisses(object.spec, isRouteKind(kind) ? ROUTE : (SPECS[kind] ?? {}), "spec"),
+    ...nearMisses(object.spec, { ...specShape(kind), ...LOOKALIKES[kind] }, "spec"),
     ...(nameless ? [`spec.hostnames: a ${kind} has no such field; use the annotation ${KEYS.hostname}`] : []),
   ];
 }

@@ -173,6 +173,48 @@ describe("plan -f", () => {
     expect(await plan({ addresses: [{ value: "192.0.2.1" }] })).toMatchObject({ code: 2 });
   });
 
+  test("a repository's folder is planned, and what was skipped is shown as text", async () => {
+    mkdirSync(join(folder, "repo/charts"), { recursive: true });
+    const files = {
+      "app.yaml": yaml([make.dns(), make.gateway(), make.route("app", [APP]), { kind: "HelmRelease" }]),
+      "charts/route.yaml": "kind: HTTPRoute\n{{- end }}",
+      "notes\u001b[2J.yaml": "some words",
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, "repo", name), text);
+    const script = "cfdns plan --offline -f repo --exclude charts/ --exclude other";
+    const [{ code, stdout }, { skipped }] = await Promise.all([shell(script), json(script)]);
+    expect([code, stdout.slice(stdout.indexOf("Names:"))]).toEqual([
+      0,
+      `Names: 1 wanted. Cloudflare was not asked.
+
+Skipped 1 object that cfdns does not read: 1 HelmRelease
+Skipped 1 path matched by --exclude: repo/charts
+Skipped 1 file with content that is no Kubernetes object: repo/notes\\u001b[2J.yaml
+
+warning: routes made or changed by 1 HelmRelease are not seen, and their names may show as deletions; pass the rendered output
+`,
+    ]);
+    expect(skipped).toEqual({
+      objects: [{ kind: "HelmRelease", count: 1 }],
+      paths: [
+        { path: "repo/charts", reason: "excluded" },
+        { path: "repo/notes\u001b[2J.yaml", reason: "foreign" },
+      ],
+    });
+  });
+
+  test("a zone that is no DNS name is an error offline too", async () => {
+    const { code, stderr } = await shell("cfdns plan --offline -f -", [make.dns({ zones: [{ name: "<domain>" }] })]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('spec.zones[0].name: "<domain>" is not a DNS name')]);
+  });
+
+  test("the heap need not hold all documents at once", async () => {
+    const filler = `---\nkind: ConfigMap\ndata: [${"a,".repeat(5000)}]\n`;
+    writeFileSync(join(folder, "long.yaml"), yaml([make.explicit([APP])]) + filler.repeat(120));
+    const env = { NODE_OPTIONS: "--max-semi-space-size=4 --max-old-space-size=48" };
+    expect((await json("cfdns plan --offline -f long.yaml", [], env)).skipped.objects[0].count).toBe(120);
+  });
+
   test("long output arrives whole, and a closed pipe is no error", async () => {
     const routes = Array.from({ length: 200 }, (_, r) =>
       make.route(`r${r}`, hosts(...Array.from({ length: 16 }, (_, h) => `h${r}-${h}`))),
@@ -319,6 +361,7 @@ test.each([
   ["cfdns plan -f /dev/null", "the manifests hold no CloudflareDNS"],
   ["cfdns plan -f - --offline --detailed-exitcode", "cannot be used with"],
   ["cfdns plan --owner a/b", "--owner goes with -f"],
+  ["cfdns plan --exclude charts", "--exclude goes with -f"],
   ["cfdns explain 'a b'", "Use a hostname"],
 ])("%s fails with one line", async (script, expected) => {
   const { code, stdout, stderr } = await shell(script, [make.dns()]);

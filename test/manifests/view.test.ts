@@ -1,29 +1,22 @@
-import { dump } from "js-yaml";
 import { expect, test } from "vitest";
-import { viewOf } from "../../src/manifests/view.ts";
 import { GATEWAY_API, listener, Manifests } from "../support/manifests.ts";
+import { faults, load, yaml } from "./input.ts";
 
 const make = new Manifests("web");
 const APP = "app.example.com";
 const objects = [make.dns(), make.gateway(), make.route("app", [APP])];
-const yaml = (...documents) => documents.map((document) => dump(document, { skipInvalid: true })).join("---\n");
-const read = (text, namespace = "default") => viewOf([{ name: "in.yaml", text }], namespace);
+const read = (text, namespace = "default") => load(text, { namespace }).view;
 const route = (spec, rest = {}) => ({ ...make.route("app"), spec, ...rest });
-
-function faults(text) {
-  try {
-    read(text);
-  } catch (error) {
-    return error.errors.map(({ message }) => message);
-  }
-  return [];
-}
 
 test.each([
   ["CRLF", yaml(...objects).replaceAll("\n", "\r\n")],
   ["CR", yaml(...objects).replaceAll("\n", "\r")],
   ["joined files with byte order marks", objects.map((object) => yaml(object)).join("---\n\ufeff")],
   ["JSON documents", objects.map((object) => JSON.stringify(object)).join("\n---\n")],
+  ["a byte order mark", `\ufeff${yaml(...objects)}`],
+  ["directives", objects.map((object) => `%YAML 1.1\n---\n${yaml(object)}...\n`).join("")],
+  ["end markers alone", objects.map((object) => yaml(object)).join("...\n")],
+  ["dashes inside a value", `${yaml(...objects)}--- # next\nkind: ConfigMap\ndata: |\n  ---\n  [\n---a: b\n`],
   ["a List", yaml({ apiVersion: "v1", kind: "List", items: objects })],
   ["JSON with tabs", JSON.stringify({ kind: "List", items: objects }, null, "\t")],
   ["a JSON array", JSON.stringify(objects)],
@@ -103,6 +96,12 @@ test("Gateway API fields that cfdns does not read are accepted", () => {
   const fields = { addresses: [], infrastructure: {}, tls: {}, backendTLS: {}, defaultScope: "All" };
   const gateway = make.gateway({ ...fields, listeners: [listener({ tls })] });
   expect(faults(yaml(gateway, route({ useDefaultGateways: "All", rules: [] })))).toEqual([]);
+});
+
+test("every field of cfgate's tunnel is accepted, and a near miss is not", () => {
+  const fields = { cloudflared: { replicas: 2 }, originDefaults: {}, fallbackTarget: "", fallbackCredentialsRef: {} };
+  expect(faults(yaml(make.tunnel(fields)))).toEqual([]);
+  expect(faults(yaml(make.tunnel({ cloudfare: {} })))).toEqual([expect.stringContaining("did you mean cloudflare?")]);
 });
 
 test("two objects with no separator between them are refused", () => {

@@ -2,6 +2,7 @@
 import { describeSource } from "../../api/kinds.ts";
 import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
+import type { Skipped } from "../../manifests/skipped.ts";
 import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
 import type { Ownership } from "../preview/world.ts";
@@ -17,6 +18,7 @@ export interface ResourcePlan extends ObjectName {
 export interface PlanReport {
   readonly resources: readonly ResourcePlan[];
   readonly warnings: readonly string[];
+  readonly skipped?: Skipped;
 }
 
 export function resourcePlan(preview: Preview): ResourcePlan {

@@ -1,5 +1,6 @@
 import { keyOf } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
+import { describeSkipped } from "../../manifests/skipped.ts";
 import type { Outcome } from "../preview/names.ts";
 import { describeOwner, nameRows, warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
@@ -43,8 +44,9 @@ function resourceLines(plan: ResourcePlan): Line[] {
   ];
 }
 
-export function planLines({ resources, warnings }: PlanReport): Line[] {
+export function planLines({ resources, warnings, skipped }: PlanReport): Line[] {
   const blocks = resources.length > 0 ? resources.map(resourceLines) : [[line("No CloudflareDNS was found.")]];
+  if (skipped) blocks.push(describeSkipped(skipped).map((phrase) => line(`Skipped ${phrase}`, "dim")));
   if (warnings.length > 0) blocks.push(warningLines(warnings, ""));
   return blocks.flatMap((block) => [line(), ...block]).slice(1);
 }

@@ -1,0 +1,84 @@
+// Finds variables that another tool has yet to fill in, where they would change the plan.
+import type { ClusterObjects, Kind, Projections } from "../api/kinds.ts";
+import type { StringMap } from "../api/metadata.ts";
+import { quote } from "../dns/text.ts";
+import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
+import { parseAnnotationFilter } from "../sources/annotations.ts";
+import { routeScope } from "../sources/scope.ts";
+import { type Fields, isFields, type Shape, specShape } from "./spelling.ts";
+
+/** Those of Flux and envsubst, Kustomize, Helm and Jinja, and Argo CD's Vault plugin. */
+const PLACEHOLDER =
+  /\$\{[^}\n]{0,99}\}?|\$\([^)\n]{0,99}\)?|\$[A-Za-z_]\w*|\{[{%][^}\n]{0,99}\}{0,2}|<path:[^>\n]{0,99}>?/;
+const TUNNEL_DOMAIN = /\{\{\s*\.TunnelDomain\s*\}\}/g;
+const EXPLICIT_TARGET = /^spec\.source\.explicit\[\d+\]\.target$/;
+/** A plan from manifests does not depend on these. */
+const UNUSED = /\.(?:secretRef|secretKeys|fallbackCredentialsRef|routeMetadata|comment)$/;
+const OWN_KEYS = Object.values(KEYS).filter((key) => key !== KEYS.kubectlLastApplied);
+
+const RENDER_FIRST = "render the manifests first (helm template, kustomize build, flux build or envsubst)";
+
+export function hasPlaceholder(text: string): boolean {
+  return PLACEHOLDER.test(text);
+}
+
+/** What may be behind a syntax error. */
+export function templateAdvice(source: string): { readonly isTemplate: boolean; readonly advice: string } {
+  if (/\{[{%]|\$[{(]/.test(source.replace(TUNNEL_DOMAIN, ""))) {
+    return { isTemplate: true, advice: `; if it is a template, ${RENDER_FIRST}` };
+  }
+  return { isTemplate: false, advice: /: +\{\{/.test(source) ? "; put {{ .TunnelDomain }} in quotes" : "" };
+}
+
+function inText(text: string, path: string): string[] {
+  const [found] = PLACEHOLDER.exec(EXPLICIT_TARGET.test(path) ? text.replace(TUNNEL_DOMAIN, "") : text) ?? [];
+  return found ? [`${path}: ${quote(found)} is a placeholder; ${RENDER_FIRST}`] : [];
+}
+
+/** An empty shape takes every field. */
+function inValue(value: unknown, shape: Shape, path: string): string[] {
+  if (UNUSED.test(path)) return [];
+  if (typeof value === "string") return inText(value, path);
+  if (Array.isArray(value)) return value.flatMap((item, index) => inValue(item, shape, `${path}[${index}]`));
+  const known = Object.keys(shape);
+  return Object.entries(isFields(value) ? value : {}).flatMap(([field, inner]) => {
+    if (known.length === 0) return inValue(inner, shape, `${path}.${field}`);
+    return known.includes(field) ? inValue(inner, shape[field] ?? {}, `${path}.${field}`) : [];
+  });
+}
+
+export function unrenderedFields(kind: Kind, { metadata, spec, status }: Fields): string[] {
+  return [
+    ...inValue(metadata, { name: {}, namespace: {} }, "metadata"),
+    ...inValue(spec, specShape(kind), "spec"),
+    ...(kind === "Gateway" ? inValue(status, { addresses: {} }, "status") : []),
+  ];
+}
+
+/** Which labels and annotations count depends on the other objects, so this check comes after all are read. */
+export function metadataCheck(objects: ClusterObjects): (projection: Projections[Kind]) => string[] {
+  const options = [...objects.CloudflareDNS.values()].flatMap((resource) => routeScope(resource)?.options ?? []);
+  const filters = options.flatMap(({ annotationFilter }) => parseAnnotationFilter(annotationFilter) ?? []);
+  const annotationKeys = new Set([
+    ...OWN_KEYS,
+    ...(options.some((each) => each.externalDnsAnnotations) ? Object.values(EXTERNAL_DNS_KEYS).flat() : []),
+    ...filters.flatMap(({ key, value }) => (value === undefined ? [] : key)),
+  ]);
+  const gateways = [...objects.Gateway.values()];
+  const selectors = [...gateways, ...objects.ListenerSet.values(), ...objects.XListenerSet.values()]
+    .flatMap(({ listeners }) => listeners.map(({ allowedRoutes }) => allowedRoutes?.namespaces))
+    .concat(gateways.map(({ allowedListeners }) => allowedListeners))
+    .flatMap((policy) => policy?.selector ?? []);
+  const labelKeys = new Set([
+    ...options.flatMap(({ namespaceSelector }) => Object.keys(namespaceSelector?.matchLabels ?? {})),
+    ...selectors.flatMap(({ matchLabels = {} }) => Object.keys(matchLabels)),
+    ...selectors.flatMap(({ matchExpressions = [] }) => matchExpressions.map(({ key }) => key)),
+  ]);
+  const inMap = (field: string, map: StringMap | undefined, keys: ReadonlySet<string>): string[] =>
+    Object.entries(map ?? {}).flatMap(([key, text]) => (keys.has(key) ? inText(text, `metadata.${field}.${key}`) : []));
+  return (projection) => {
+    if ("metadata" in projection) return inMap("annotations", projection.metadata.annotations, annotationKeys);
+    if ("annotations" in projection) return inMap("annotations", projection.annotations, annotationKeys);
+    return "labels" in projection ? inMap("labels", projection.labels, labelKeys) : [];
+  };
+}
