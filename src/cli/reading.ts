@@ -13,7 +13,7 @@ import {
   type ResourceName,
 } from "./flags.ts";
 import type { PlanOptions } from "./plan/command.ts";
-import type { ManifestOptions } from "./preview/manifests.ts";
+import type { WorldOptions } from "./preview/world.ts";
 import type { SweepOptions } from "./sweep/command.ts";
 import { type Format, print, type Result } from "./terminal.ts";
 
@@ -55,7 +55,7 @@ function withWorldOptions(command: Command): Command {
     .option("--offline", "leave Cloudflare out and show the wanted records; needs no token")
     .addOption(outputOption())
     .hook("preAction", () => {
-      const { exclude, filename } = command.opts<ManifestOptions>();
+      const { exclude, filename } = command.opts<WorldOptions>();
       if (exclude && !filename) throw new Error("--exclude goes with -f");
     });
 }
@@ -97,7 +97,7 @@ export function addExplain(program: Command): void {
       "after",
       examples("cfdns explain app.example.com", "cfdns explain app.example.com --offline -f manifests/"),
     )
-    .action(async (hostname: string, options: ManifestOptions & Output) => {
+    .action(async (hostname: string, options: WorldOptions & Output) => {
       const { explain } = await import("./explain/command.ts");
       await finish(await explain(hostname, options), options);
     });
@@ -119,6 +119,7 @@ export function addSweep(program: Command): void {
     )
     .option("--external-dns-txt-prefix <prefix>", "the --txt-prefix that external-dns ran with")
     .option("--external-dns-txt-suffix <suffix>", "the --txt-suffix that external-dns ran with")
+    .option("--external-dns-txt-wildcard <label>", "the --txt-wildcard-replacement that external-dns ran with")
     .addOption(outputOption())
     .addHelpText(
       "after",

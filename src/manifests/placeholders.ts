@@ -3,14 +3,15 @@ import type { ClusterObjects, Kind, Projections } from "../api/kinds.ts";
 import type { StringMap } from "../api/metadata.ts";
 import { quote } from "../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
-import { parseAnnotationFilter } from "../sources/annotations.ts";
+import { TUNNEL_DOMAIN } from "../sources/explicit.ts";
 import { routeScope } from "../sources/scope.ts";
+import { parseAnnotationFilter } from "../sources/selection.ts";
 import { type Fields, isFields, type Shape, specShape } from "./spelling.ts";
 
 /** Those of Flux and envsubst, Kustomize, Helm and Jinja, and Argo CD's Vault plugin. */
 const PLACEHOLDER =
   /\$\{[^}\n]{0,99}\}?|\$\([^)\n]{0,99}\)?|\$[A-Za-z_]\w*|\{[{%][^}\n]{0,99}\}{0,2}|<path:[^>\n]{0,99}>?/;
-const TUNNEL_DOMAIN = /\{\{\s*\.TunnelDomain\s*\}\}/g;
+const TUNNEL_DOMAINS = new RegExp(TUNNEL_DOMAIN, "g");
 const EXPLICIT_TARGET = /^spec\.source\.explicit\[\d+\]\.target$/;
 /** A plan from manifests does not depend on these. */
 const UNUSED = /\.(?:secretRef|secretKeys|fallbackCredentialsRef|routeMetadata|comment)$/;
@@ -24,7 +25,7 @@ export function hasPlaceholder(text: string): boolean {
 
 /** What may be behind a syntax error. */
 export function templateAdvice(source: string): { readonly isTemplate: boolean; readonly advice: string } {
-  if (/\{[{%]|\$[{(]/.test(source.replace(TUNNEL_DOMAIN, ""))) {
+  if (/\{[{%]|\$[{(]/.test(source.replace(TUNNEL_DOMAINS, ""))) {
     return { isTemplate: true, advice: `; if it is a template, ${RENDER_FIRST}` };
   }
   return { isTemplate: false, advice: /: +\{\{/.test(source) ? "; put {{ .TunnelDomain }} in quotes" : "" };

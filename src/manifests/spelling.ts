@@ -1,6 +1,7 @@
 // Finds misspelt fields. The Gateway API keeps gaining fields, so there only a near miss of one that cfdns reads is refused.
 import { isRouteKind, type Kind } from "../api/kinds.ts";
 import { quote } from "../dns/text.ts";
+import { isSlipOf } from "../dns/typos.ts";
 import { KEYS } from "../keys/registry.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
@@ -63,23 +64,10 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function isWithinEdits(a: string, b: string, edits: number): boolean {
-  if (edits < 0 || Math.abs(a.length - b.length) > edits) return false;
-  if (a === b) return true;
-  const [restOfA, restOfB] = [a.slice(1), b.slice(1)];
-  if (a[0] === b[0]) return isWithinEdits(restOfA, restOfB, edits);
-  return (
-    (a[0] === b[1] && a[1] === b[0] && isWithinEdits(a.slice(2), b.slice(2), edits - 1)) ||
-    isWithinEdits(restOfA, restOfB, edits - 1) ||
-    isWithinEdits(restOfA, b, edits - 1) ||
-    isWithinEdits(a, restOfB, edits - 1)
-  );
-}
-
 /** A slip of the fingers, or a short form such as `hosts` for `hostnames`. */
 export function resembles(typed: string, meant: string): boolean {
   const [a, b] = [typed.toLowerCase(), meant.toLowerCase()];
-  return isWithinEdits(a, b, b.length > 5 ? 2 : 1) || (a.length > 3 && b.startsWith(a.replace(/s$/, "")));
+  return isSlipOf(a, b) || (a.length > 3 && b.startsWith(a.replace(/s$/, "")));
 }
 
 function nearMisses(value: unknown, shape: Shape, path: string): string[] {

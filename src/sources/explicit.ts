@@ -8,7 +8,7 @@ import { isSlipOf } from "../dns/typos.ts";
 import { complete, type Defaults, outcomeOf } from "./settings.ts";
 import { failed, pending, type Setting, type Want } from "./want.ts";
 
-const TUNNEL_DOMAIN = /\{\{\s*\.TunnelDomain\s*\}\}/;
+export const TUNNEL_DOMAIN = /\{\{\s*\.TunnelDomain\s*\}\}/;
 
 export interface ExplicitContext {
   readonly source: SourceRef;

@@ -3,22 +3,21 @@ import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { firstFew } from "../../dns/text.ts";
 import { openAccounts } from "../cloudflare.ts";
 import type { ResourceName } from "../flags.ts";
-import { type ManifestOptions, manifestWorld } from "../preview/manifests.ts";
 import { inScope, openWorld, resourcesOf } from "../preview/open.ts";
 import { previewOf } from "../preview/preview.ts";
+import type { WorldOptions } from "../preview/world.ts";
 import type { Result } from "../terminal.ts";
 import { type ResourcePlan, resourcePlan, rivalries } from "./report.ts";
 import { planLines } from "./text.ts";
 
 const CHANGES_PENDING = 2;
 
-export interface PlanOptions extends ManifestOptions {
+export interface PlanOptions extends WorldOptions {
   readonly detailedExitcode?: boolean;
 }
 
 export async function plan(named: ResourceName | undefined, options: PlanOptions): Promise<Result> {
-  const manifests = options.filename && (await manifestWorld(options.filename, options));
-  const world = manifests ?? (await openWorld(options));
+  const world = await openWorld(options);
   const key = named && keyOf({ namespace: named.namespace ?? world.namespace, name: named.name });
   const isChosen = (object: ObjectName): boolean => (key ? keyOf(object) === key : inScope(object, options));
   const chosen = resourcesOf(world).filter(({ metadata }) => isChosen(metadata));
@@ -34,7 +33,7 @@ export async function plan(named: ResourceName | undefined, options: PlanOptions
 
   const accounts = options.offline ? undefined : openAccounts();
   for (const resource of chosen) resources.push(resourcePlan(await previewOf(resource, world, accounts)));
-  const report = { resources, warnings: world.warnings.concat(rivalries(resources)), skipped: manifests?.skipped };
+  const report = { resources, warnings: world.warnings.concat(rivalries(resources)), skipped: world.skipped };
   const hasChanges = resources.some(({ names }) => names.some(({ changes }) => changes.length > 0));
   return {
     json: report,

@@ -1,21 +1,13 @@
 import { getHeapStatistics } from "node:v8";
 import { readFiles } from "../../manifests/files.ts";
 import { addresslessGateways, impossibleZones, missingParents } from "../../manifests/gaps.ts";
-import { describeSkipped, hiddenRoutes, type Skipped } from "../../manifests/skipped.ts";
+import { describeSkipped, hiddenRoutes } from "../../manifests/skipped.ts";
 import { manifestsOf } from "../../manifests/view.ts";
 import { routeScope } from "../../sources/scope.ts";
 import { environmentToken, TOKEN_VARIABLE } from "../cloudflare.ts";
 import { statedAccount, type World, type WorldOptions } from "./world.ts";
 
-export interface ManifestOptions extends WorldOptions {
-  readonly exclude?: readonly string[];
-}
-
-export interface ManifestWorld extends World {
-  readonly skipped: Skipped | undefined;
-}
-
-export async function manifestWorld(paths: readonly string[], options: ManifestOptions): Promise<ManifestWorld> {
+export async function manifestWorld(paths: readonly string[], options: WorldOptions): Promise<World> {
   const { namespace = "default", owner, offline, exclude = [] } = options;
   const { view, skipped } = manifestsOf(
     await readFiles(paths, exclude),

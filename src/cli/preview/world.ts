@@ -4,11 +4,13 @@ import type { ClusterView } from "../../api/kinds.ts";
 import type { AccountRef } from "../../cloudflare/transport.ts";
 import { accountRefOf, referencedTunnel } from "../../controller/credentials.ts";
 import type { Misfit } from "../../kube/snapshot.ts";
+import type { Skipped } from "../../manifests/skipped.ts";
 
 export interface WorldOptions {
   readonly kubeconfig?: string;
   readonly installationNamespace?: string;
   readonly filename?: readonly string[];
+  readonly exclude?: readonly string[];
   readonly namespace?: string;
   readonly owner?: string;
   readonly offline?: boolean;
@@ -32,6 +34,8 @@ export interface World {
   /** The namespace of a name that is given without one. */
   readonly namespace: string;
   readonly misfits: readonly Misfit[];
+  /** What the manifests hold besides. */
+  readonly skipped?: Skipped;
   readonly warnings: readonly string[];
   /** What keeps the view from showing all that the resource wants. */
   gaps(resource: CloudflareDns): string[];

@@ -10,7 +10,7 @@ function hints({ kind, adoptFrom, records, strayClaims }: HolderReport): string[
   return [
     adoptFrom ? `${KEYS.adoptFrom}: ${adoptFrom}` : [],
     unpaired && kind === "external-dns"
-      ? "If it ran with a TXT prefix or suffix, pass --external-dns-txt-prefix or --external-dns-txt-suffix"
+      ? "If it ran with a TXT affix, pass --external-dns-txt-prefix, --external-dns-txt-suffix or --external-dns-txt-wildcard"
       : [],
     unpaired && records.some(({ claimed }) => claimed === false)
       ? "If its claims have another prefix, pass --claim-prefix"
