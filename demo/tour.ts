@@ -86,7 +86,9 @@ export async function stayUp(s: Scenario): Promise<never> {
   const commands = [
     `export KUBECONFIG="${s.cluster.kubeconfig()}"`,
     `export PATH="${dirname(await program("kubectl"))}:$PATH"`,
+    `export CLOUDFLARE_BASE_URL="${s.cloudflare.baseUrl}"`,
     "kubectl get cfdns",
+    "node dist/cfdns.js explain www.example.com",
     "kubectl annotate httproute www cfgate.io/cloudflare-proxied=false",
   ];
   block("In another terminal", commands.join("\n"));

@@ -21,8 +21,8 @@ export interface ControllerOptions extends Omit<WorkerOptions, "mayWrite" | "req
 /** What a user can change; our own status writes are not among it. */
 function inputsOf(resource: CloudflareDns | undefined): unknown {
   if (!resource) return undefined;
-  const { uid, generation, annotations, deletionTimestamp, finalizers } = resource.metadata;
-  return [uid, generation, annotations, deletionTimestamp, finalizers];
+  const { uid, generation, labels, annotations, deletionTimestamp, finalizers } = resource.metadata;
+  return [uid, generation, labels, annotations, deletionTimestamp, finalizers];
 }
 
 export class Controller {

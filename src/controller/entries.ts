@@ -16,6 +16,8 @@ export interface Entry {
   readonly cause?: Reason;
   /** An obsolete record that the policy keeps: it is in no count. */
   readonly retained?: boolean;
+  /** Several namespaces ask for its name, so its source must outlast a cut of the report. */
+  readonly isContested?: boolean;
 }
 
 interface Standing extends Omit<Entry, "record"> {
@@ -146,7 +148,12 @@ export function entriesOf(context: EntryContext): Entry[] {
         zoneId: recorded,
         source,
       };
-      entries.push({ record, cause, retained });
+      entries.push({
+        record,
+        cause,
+        retained,
+        isContested: decision.want?.state === "present" && decision.want.isContested,
+      });
     }
   }
   return entries;

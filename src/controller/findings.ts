@@ -47,7 +47,7 @@ function wakeTime({ survey, journal, memory, settings }: Round, schedule: Schedu
     if (obstacle) times.push(retryAt(obstacle));
     else if (unfinished.has(zone.id)) times.push(now);
     else {
-      times.push((listedAt ?? now) + settings.resyncMs, memory.unconfirmed.nextLookAt(zone.id));
+      times.push((listedAt ?? now) + settings.resyncMs, memory.unconfirmed.nextLookAt(zone.id, survey.changes));
       if (settlesAt) times.push(Date.parse(settlesAt));
     }
   }
@@ -92,7 +92,7 @@ export function findingsOf(round: Round, schedule: Schedule): Findings {
   const { survey, journal, refusals, memory } = round;
   const { waiting, gates } = schedule;
   const holdOf = ({ zoneId, hostname, change }: Decision): Hold | undefined => {
-    if (!change) return zoneId && memory.unconfirmed.has({ zoneId, hostname }) ? UNCONFIRMED : undefined;
+    if (!change) return zoneId && memory.unconfirmed.mayBeStale({ zoneId, hostname }) ? UNCONFIRMED : undefined;
     const visit = survey.visitOf(change.zoneId);
     const deferred = visit?.deferral && zoneHold(visit.zone.name, visit.deferral);
     return waiting.get(change) ?? refusals.of(change)?.hold ?? deferred ?? NEXT_IN_LINE;

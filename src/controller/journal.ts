@@ -14,6 +14,7 @@ import { timestamp } from "./conditions.ts";
 import type { Memory } from "./memory.ts";
 import { hasSettled } from "./observe.ts";
 import type { Survey } from "./survey.ts";
+import { LAG_MS } from "./unconfirmed.ts";
 import type { ZoneIdentity } from "./visit.ts";
 import { recordedZones } from "./zones.ts";
 
@@ -167,6 +168,7 @@ export class Journal {
       if (!records) return true;
       const fate = fateOf(intent, records, survey.basis.rules, awaitingOthers.has(intent.zoneId));
       this.#log.info({ ...intent, fate }, "settled an unanswered write");
+      if (fate === "missing") this.#memory.unconfirmed.suspect(intent, Date.now() + Math.min(this.#settleMs, LAG_MS));
       if (fate !== "landed") this.#awaitLateWrites(intent.zoneId);
       return false;
     });
@@ -185,10 +187,11 @@ export class Journal {
     }
   }
 
-  /** Saves `fields` together with the zones and the open intents. */
+  /** Saves `fields` together with the zones, and the intents of writes that are unanswered or unseen. */
   async save(fields: Status, { report } = { report: false }): Promise<void> {
     const zones = nonEmpty(this.zones);
-    await this.#write({ ...this.#status, zones, pendingWrites: nonEmpty(this.#open), ...fields }, report);
+    const pending = [...this.#open, ...this.#memory.unconfirmed.intents].slice(0, MAX_PENDING_WRITES);
+    await this.#write({ ...this.#status, zones, pendingWrites: nonEmpty(pending), ...fields }, report);
     if (zones && !this.#status.zones) throw crdOutdated();
   }
 
@@ -224,7 +227,7 @@ export class Journal {
     this.#resource = this.#memory.saved = resource;
   }
 
-  /** The status keeps no intent that was answered, so `settlesAt` is what carries an unseen write over a restart. */
+  /** The status has no room for every intent, so `settlesAt` is what carries an unseen write over a restart. */
   #withUnseenWrites(zone: ZoneStatus): ZoneStatus {
     const deadline = this.#memory.unconfirmed.deadline(zone.id);
     if (deadline === undefined || (zone.settlesAt && Date.parse(zone.settlesAt) >= deadline)) return zone;

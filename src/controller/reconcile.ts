@@ -28,7 +28,7 @@ function suspects(round: Round): Place[] {
   const doubtful = stuck.filter(
     (decision) => !memory.examined.has(decision.hostname) || (lookAgain && isContested(decision)),
   );
-  return [...due, ...doubtful, ...journal.openIntents, ...memory.unconfirmed.changes];
+  return [...due, ...doubtful, ...journal.openIntents, ...memory.unconfirmed.changes, ...memory.unconfirmed.suspected];
 }
 
 function noteStuck({ memory, survey }: Round, { gates }: Schedule): void {

@@ -65,13 +65,25 @@ export class Refusals {
     }
   }
 
-  /** A batch drew a server error or no answer. From its second in a row it is halved, in case one name is the cause. */
+  /**
+   * A batch drew a server error or no answer. From its second in a row it is halved, in case some names are the cause.
+   * One name goes ahead alone: if that gets through, the backoff starts anew, and if Cloudflare is down it keeps growing.
+   */
   addFault(batch: readonly Change[], hold: Hold): void {
     const faults = 1 + ((batch[0] && this.of(batch[0])?.cohort?.faults) ?? 0);
-    const kind = faults > 1 && batch.length === 1 ? "faulting" : "unavailable";
-    for (const part of faults > 1 && batch.length > 1 ? split(batch) : [batch]) {
+    const isSplit = faults > 1 && batch.length > 1;
+    if (isSplit) this.add(batch.slice(-1), "unavailable", hold, { cohort: { turn: -1, faults: 0 } });
+    for (const part of isSplit ? split(batch.slice(0, -1)) : [batch]) {
+      const kind = faults > 1 && !isSplit ? "faulting" : "unavailable";
       this.add(part, kind, hold, { cohort: { turn: ++this.#turn, faults } });
     }
+  }
+
+  /** Shortens the wait for this kind to `ms` at most. */
+  hasten(zoneId: string, kind: RefusalKind, ms: number): void {
+    const backoff = this.#backoffs.get(`${zoneId} ${kind}`);
+    if (backoff)
+      this.#backoffs.set(`${zoneId} ${kind}`, { ...backoff, until: Math.min(backoff.until, Date.now() + ms) });
   }
 
   /** Lets these kinds, or all, be tried again now. */

@@ -10,8 +10,10 @@ const HALTED = "held; see the Ready condition";
 
 type Report = Required<Pick<Status, "syncedRecords" | "pendingRecords" | "failedRecords">> & Pick<Status, "records">;
 
-function rank({ record, retained }: Entry): number {
-  return retained ? 3 : (({ Failed: 0, Pending: 1, Skipped: 2 } as Record<string, number>)[record.status] ?? 4);
+function rank({ record, retained, isContested }: Entry): number {
+  return retained
+    ? 3
+    : (({ Failed: 0, Pending: 1, Skipped: 2 } as Record<string, number>)[record.status] ?? (isContested ? 4 : 5));
 }
 
 export function problemsFirst(entries: readonly Entry[]): Entry[] {

@@ -1,4 +1,5 @@
 // Gets one zone's changes through, and decides what to do with each refusal.
+import { describeSource } from "../api/kinds.ts";
 import { asProblem, Problem } from "../api/reasons.ts";
 import { freeRoom } from "../cloudflare/calls.ts";
 import { asCloudflareError, type CloudflareError } from "../cloudflare/errors.ts";
@@ -16,6 +17,8 @@ import { batchLimitOf } from "./zones.ts";
 const MAX_REFUSED_BATCHES = 40;
 /** When this many names of a group are each refused alone for one cause, the rest are taken to share it. */
 const SAMPLE_SIZE = 4;
+/** While some of a group have never been sent alone, one of them may be good. */
+const MAX_SAMPLE_WAIT_MS = 30_000;
 /** With the usual backoff, enough for reads to catch up with a write whose answer was lost. */
 const MAX_LAG_CONFLICTS = 4;
 
@@ -114,7 +117,15 @@ export class ZoneWriter {
     const { refusals } = this.#round;
     const untested = group.filter((change) => this.#triedAt(change) === 0);
     const oldest = group.toSorted((a, b) => this.#triedAt(a) - this.#triedAt(b));
-    const sample = untested.length > SAMPLE_SIZE ? spread(untested, SAMPLE_SIZE) : oldest.slice(0, SAMPLE_SIZE);
+    // One object's names tend to fail together, so objects that have had no name tried go first.
+    const objectOf = ({ source }: Change): string => (source ? describeSource(source) : "");
+    const tried = new Set(group.filter((change) => this.#triedAt(change) > 0).map(objectOf));
+    const newcomers = [...groupBy(untested, objectOf)].flatMap(([key, [first]]) =>
+      first && !tried.has(key) ? first : [],
+    );
+    const sample = [
+      ...new Set([...spread(newcomers, SAMPLE_SIZE), ...spread(untested, SAMPLE_SIZE).reverse(), ...oldest]),
+    ].slice(0, SAMPLE_SIZE);
     const rest = new Set(group);
     const causes = new Set<string | undefined>();
     for (const change of sample) {
@@ -136,6 +147,7 @@ export class ZoneWriter {
       const hold = failed(this.#triedAt(change) > 0 ? cause : `${cause} (for other names like this one)`);
       refusals.add([change], "invalid", hold, { cause });
     }
+    if (untested.length > SAMPLE_SIZE) refusals.hasten(this.#visit.zone.id, "invalid", MAX_SAMPLE_WAIT_MS);
   }
 
   async #handle(batch: Batch, error: CloudflareError): Promise<void> {

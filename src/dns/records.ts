@@ -64,6 +64,10 @@ export function parseTarget(text: string): Parsed<Target> {
   return { error: `${quote(text)} is not an IPv4 address, an IPv6 address or a DNS name` };
 }
 
+export function isIpAddress(text: string): boolean {
+  return (parseTarget(text).value?.type ?? "CNAME") !== "CNAME";
+}
+
 export function normalContent(type: string, content: string): string {
   if (type === "CNAME") return normalName(content);
   if (type === "AAAA") return normalIpv6(content) ?? content;

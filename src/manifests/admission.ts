@@ -4,6 +4,7 @@ import { describeIssue } from "../api/gateway.ts";
 import { ALL_KINDS, CFGATE_GROUP, KINDS, type Kind, type Projections } from "../api/kinds.ts";
 import { checkSpec } from "../api/rules.ts";
 import { parseGatewayHostname } from "../dns/names.ts";
+import { isIpAddress } from "../dns/records.ts";
 import { type Parsed, quote } from "../dns/text.ts";
 import { hasPlaceholder, unrenderedFields } from "./placeholders.ts";
 import type { SkipReason } from "./skipped.ts";
@@ -59,7 +60,7 @@ function withoutNulls(object: Fields): Fields {
 
 function invalidHostnames(projection: Projections[Kind]): string[] {
   const check = (field: string, hostname: string | undefined): string[] => {
-    const error = hostname === undefined ? undefined : parseGatewayHostname(hostname).error;
+    const error = hostname === undefined || isIpAddress(hostname) ? undefined : parseGatewayHostname(hostname).error;
     return error ? [`${field}: ${error}`] : [];
   };
   if ("hostnames" in projection) return projection.hostnames.flatMap((text, i) => check(`spec.hostnames[${i}]`, text));

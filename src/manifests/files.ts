@@ -63,6 +63,8 @@ async function readAll(paths: readonly string[], exclude: readonly string[]): Pr
       if (total + chunk.length > MAX_INPUT_BYTES) throw new Error(`${name} takes the input past its limit of 64 MiB`);
       total += chunk.copy(all, total);
     }
+    // A pipe whose first command failed must not read as "no routes".
+    if (path === STDIN && total === start) throw new Error(`${name} is empty; did the command before it fail?`);
     files.push({ name, bytes: all.subarray(start, total), inFolder: !named.has(normalize(path)) });
   }
   return { files, excluded: found.map(({ path }) => path).filter((path) => !wanted.has(path) && !named.has(path)) };

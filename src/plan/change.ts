@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
+import type { SourceRef } from "../api/status.ts";
 import { type DnsRecord, isData, type RecordValues } from "../dns/records.ts";
-import type { ClaimSource } from "../ownership/markers.ts";
 
 export type Operation =
   | { readonly verb: "create"; readonly previous?: undefined; readonly next: RecordValues }
@@ -16,8 +16,8 @@ export interface Change {
   readonly zoneId: string;
   readonly hostname: string;
   readonly operations: readonly Operation[];
-  /** For the comment of a claim that is written. */
-  readonly source?: ClaimSource;
+  /** What the name is published for. */
+  readonly source?: SourceRef;
 }
 
 export function actionOf({ kind }: Change): Action {

@@ -196,8 +196,10 @@ function decideName(input: PlanInput, hostname: string, decisions: Decision[]): 
     );
   }
   if (!want || decisions.length > first) return;
-  if (want.state === "held") decide(undefined, NO_HOLDING, held(want.hold));
-  else if (typeof home === "object") decide(undefined, NO_HOLDING, { verdict: { kind: "unknown", want, hold: home } });
+  if (want.state === "held") {
+    if (!want.isUnasked || typeof home === "object") decide(undefined, NO_HOLDING, held(want.hold));
+  } else if (typeof home === "object")
+    decide(undefined, NO_HOLDING, { verdict: { kind: "unknown", want, hold: home } });
 }
 
 /** Decides the given names; by default, every name that is wanted or carries our marker. */

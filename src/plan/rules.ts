@@ -44,15 +44,20 @@ export function retainsOnDeletion({ spec }: CloudflareDns): boolean {
 }
 
 /** A mistyped value or key is an error, since either may stand for `orphan`. */
-export function deletionPolicyOf({ metadata: { annotations = {} } }: CloudflareDns): Parsed<"delete" | "orphan"> {
+export function deletionPolicyOf({ metadata: { annotations, labels } }: CloudflareDns): Parsed<"delete" | "orphan"> {
   const text = valueAt(annotations, KEYS.deletionPolicy);
   const value = text?.trim().toLowerCase();
   if (value === "delete" || value === "orphan") return { value };
-  const typo = Object.keys(annotations).find((key) => keyMeantBy(key)?.key === KEYS.deletionPolicy);
+  const [typo] =
+    Object.entries({ ...labels, ...annotations }).find(
+      ([key, stated]) =>
+        keyMeantBy(key)?.key === KEYS.deletionPolicy ||
+        (/^(?:cf[^/]*\/)?[^/]*$/i.test(key) && /^orphan$/i.test(stated.trim())),
+    ) ?? [];
   if (typo === undefined) return { value: "delete" };
   const fault =
     text === undefined
-      ? `annotation ${quote(typo)} is not ${KEYS.deletionPolicy}`
+      ? `the label or annotation ${quote(typo)} may be meant as the annotation ${KEYS.deletionPolicy}`
       : `annotation ${KEYS.deletionPolicy}: ${quote(text)} is neither orphan nor delete`;
   return { error: `${fault}; until that is corrected, deleting the resource removes neither it nor its records` };
 }

@@ -38,7 +38,9 @@ function readEntry(
   const refused = (reason: string): Want => ({ state: "held", hostname, zone, source, hold: failed(reason) });
   if (name.error !== undefined) return refused(`${origin}.hostname: ${name.error}`);
   if (zone === undefined)
-    return refused("the name is in no configured zone; add its zone to spec.zones or remove the entry");
+    return refused(
+      "the name is in no configured zone; write it in full, add its zone to spec.zones, or remove the entry",
+    );
   const target = targetOf(entry.target, tunnelDomain);
   if (target?.error !== undefined) return refused(`${origin}.target: ${target.error}`);
   const stated = <T>(value: T | undefined): Setting<T> | undefined =>
@@ -71,15 +73,20 @@ function unite(first: Want, entries: readonly Want[]): Want {
   return { state: "held", hostname: first.hostname, zone: first.zone, source: first.source, hold };
 }
 
-/** An entry that can name no record holds the published name that it is a slip of. */
+/** A slip of the fingers, a URL in place of a name, or a name without its zone. */
+function mayMean(typed: string, hostname: string): boolean {
+  return isSlipOf(typed, hostname) || hostname.startsWith(`${typed}.`) || typed.split(/[^\w.*-]+/).includes(hostname);
+}
+
+/** An entry that can name no record holds the published name that it may mean. */
 function holdMistyped(names: Map<string, Want>, { published, zones, source }: ExplicitContext): void {
   const unusable = [...names.values()].filter(({ zone }) => zone === undefined);
   for (const [hostname, { kind }] of unusable.length > 0 ? published : []) {
     if (kind !== source.kind || names.has(hostname)) continue;
-    const typo = unusable.find((want) => isSlipOf(want.hostname, hostname));
+    const typo = unusable.find((want) => mayMean(want.hostname, hostname));
     if (!typo) continue;
     const hold = pending(`the explicit entry ${quote(typo.hostname)} has failed, and may be meant for this name`);
-    names.set(hostname, { state: "held", hostname, zone: zoneOf(hostname, zones), source, hold });
+    names.set(hostname, { state: "held", hostname, zone: zoneOf(hostname, zones), source, hold, isUnasked: true });
   }
 }
 

@@ -1,10 +1,12 @@
 // The hostnames that a route states, in its spec and its annotations.
 import type { Route } from "../api/gateway.ts";
+import { keyMeantBy } from "../api/ignored-annotations.ts";
 import { normalName, parseGatewayHostname } from "../dns/names.ts";
-import { parseTarget } from "../dns/records.ts";
+import { isIpAddress } from "../dns/records.ts";
 import { clip, type Parsed, printable, quote } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { readAnnotation } from "./annotations.ts";
+import { type Hold, pending } from "./want.ts";
 
 export const MAX_NAMES = 256;
 
@@ -43,7 +45,7 @@ function listsOf(route: Route, externalDns: boolean): Parsed<readonly List[]> {
 }
 
 function unusable(field: string, text: string, error: string): UnusableHostname {
-  const isAddress = (parseTarget(text).value?.type ?? "CNAME") !== "CNAME";
+  const isAddress = isIpAddress(text);
   return {
     hostname: printable(clip(normalName(text), 253)),
     error: `${field}: ${isAddress ? `${quote(text)} is an IP address, which cannot be a record's name` : error}`,
@@ -65,4 +67,13 @@ export function hostnamesOf(route: Route, externalDns: boolean): Parsed<Hostname
     }
   }
   return { value: { ...hostnames, takesListeners: size === 0 && lists.value.length > 0 } };
+}
+
+/** The annotation that was meant may have named what is published. */
+export function mistypedHostnameKey({ annotations = {} }: Route): Hold | undefined {
+  if (Object.hasOwn(annotations, KEYS.hostname)) return undefined;
+  const typo = Object.keys(annotations).find((key) => keyMeantBy(key)?.key === KEYS.hostname);
+  return typo === undefined
+    ? undefined
+    : pending(`the route's annotation ${quote(typo)} may be meant as ${KEYS.hostname}`);
 }

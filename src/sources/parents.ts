@@ -148,3 +148,16 @@ export function resolveParent(view: ClusterView, scope: RouteScope, ref: ParentR
   const allowed = policyAllows(view, { from, selector }, above.namespace, ref.namespace, where);
   return allowed.is === "yes" ? parent(gateway.value, set.value) : allowed;
 }
+
+/** Set if a parentRef names no Gateway, but nearly does, or has only its namespace wrong. */
+export function mistypedParent(view: ClusterView, refs: readonly ParentRef[]): Hold | undefined {
+  for (const ref of refs.filter((each) => parentKindOf(each) === "Gateway" && !view.Gateway.has(keyOf(each)))) {
+    const meant = [...view.Gateway.values()]
+      .filter(({ namespace, name }) => (namespace === ref.namespace ? isSlipOf(ref.name, name) : name === ref.name))
+      .map(keyOf)
+      .sort()[0];
+    if (meant)
+      return pending(`the route's parent, Gateway ${printable(keyOf(ref))}, does not exist; did you mean ${meant}?`);
+  }
+  return undefined;
+}

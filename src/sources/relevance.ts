@@ -10,8 +10,8 @@ import { routeScope, tunnelOf } from "./scope.ts";
 
 function asks(reader: RouteReader, route: Route | undefined): unknown {
   if (!route) return undefined;
-  const { names, doubt, warnings } = reader.read(route);
-  return names.length > 0 || doubt || warnings.length > 0 ? [route.uid, names, doubt, warnings] : undefined;
+  const { names, doubt, mayAsk, warnings } = reader.read(route);
+  return names.length > 0 || doubt || warnings.length > 0 ? [route.uid, names, doubt, mayAsk, warnings] : undefined;
 }
 
 export function namesAskedBy(route: Route, resource: CloudflareDns, view: ClusterView): string[] {
@@ -94,7 +94,9 @@ export function affectedBy(change: ClusterChange, view: ClusterView): (resource:
     }
     case "Gateway": {
       const routesDiffer = anyRouteDiffers(
-        allRoutes(view).filter((route) => refersToIt(route) || viaListenerSet(route)),
+        allRoutes(view).filter(
+          (route) => !(change.before && change.after) || refersToIt(route) || viaListenerSet(route),
+        ),
       );
       return (resource) =>
         lists(resource, (options) => options.gatewayRefs?.map(({ name }) => name)) || routesDiffer(resource);

@@ -9,8 +9,8 @@ import { printable, quote } from "../dns/text.ts";
 import { type Annotation, readAnnotation } from "./annotations.ts";
 import type { Answer } from "./answer.ts";
 import { type Admission, attach, intersect } from "./attachment.ts";
-import { type Hostnames, hostnamesOf, MAX_NAMES, tooManyNames } from "./hostnames.ts";
-import { type Parent, parentKindOf, resolveParent } from "./parents.ts";
+import { type Hostnames, hostnamesOf, MAX_NAMES, mistypedHostnameKey, tooManyNames } from "./hostnames.ts";
+import { mistypedParent, type Parent, parentKindOf, resolveParent } from "./parents.ts";
 import type { RouteScope } from "./scope.ts";
 import { type AnnotationFilter, parseAnnotationFilter, selectorHold, selectsRoute } from "./selection.ts";
 import { failed, type Hold, pending, type Setting, unservedHold, type Warning } from "./want.ts";
@@ -22,12 +22,18 @@ export interface AskedName {
   readonly proxied?: Setting<boolean>;
   readonly ttl?: Setting<number>;
   readonly hold?: Hold;
+  /** No route can have this name, so it is only there to be reported. */
+  readonly isUnusable?: true;
+  /** It was published for a route that cannot be read now. */
+  readonly isUnasked?: true;
 }
 
 export interface RouteReading {
   readonly names: readonly AskedName[];
   /** Set when the route may ask for more than `names`: it holds the names last published for it. */
   readonly doubt?: Hold;
+  /** The names that it states, when a mistake in the resource's spec hides it. */
+  readonly mayAsk?: readonly string[];
   /** Why the route, a parent or a hostname does not count. */
   readonly exclusions: readonly string[];
   /** About the route and its parents. */
@@ -75,7 +81,13 @@ export class RouteReader {
       if (answer.is === "unknown") doubt ??= answer.hold;
       return answer.is === "yes";
     };
-    const none = (hold = doubt): RouteReading => ({ names: [], doubt: hold, exclusions, warnings: [] });
+    const none = (hold = doubt): RouteReading => ({
+      names: [],
+      doubt: hold,
+      mayAsk: hold?.cause && hostnamesOf(route, this.#externalDns).value?.stated,
+      exclusions,
+      warnings: [],
+    });
 
     if (doubt || !accept(selectsRoute(this.#view, this.#scope.options, this.#filter, route))) return none();
     if (route.malformed) return none(failed(`the route is malformed: ${printable(route.malformed)}`));
@@ -89,7 +101,8 @@ export class RouteReader {
         if (accept(listener)) links.push({ ref, parent: parent.value, admission: listener.value });
       }
     }
-    if (links.length === 0) return none(doubt ?? this.#unservedParent(route));
+    if (links.length === 0)
+      return none(doubt ?? this.#unservedParent(route) ?? mistypedParent(this.#view, route.parents));
     return this.#readAttached(route, links, doubt, exclusions);
   }
 
@@ -112,12 +125,12 @@ export class RouteReader {
     const names = this.#names(route, linksByName, doubt, exclusions);
     for (const { hostname, error: reason } of hostnames.unusable) {
       const zone = zoneOf(hostname, this.#scope.zones);
-      if (zone !== undefined) names.push({ hostname, zone, hold: failed(reason) });
+      if (zone !== undefined) names.push({ hostname, zone, hold: failed(reason), isUnusable: true });
       warnings.push(warning("InvalidValue", reason));
     }
     // An IP address beside real names is no mistyped form of one that is published.
     const typo = hostnames.unusable.find(({ isAddress }) => !isAddress || hostnames.stated.length === 0);
-    return { names, doubt: doubt ?? (typo && failed(typo.error)), exclusions, warnings };
+    return { names, doubt: doubt ?? (typo && failed(typo.error)) ?? mistypedHostnameKey(route), exclusions, warnings };
   }
 
   #unservedParent({ parents }: Route): Hold | undefined {

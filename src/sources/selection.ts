@@ -12,6 +12,7 @@ import type { RouteScope } from "./scope.ts";
 import { type Hold, pending } from "./want.ts";
 
 const KEY = /^(?:(?=.{1,253}\/)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?\/)?[a-z0-9](?:[\w.-]{0,61}[a-z0-9])?$/i;
+const NAMESPACE = /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/;
 const LABEL_VALUE = /^(?:[a-z0-9](?:[\w.-]{0,61}[a-z0-9])?)?$/i;
 /** What is left as the value of `a==b`, `a="b"` and `a=b,c=d`. */
 const SELECTOR_SYNTAX = /^[="']|,.*=/;
@@ -48,16 +49,19 @@ function filterFault(view: ClusterView, { annotationFilter = "" }: GatewayRoutes
   return `annotationFilter ${quote(annotationFilter)} is not one annotation key, or key=value`;
 }
 
-function labelFault({ namespaceSelector }: GatewayRoutes): string | undefined {
+function namespaceFault({ namespaceSelector }: GatewayRoutes): string | undefined {
   const bad = Object.entries(namespaceSelector?.matchLabels ?? {}).find(
     ([key, value]) => !KEY.test(key) || !LABEL_VALUE.test(value),
   );
+  const badName = namespaceSelector?.matchNames?.find((name) => !NAMESPACE.test(name));
+  if (badName !== undefined)
+    return `namespaceSelector.matchNames: ${quote(badName)} is not a name that a namespace can have`;
   return bad && `namespaceSelector.matchLabels: ${quote(bad.join("="))} is not a label that a namespace can have`;
 }
 
 /** Set when the spec cannot be understood, so that it is not known which routes it means. */
 export function selectorHold(view: ClusterView, { options }: RouteScope): Hold | undefined {
-  const fault = filterFault(view, options) ?? labelFault(options);
+  const fault = filterFault(view, options) ?? namespaceFault(options);
   return fault === undefined ? undefined : pending(`${fault}; the names of routes are held`, "InvalidSelector");
 }
 

@@ -78,7 +78,7 @@ function proxiedByDefault({ hostname, zone }: AskedName, defaults: Defaults, isP
 
 export function complete(asked: AskedName, source: SourceRef, defaults: Defaults, httpOnly = true): Want {
   const { hostname, zone } = asked;
-  const held = (hold: Hold): Want => ({ state: "held", hostname, zone, source, hold });
+  const held = (hold: Hold): Want => ({ state: "held", hostname, zone, source, hold, isUnasked: asked.isUnasked });
   if (asked.hold) return held(asked.hold);
   const targets = asked.targets ?? defaults.targets.value;
   if (!targets) return held(failed(defaults.targets.error ?? ""));

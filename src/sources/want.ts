@@ -37,6 +37,8 @@ export interface HeldName {
   readonly hold: Hold;
   /** Its namespace has stopped asking for it, and another gets it once that has lasted for the withdraw delay. */
   readonly awaitsHandover?: boolean;
+  /** Nothing is known to ask for it, so the hold ends when its records are gone. */
+  readonly isUnasked?: boolean;
 }
 
 export type Want = PresentName | HeldName;

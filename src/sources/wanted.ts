@@ -59,6 +59,7 @@ function askRoutes({ view, sources }: SourceInput, scope: RouteScope): RouteAsks
   const contenders: RouteAsks["contenders"] = new Map();
   const warnings = new Map<string, Warning>();
   const doubts = new Map<string, Hold>();
+  const passing = new Map<string, Hold>();
   const warn = (warning: Warning): unknown => warnings.set(describeSource(warning.about) + warning.message, warning);
   const enter = (contender: Contender): void => {
     const rivals = contenders.get(contender.asked.hostname);
@@ -67,8 +68,14 @@ function askRoutes({ view, sources }: SourceInput, scope: RouteScope): RouteAsks
   };
 
   for (const route of allRoutes(view)) {
-    const { names, doubt, warnings: ofRoute } = reader.read(route);
-    for (const asked of names) enter({ route, asked });
+    const { names, doubt, mayAsk = [], warnings: ofRoute } = reader.read(route);
+    for (const asked of names) {
+      const source = asked.isUnusable && sources.get(asked.hostname);
+      if (!source || describeSource(source) === describeSource(route)) enter({ route, asked });
+    }
+    // A name whose explicit entry has gone may be meant to pass to a route that a mistake in the spec hides.
+    for (const hostname of mayAsk)
+      if (doubt && sources.get(hostname)?.kind === "CloudflareDNS") passing.set(hostname, doubt);
     if (doubt) doubts.set(describeSource(route), doubt);
     const fault = doubt?.status === "Failed" ? doubt : names.find(({ hold }) => hold?.status === "Failed")?.hold;
     if (fault) warn({ about: route, reason: "InvalidValue", message: fault.reason });
@@ -77,17 +84,24 @@ function askRoutes({ view, sources }: SourceInput, scope: RouteScope): RouteAsks
 
   // A route that cannot be read goes on asking for the names last published for it.
   for (const [hostname, source] of sources) {
-    const hold = kindHold(view, source.kind) ?? (doubts.size > 0 ? doubts.get(describeSource(source)) : undefined);
+    const hold =
+      kindHold(view, source.kind) ??
+      (contenders.has(hostname) ? undefined : passing.get(hostname)) ??
+      (doubts.size > 0 ? doubts.get(describeSource(source)) : undefined);
     if (!hold) continue;
     const [route, zone] = [routeOf(view, source), zoneOf(hostname, scope.zones)];
     if (zone === undefined || contenders.get(hostname)?.some((rival) => rival.route === route)) continue;
-    enter({ route: route ?? { ...source, createdAt: "" }, asked: { hostname, zone, hold } });
+    enter({ route: route ?? { ...source, createdAt: "" }, asked: { hostname, zone, hold, isUnasked: true } });
   }
   const [doubt] = [...doubts.keys()].sort();
+  const kinds = new Set([...sources.values()].map(({ kind }) => kind));
+  const unserved = view.unserved?.find((kind) => kinds.has(kind));
   return {
     contenders,
     warnings: [...warnings.values()],
-    doubt: doubt ? pending(`it may belong to ${doubt}, whose names cannot be read`) : undefined,
+    doubt: doubt
+      ? pending(`it may belong to ${doubt}, whose names cannot be read`)
+      : unserved && unservedHold(unserved),
   };
 }
 

@@ -66,6 +66,12 @@ const outcomes = ({ names }) => Object.fromEntries(names.map(({ hostname, outcom
 const hosts = (...labels) => labels.map((label) => `${label}.example.com`);
 
 describe("plan -f", () => {
+  test("refuses empty standard input, which a failed render leaves", async () => {
+    writeFileSync(join(folder, "dns.yaml"), yaml([make.dns()]));
+    const { code, stderr } = await shell("cfdns plan -f dns.yaml -f -");
+    expect([code, stderr]).toEqual([1, expect.stringContaining("standard input is empty")]);
+  });
+
   test("shows a diff by name, as the owner that the zone's claims name, from one listing", async () => {
     own("same.example.com", "i/r");
     own("moved.example.com", "i/r", "old.example.net");

@@ -16,8 +16,8 @@ test("the finalizer waits out the settle time, and then removes a write that lan
   expect(rig.ready?.reason).toBe("Settling");
   delayed[0]?.();
   expect(rig.zone.size).toBe(2);
-  const outcomes = [(await rig.nextPass()).outcome, (await rig.nextPass()).outcome];
-  expect([outcomes, Date.now() - began, rig.zone.size]).toEqual([["reported", "released"], 120_000, 0]);
+  const outcome = await rig.run(130_000);
+  expect([outcome, Date.now() - began, rig.zone.size]).toEqual(["released", 120_000, 0]);
 });
 
 test("a token that first worked during the deletion outlives its Secret", async () => {

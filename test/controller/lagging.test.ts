@@ -12,6 +12,14 @@ function lagging(names = [APP], spec = {}) {
   return rig;
 }
 
+function loseReply(rig: PassRig, nth: number) {
+  const { intercept } = rig;
+  rig.intercept = async (request, serve) => {
+    const reply = await intercept(request, serve);
+    return request.operation === "batch" && rig.batches.length === nth ? failure(502, 10001, "Bad gateway") : reply;
+  };
+}
+
 test("accepted names are sent once, are Synced only when seen, and leave no trace in the status", async () => {
   const rig = lagging(hostnames(50));
   await rig.run(2900);
@@ -41,25 +49,26 @@ test("dropping the zone just after a create leaks nothing", async () => {
   expect([rig.zone.size, rig.status.zones]).toEqual([0, undefined]);
 });
 
-test("a target that is changed and reverted is not Synced while the bad one is live", async () => {
-  const rig = lagging([APP], pointAt("192.0.2.1"));
-  await rig.run(10_000);
-  rig.editSpec(pointAt("192.0.2.66"));
-  await rig.pass();
-  rig.editSpec(pointAt("192.0.2.1"));
-  await rig.pass();
-  expect([rig.zone.at(APP)[0]?.content, rig.ready?.status]).toEqual(["192.0.2.66", "False"]);
-  await rig.run(20_000);
-  expect([rig.zone.at(APP)[0]?.content, rig.ready?.status]).toEqual(["192.0.2.1", "True"]);
-});
+test.for(["accepted", "accepted before a restart", "answered with a 502"])(
+  "a target that is changed (%s) and reverted is not Synced while the bad one is live",
+  async (how) => {
+    const rig = lagging([APP], pointAt("192.0.2.1"));
+    await rig.run(10_000);
+    rig.editSpec(pointAt("192.0.2.66"));
+    if (how.includes("502")) loseReply(rig, 2);
+    await rig.pass();
+    if (how.includes("restart")) rig.restart();
+    rig.editSpec(pointAt("192.0.2.1"));
+    await rig.pass();
+    expect([rig.zone.at(APP)[0]?.content, rig.ready?.status]).toEqual(["192.0.2.66", "False"]);
+    await rig.run(20_000);
+    expect([rig.zone.at(APP)[0]?.content, rig.ready?.status]).toEqual(["192.0.2.1", "True"]);
+  },
+);
 
 test("a batch whose answer was lost is not taken apart when it meets its own records", async () => {
   const rig = lagging(hostnames(50));
-  const { intercept } = rig;
-  rig.intercept = async (request, serve) => {
-    const reply = await intercept(request, serve);
-    return request.operation === "batch" && rig.batches.length === 1 ? failure(502, 10001, "Bad gateway") : reply;
-  };
+  loseReply(rig, 1);
   await rig.run(20_000);
   expect(rig.status.syncedRecords).toBe(50);
   expect(rig.batches.length).toBeLessThanOrEqual(4);

@@ -3,7 +3,7 @@ import pino from "pino";
 import { vi } from "vitest";
 import { type CloudflareDns, cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
 import { toGateway, toRoute } from "../../src/api/gateway.ts";
-import { emptyObjects } from "../../src/api/kinds.ts";
+import { emptyObjects, type Kind } from "../../src/api/kinds.ts";
 import type { Environment } from "../../src/controller/context.ts";
 import { Memory } from "../../src/controller/memory.ts";
 import { runPass } from "../../src/controller/pass.ts";
@@ -26,6 +26,7 @@ export class PassRig extends CloudflareRig {
   saves = 0;
   wakeAt = 0;
   withdrawDelayMs = 0;
+  unserved: Kind[] = [];
   aliveAt = () => Date.now();
   readonly #objects = emptyObjects();
   #memory: Memory;
@@ -110,7 +111,12 @@ export class PassRig extends CloudflareRig {
         withdrawDelayMs: this.withdrawDelayMs,
         settleMs: 120_000,
       },
-      cluster: { view: { ...this.#objects, unreadable: [] }, healthySince: () => 0, aliveAt: this.aliveAt, probe() {} },
+      cluster: {
+        view: { ...this.#objects, unreadable: [], unserved: this.unserved },
+        healthySince: () => 0,
+        aliveAt: this.aliveAt,
+        probe() {},
+      },
       store: {
         secret: async () => this.secret,
         patchStatus: (_resource, status) => save({ status }),

@@ -92,3 +92,47 @@ test.for([false, true])(
     expect([rig.ready?.status, rig.status.adoption?.lost]).toEqual(["True", undefined]);
   },
 );
+
+test("without claims, a contested name is among those that the status lists", async () => {
+  const rig = new PassRig(hostnames(1100), { ownership: { txtRecord: { enabled: false } } }, { plan: "enterprise" });
+  rig.route("team", LAST, YOUNG);
+  await rig.pass();
+  rig.route("rival", LAST, OLD);
+  await rig.pass();
+  rig.restart();
+  await rig.pass();
+  rig.route("rival", LAST, UNPROXYING);
+  await rig.pass();
+  expect(rig.zone.at(LAST)[0]?.proxied).toBe(true);
+});
+
+test("a kind that is not served holds every name across a restart, each until its records are removed", async () => {
+  const rig = new PassRig(hostnames(1100), { ownership: { txtRecord: { enabled: false } } }, { plan: "enterprise" });
+  await rig.pass();
+  rig.unserved = ["HTTPRoute"];
+  rig.want([]);
+  rig.restart();
+  await rig.run(70_000);
+  expect([rig.zone.size, rig.ready?.status]).toEqual([1100, "False"]);
+  for (const { id } of rig.zone.records) rig.zone.remove(id);
+  await rig.run(70_000);
+  expect([rig.status.records, rig.ready?.status]).toEqual([undefined, "True"]);
+});
+
+test("a name that passes from an entry to a route is held if the same edit mistypes gatewayRefs", async () => {
+  const rig = new PassRig([LAST], { source: { explicit: [{ hostname: LAST }, { hostname: "gone.example.com" }] } });
+  await rig.pass();
+  rig.editSpec({ source: { explicit: null, gatewayRoutes: { enabled: true, gatewayRefs: [{ name: "gatewya" }] } } });
+  await rig.run(70_000);
+  expect(rig.zone.hostnames).toEqual([LAST]);
+});
+
+test("a route cannot keep an entry's record by stating a name that no route can have", async () => {
+  const hostname = "s1._domainkey.example.com";
+  const rig = new PassRig([], { source: { explicit: [{ hostname }], gatewayRoutes: {} } });
+  rig.route("rival", hostname);
+  await rig.pass();
+  rig.editSpec({ source: { explicit: null } });
+  await rig.run(1000);
+  expect(rig.zone.size).toBe(0);
+});

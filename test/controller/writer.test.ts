@@ -79,11 +79,29 @@ test("a name that always draws a server error is split off from its batch", asyn
   expect(rig.batches.length - sent).toBeLessThan(10);
 });
 
+test("good names get past many that draw a server error, while an outage still backs off", async () => {
+  const rig = new PassRig(hostnames(100));
+  let isBad = (_name: string) => true;
+  rig.intercept = (request, serve) =>
+    request.operation === "batch" && request.body.posts.some(({ name }) => isBad(name))
+      ? failure(500, 10001, "Down")
+      : serve();
+  await rig.run(600_000);
+  expect(rig.batches.length).toBeLessThan(20);
+  isBad = (name) => /[27]\./.test(name);
+  await rig.run(900_000);
+  expect(rig.status.syncedRecords).toBe(80);
+});
+
 test("backoff does not grow while every retry gets something through", async () => {
   const rig = new PassRig(hostnames(800), {}, { quota: null });
-  rig.intercept = ({ operation }, serve) =>
-    operation === "batch" && rig.batches.length % 2 === 0 ? failure(500, 10001, "Down") : serve();
-  await rig.run(20_000);
+  const failed = new Set<string | undefined>();
+  rig.intercept = (request, serve) => {
+    if (request.operation !== "batch" || failed.has(request.body.posts[0]?.name)) return serve();
+    failed.add(request.body.posts[0]?.name);
+    return rig.batches.length % 2 === 0 ? failure(500, 10001, "Down") : serve();
+  };
+  await rig.run(8000);
   expect(rig.status.syncedRecords).toBe(800);
 });
 

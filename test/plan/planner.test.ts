@@ -185,6 +185,9 @@ test.for<[Record<string, string>, string | undefined]>([
   [{ "cfgate.io/deletion-policy": "retain" }, undefined],
   [{ "cfgate.io/deletion-policy": "" }, undefined],
   [{ "cfgate.io/deletion-polcy": "orphan" }, undefined],
+  [{ "cfgate.io/delete-policy": "orphan" }, undefined],
+  [{ "deletion-policy": "Orphan" }, undefined],
+  [{ "example.com/prune": "orphan" }, "delete"],
   [{ "cfdns.io/deletionPolicy": "orphan" }, undefined],
   [{ "example.com/deletion-policy": "retain" }, "delete"],
 ])("with the annotations %j, the deletion policy is %s", ([annotations, policy]) => {

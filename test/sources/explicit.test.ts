@@ -128,6 +128,8 @@ test.for<[Fields, string]>([
 test.for([
   ["app.example.con", /^Pending: .*app\.example\.con/],
   ["app..example.com", /^Pending/],
+  ["https://app.example.com/", /^Pending/],
+  ["app", /^Pending/],
   ["other.example.org", /^nothing/],
 ] as const)("an entry that is changed to %j leaves the published name as %s", ([hostname, expected]) => {
   const published = { [APP]: { kind: "CloudflareDNS", name: "dns" } };

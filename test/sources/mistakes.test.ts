@@ -36,6 +36,7 @@ test.for<[Fields, string, string?]>([
   [{ annotationFilter: "example.com/dns=true,tier=edge" }, "annotationFilter", "InvalidSelector"],
   [{ annotationFilter: "example.com/DNS=True" }, "only in case"],
   [{ namespaceSelector: { matchLabels: { team: "web, api" } } }, "matchLabels", "InvalidSelector"],
+  [{ namespaceSelector: { matchNames: ["infra,team"] } }, "matchNames", "InvalidSelector"],
   [{ namespaceSelector: { matchNames: ["infar"] } }, "did you mean infra"],
 ])("%j holds the name and says so", ([options, words, cause]) => {
   const wanted = want(routesWith(options), cluster, { published });
@@ -53,6 +54,15 @@ test.for<Fields>([
 ])("%j is no mistake, and lets the name go", (options) => {
   const wanted = want(routesWith(options), [...cluster, gateway({ name: "gw2" })], { published });
   expect([outcome(wanted), wanted.holdRouteNames]).toEqual(["nothing", undefined]);
+});
+
+test.for<[Fields, RegExp]>([
+  [{ parentRefs: [{ name: "gww" }] }, /^Pending: .*did you mean infra\/gw/],
+  [{ parentRefs: [{ name: "gw", namespace: "team" }] }, /^Pending: .*did you mean infra\/gw/],
+  [{ parentRefs: [{ name: "another" }] }, /^nothing/],
+  [{ hostnames: [], annotations: { "cfgate.io/hostnames": APP } }, /^Pending: .*cfgate.io\/hostnames/],
+])("a route that is changed to %j leaves its name as %s", ([change, expected]) => {
+  expect(outcome(want({}, [gateway(), route(change)], { published }))).toMatch(expected);
 });
 
 test("a filter that looks like a selector stands if some route has that very value", () => {
