@@ -69,7 +69,7 @@ export type ClusterObjects = { readonly [K in Kind]: ReadonlyMap<string, Project
 export interface ClusterView extends ClusterObjects {
   /** Kinds that are served but cannot be read: an object missing from these may still exist. */
   readonly unreadable: readonly Kind[];
-  /** Kinds that the API server does not serve. Objects from when it did may still be stored, and in use. */
+  /** Kinds that the API server does not serve, though objects from when it did may still be stored and in use. */
   readonly unserved?: readonly Kind[];
 }
 

@@ -25,7 +25,7 @@ export class ClusterCache extends EventEmitter<CacheEvents> {
   /** The maps are live: read them without an await in between. */
   get view(): ClusterView {
     const unreadable = this.#informers.filter(({ state }) => state === "starting" || state === "unreadable");
-    const unserved = this.#informers.filter((informer) => !informer.apiVersion && !unreadable.includes(informer));
+    const unserved = this.#informers.filter(({ mayHideObjects }) => mayHideObjects);
     return {
       ...this.#objects,
       unreadable: unreadable.map(({ kind }) => kind),

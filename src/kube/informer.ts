@@ -40,6 +40,7 @@ export class Informer<K extends Kind> {
   #apiVersion: string | undefined;
   #resourceVersion: string | undefined;
   #listed = false;
+  #wasEmptied = false;
   #heardAt = 0;
   /** Whether the server has answered in this round; until it has, a probe would only start over. */
   #answered = false;
@@ -59,6 +60,11 @@ export class Informer<K extends Kind> {
 
   get apiVersion(): string | undefined {
     return this.#apiVersion;
+  }
+
+  /** The kind is not served, and its objects were not seen to go before it did. */
+  get mayHideObjects(): boolean {
+    return this.#listed && this.#apiVersion === undefined && !this.#wasEmptied;
   }
 
   /** When the API server last showed that it is talking to this informer. */
@@ -123,6 +129,7 @@ export class Informer<K extends Kind> {
       apiVersion && (await listAll(this.#client, pathOf(apiVersion, KINDS[this.kind].plural), collect));
     if (apiVersion !== this.#apiVersion)
       this.#log.info({ apiVersion }, apiVersion ? "watching" : "no longer installed");
+    if (this.#apiVersion) this.#wasEmptied = this.#objects.size === 0;
     this.#apiVersion = apiVersion;
     this.#listed = true;
     // No await from here on, so a pass sees all of the new list or none of it.

@@ -54,6 +54,7 @@ export function replan(input: PlanInput, earlier: Planned | undefined): readonly
     if (!isSynced(decision) || !sameWant(decision.want, input.wanted.names.get(decision.hostname)))
       open.add(decision.hostname);
   }
-  for (const hostname of input.wanted.names.keys()) if (!earlier.wanted.names.has(hostname)) open.add(hostname);
+  for (const hostname of input.wanted.names.keys())
+    if (earlier.wanted.names.get(hostname)?.state !== "present") open.add(hostname);
   return decideAgain(input, earlier.decisions, open);
 }

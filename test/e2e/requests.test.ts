@@ -1,10 +1,10 @@
 import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
+import { hostnames } from "../support/manifests.ts";
 import type { Scenario } from "../support/scenario.ts";
 
 const NO_DRIFT_CHECKS = { flags: { "resync-interval": "1h" } };
 const PATIENCE = { timeoutMs: 120_000, intervalMs: 250 };
-const NAMES_PER_ROUTE = 500;
 
 /** The requests that Cloudflare gets while `work` runs, by operation. */
 async function requestsOf(s: Scenario, work: () => Promise<unknown>) {
@@ -34,10 +34,7 @@ test.for([
   async ({ names, pages, batches }, { scenario: s }) => {
     Object.assign(s.zone, { plan: "enterprise", quota: null });
     await s.create(s.make.gateway());
-    for (let first = 0; first < names; first += NAMES_PER_ROUTE) {
-      const list = Array.from({ length: NAMES_PER_ROUTE }, (_, index) => `app${first + index}.example.com`);
-      await s.create(s.make.route(`from-${first}`, [], { annotations: { "cfgate.io/hostname": list.join() } }));
-    }
+    for (const route of s.make.wideRoutes("wide-", hostnames(names))) await s.create(route);
     const dns = await s.create(s.make.dns());
 
     const firstSync = await requestsOf(s, () =>

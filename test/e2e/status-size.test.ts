@@ -20,7 +20,8 @@ test("1,000 of the longest failures are cut to fit beside 1,000 of the longest i
       content: `heritage=cfgate,cfgate/owner=${former},cfgate/resource=${holder}`,
     });
   }
-  await s.create(s.make.gateway(), s.make.wideRoute("r".repeat(253), names));
+  await s.create(s.make.gateway());
+  for (const route of s.make.wideRoutes("r".repeat(250), names)) await s.create(route);
   await s.run({ flags: { "resync-interval": "1h" } });
   const dns = await s.create(s.make.dns({ externalTarget: { type: "CNAME", value: LONG_TARGET } }));
   const patience = { timeoutMs: 60_000, intervalMs: 500 };

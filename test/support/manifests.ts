@@ -100,6 +100,13 @@ export class Manifests {
     return this.route(name, [], { annotations: { "cfgate.io/hostname": hostnames.join() } });
   }
 
+  /** As few such routes as can hold the names. Each is called `name` and a number. */
+  wideRoutes(name: string, hostnames: string[]): KubeObject[] {
+    return Array.from({ length: Math.ceil(hostnames.length / 256) }, (_, index) =>
+      this.wideRoute(`${name}${index}`, hostnames.slice(index * 256, (index + 1) * 256)),
+    );
+  }
+
   /** Lets a kind in one namespace (by default CloudflareDNS in this one) refer to a kind in another. */
   grant(
     to: { kind: "Secret" | "CloudflareTunnel"; namespace: string; name?: string },
