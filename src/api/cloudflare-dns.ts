@@ -1,6 +1,9 @@
 import { z } from "zod";
+import { normalName } from "../dns/names.ts";
+import type { ObjectName } from "./metadata.ts";
 import { metadataSchema } from "./metadata.ts";
 import { specSchema } from "./spec.ts";
+import type { SourceRef } from "./status.ts";
 import { statusSchema } from "./status.ts";
 
 export const cloudflareDnsSchema = z
@@ -14,4 +17,20 @@ const storedSchema = cloudflareDnsSchema.extend({ spec: specSchema.default({ zon
 
 export function toCloudflareDns(object: unknown): CloudflareDns {
   return storedSchema.parse(object);
+}
+
+export function sourceOf({ metadata: { namespace, name } }: CloudflareDns): SourceRef {
+  return { kind: "CloudflareDNS", namespace, name };
+}
+
+export function zoneNames({ spec }: CloudflareDns): string[] {
+  return spec.zones.map(({ name }) => normalName(name));
+}
+
+export function tunnelOf({ metadata, spec: { tunnelRef } }: CloudflareDns): ObjectName | undefined {
+  return tunnelRef && { namespace: tunnelRef.namespace || metadata.namespace, name: tunnelRef.name };
+}
+
+export function isDeleted({ metadata }: CloudflareDns): boolean {
+  return metadata.deletionTimestamp !== undefined;
 }

@@ -1,7 +1,9 @@
 // What cfdns keeps of Gateway API objects. A malformed one is kept too, flagged, so that it holds its names.
+
 import { z } from "zod";
 import { KEYS } from "../keys/registry.ts";
 import { looksMeantForUs } from "./ignored-annotations.ts";
+import type { SourceObject } from "./kinds.ts";
 import { type Metadata, metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "./metadata.ts";
 
 export const GATEWAY_GROUP = "gateway.networking.k8s.io";
@@ -103,13 +105,8 @@ interface MaybeMalformed extends ObjectName {
   readonly malformed?: string;
 }
 
-export interface Route extends MaybeMalformed {
+export interface Route extends SourceObject, MaybeMalformed {
   readonly kind: RouteKind;
-  readonly uid: string;
-  readonly resourceVersion: string;
-  readonly createdAt: string;
-  readonly labels?: StringMap;
-  readonly annotations?: StringMap;
   readonly hostnames: readonly string[];
   readonly parents: readonly ParentRef[];
 }

@@ -6,7 +6,6 @@ import {
   type Grant,
   type ListenerSet,
   type Namespace,
-  PARENT_KINDS,
   ROUTE_KINDS,
   type Route,
   type RouteKind,
@@ -16,6 +15,7 @@ import {
   toNamespace,
   toRoute,
 } from "./gateway.ts";
+import type { ObjectName, StringMap } from "./metadata.ts";
 import { keyOf } from "./metadata.ts";
 import type { SourceRef } from "./status.ts";
 import { type Tunnel, tunnelSchema } from "./tunnel.ts";
@@ -34,6 +34,19 @@ export interface Projections extends Record<RouteKind, Route> {
 }
 
 export type Kind = keyof Projections;
+
+/** What is kept of any object that can ask for names. */
+export interface SourceObject extends ObjectName {
+  readonly kind: Kind;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly createdAt: string;
+  readonly labels?: StringMap;
+  readonly annotations?: StringMap;
+}
+
+/** The kinds whose objects can ask for names. */
+export type SourceKind = { [K in Kind]: Projections[K] extends { createdAt: string } ? K : never }[Kind];
 
 export interface KindInfo<T> {
   readonly group: string;
@@ -66,12 +79,20 @@ export const ALL_KINDS = Object.keys(KINDS) as readonly Kind[];
 /** Objects by kind, then by `namespace/name`. */
 export type ClusterObjects = { readonly [K in Kind]: ReadonlyMap<string, Projections[K]> };
 
-export interface ClusterView extends ClusterObjects {
+/** The ways in which a source may look at the cluster. They are few, so that what it looked at can be tracked. */
+export type ClusterLookup = {
+  readonly [K in Kind]: Pick<ReadonlyMap<string, Projections[K]>, "get" | "has" | "values">;
+};
+
+export interface KindAvailability {
   /** Kinds that are served but cannot be read: an object missing from these may still exist. */
   readonly unreadable: readonly Kind[];
   /** Kinds that the API server does not serve, though objects from when it did may still be stored and in use. */
   readonly unserved?: readonly Kind[];
 }
+
+export interface ClusterView extends ClusterObjects, KindAvailability {}
+export interface SourceView extends ClusterLookup, KindAvailability {}
 
 export type ClusterChange = {
   [K in Kind]: { kind: K; key: string; before?: Projections[K]; after?: Projections[K] };
@@ -81,33 +102,35 @@ export function emptyObjects(): { [K in Kind]: Map<string, Projections[K]> } {
   return Object.fromEntries(ALL_KINDS.map((kind) => [kind, new Map()])) as ReturnType<typeof emptyObjects>;
 }
 
+export function isKind(kind: string): kind is Kind {
+  return Object.hasOwn(KINDS, kind);
+}
+
 export function isRouteKind(kind: string): kind is RouteKind {
   return (ROUTE_KINDS as readonly string[]).includes(kind);
 }
 
-export function allRoutes(view: ClusterObjects): Route[] {
-  return ([] as Route[]).concat(...ROUTE_KINDS.map((kind) => [...view[kind].values()]));
+export function allRoutes(view: ClusterLookup): Route[] {
+  return ROUTE_KINDS.flatMap((kind) => [...view[kind].values()]);
 }
 
-export function routeOf(view: ClusterObjects, source: SourceRef): Route | undefined {
-  return isRouteKind(source.kind) ? view[source.kind].get(keyOf(source)) : undefined;
+export function objectOf(view: ClusterObjects, ref: SourceRef): Projections[Kind] | undefined {
+  return isKind(ref.kind) ? view[ref.kind].get(keyOf(ref)) : undefined;
 }
 
-/** The UID of a route, a Gateway or a ListenerSet. */
-export function uidOf(view: ClusterObjects, source: SourceRef): string | undefined {
-  const parentKind = PARENT_KINDS.find((kind) => kind === source.kind);
-  return (parentKind ? view[parentKind].get(keyOf(source)) : routeOf(view, source))?.uid;
+export function isSourceObject(object: Projections[Kind] | undefined): object is Projections[SourceKind] {
+  return object !== undefined && "createdAt" in object;
 }
 
 export function describeSource(source: SourceRef): string {
   return `${source.kind} ${keyOf(source)}`;
 }
 
-export function isRouteChange(change: ClusterChange): change is Extract<ClusterChange, { kind: RouteKind }> {
-  return isRouteKind(change.kind);
-}
-
-/** A route serves as its own reference; this leaves the rest of it behind. */
+/** An object serves as its own reference; this leaves the rest of it behind. */
 export function plainSource({ kind, namespace, name }: SourceRef): SourceRef {
   return { kind, namespace, name };
+}
+
+export function isSameSource(a: SourceRef, b: SourceRef): boolean {
+  return a.kind === b.kind && a.namespace === b.namespace && a.name === b.name;
 }

@@ -155,3 +155,15 @@ export function isReportCut({
 }: Status): boolean {
   return records.length >= MAX_RECORDS || syncedRecords + pendingRecords + failedRecords > records.length;
 }
+
+/** Every zone that the status mentions. cfgate records no zone names, so the ID stands in for one. */
+export function recordedZones({ zones = [], records = [], pendingWrites = [] }: Status): Map<string, ZoneStatus> {
+  const recorded = new Map(zones.map((zone) => [zone.id, zone]));
+  for (const { zoneId: id } of [...records, ...pendingWrites])
+    if (id && !recorded.has(id)) recorded.set(id, { id, name: id });
+  return recorded;
+}
+
+export function hasSettled(zone: ZoneStatus | undefined, time: number): boolean {
+  return zone?.settlesAt !== undefined && Date.parse(zone.settlesAt) <= time;
+}

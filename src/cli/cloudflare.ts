@@ -1,6 +1,6 @@
 // The read-only commands' way to Cloudflare.
-import { Accounts } from "../cloudflare/accounts.ts";
-import { cleanToken } from "../controller/credentials.ts";
+import { TokenClients } from "../cloudflare/token-client.ts";
+import { cleanToken } from "../observe/credentials.ts";
 import { cloudflareConnector } from "./environment.ts";
 import { DEFAULT_BUDGET } from "./flags.ts";
 
@@ -11,8 +11,8 @@ export function environmentToken(): string | undefined {
   return text?.trim() ? cleanToken(text, TOKEN_VARIABLE) : undefined;
 }
 
-export function openAccounts(): Accounts {
-  return new Accounts({
+export function openTokenClients(): TokenClients {
+  return new TokenClients({
     connect: cloudflareConnector(),
     budget: DEFAULT_BUDGET,
     resyncMs: Number.POSITIVE_INFINITY,

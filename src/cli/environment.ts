@@ -1,15 +1,17 @@
 // The process's environment variables, read in this one place.
 import { homedir } from "node:os";
+import type { Logger } from "pino";
 import { fetchThrough, isProxyUrl } from "../cloudflare/proxy.ts";
 import { sdkTransport, type Transport } from "../cloudflare/transport.ts";
 import { quote } from "../dns/text.ts";
 import { KubeClient } from "../kube/client.ts";
 import { loadConfig } from "../kube/config.ts";
 
-export function connectToCluster(kubeconfig: string | undefined): KubeClient {
+export function connectToCluster(kubeconfig: string | undefined, log?: Logger): KubeClient {
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST } = process.env;
   return new KubeClient(
     loadConfig({ file: kubeconfig, files: KUBECONFIG, inCluster: Boolean(KUBERNETES_SERVICE_HOST), home: homedir() }),
+    log,
   );
 }
 

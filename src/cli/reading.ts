@@ -13,7 +13,7 @@ import {
   type ResourceName,
 } from "./flags.ts";
 import type { PlanOptions } from "./plan/command.ts";
-import type { WorldOptions } from "./preview/world.ts";
+import type { InputOptions } from "./preview/inputs.ts";
 import type { SweepOptions } from "./sweep/command.ts";
 import { type Format, print, type Result } from "./terminal.ts";
 
@@ -29,7 +29,7 @@ function examples(...commands: string[]): string {
   return `\nExamples:\n${commands.map((command) => `  ${command}`).join("\n")}`;
 }
 
-function withWorldOptions(command: Command): Command {
+function withInputOptions(command: Command): Command {
   return command
     .addOption(kubeconfigOption())
     .addOption(installationOption())
@@ -55,7 +55,7 @@ function withWorldOptions(command: Command): Command {
     .option("--offline", "leave Cloudflare out and show the wanted records; needs no token")
     .addOption(outputOption())
     .hook("preAction", () => {
-      const { exclude, filename } = command.opts<WorldOptions>();
+      const { exclude, filename } = command.opts<InputOptions>();
       if (exclude && !filename) throw new Error("--exclude goes with -f");
     });
 }
@@ -66,7 +66,7 @@ async function finish(result: Result, { output }: Output): Promise<never> {
 }
 
 export function addPlan(program: Command): void {
-  withWorldOptions(program.command("plan"))
+  withInputOptions(program.command("plan"))
     .description("Show what the controller would do now")
     .addArgument(new Argument("[namespace/name]", "one CloudflareDNS (default: all)").argParser(parseResourceName))
     .addOption(
@@ -90,14 +90,14 @@ export function addPlan(program: Command): void {
 }
 
 export function addExplain(program: Command): void {
-  withWorldOptions(program.command("explain"))
+  withInputOptions(program.command("explain"))
     .description("Trace one hostname from its routes to Cloudflare")
     .addArgument(new Argument("<hostname>", "a hostname or a URL").argParser(parseHostname))
     .addHelpText(
       "after",
       examples("cfdns explain app.example.com", "cfdns explain app.example.com --offline -f manifests/"),
     )
-    .action(async (hostname: string, options: WorldOptions & Output) => {
+    .action(async (hostname: string, options: InputOptions & Output) => {
       const { explain } = await import("./explain/command.ts");
       await finish(await explain(hostname, options), options);
     });

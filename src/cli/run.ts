@@ -5,7 +5,7 @@ import { nanoid } from "nanoid";
 import pRetry from "p-retry";
 import { type Level, type Logger, pino } from "pino";
 import { ALL_KINDS } from "../api/kinds.ts";
-import { Accounts } from "../cloudflare/accounts.ts";
+import { TokenClients } from "../cloudflare/token-client.ts";
 import { Controller } from "../controller/controller.ts";
 import { Metrics } from "../controller/metrics.ts";
 import { ClusterCache } from "../kube/cache.ts";
@@ -72,10 +72,10 @@ function meterWatches(cache: ClusterCache, { watchHealthy, watchRestarts }: Metr
 
 export async function run(options: RunOptions, version: string): Promise<void> {
   const signalled = new Promise<void>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
-  const client = connectToCluster(options.kubeconfig);
+  const log = createLogger(options.logLevel);
+  const client = connectToCluster(options.kubeconfig, log);
   const namespace = options.installationNamespace;
   if (!namespace) throw new Error("no installation namespace: pass --installation-namespace or set POD_NAMESPACE");
-  const log = createLogger(options.logLevel);
   const election = options.leaderElect
     ? new LeaderElection(client, namespace, `${hostname()}_${nanoid(8)}`, log)
     : undefined;
@@ -85,14 +85,14 @@ export async function run(options: RunOptions, version: string): Promise<void> {
   const recorder = new EventRecorder(store, log);
   let controller: Controller | undefined;
 
-  const accounts: Accounts = new Accounts({
+  const clients: TokenClients = new TokenClients({
     connect: cloudflareConnector(),
     budget: options.cloudflareBudget,
     resyncMs: options.resyncInterval,
     onRequest: (operation, status) => metrics.requests.inc({ operation, status }),
   });
   const metrics = new Metrics({
-    budgetRemaining: () => accounts.lowestBudget,
+    budgetRemaining: () => clients.lowestBudget,
     queueDepth: () => controller?.queueDepth ?? 0,
     isLeader: () => controller !== undefined && isLeader(),
     resources: () => controller?.resources ?? [],
@@ -123,7 +123,7 @@ export async function run(options: RunOptions, version: string): Promise<void> {
   const lead = (leading: boolean): void => {
     void controller?.stop();
     lastTerm = controller ?? lastTerm;
-    const parts = { settings, cache, store, accounts, recorder, metrics, log, isLeader };
+    const parts = { settings, cache, store, clients, recorder, metrics, log, isLeader };
     controller = leading && !stopping ? new Controller(parts, lastTerm) : undefined;
   };
   const campaign = election ? election.run(end.signal, lead) : lead(true);

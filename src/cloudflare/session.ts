@@ -1,11 +1,12 @@
 // One pass's requests with one token: the budget, the envelope, and retries of reads.
 import pRetry from "p-retry";
+import type { Logger } from "pino";
 import type { z } from "zod";
 import { clip, printable } from "../dns/text.ts";
 import type { Budget, Priority } from "./budget.ts";
 import { CloudflareError, classify, isFailure } from "./errors.ts";
 import { envelopeSchema, withCauses } from "./replies.ts";
-import type { Insistence } from "./shared-read.ts";
+import type { RetryMode } from "./shared-read.ts";
 import type { ApiReply, ApiRequest, Transport } from "./transport.ts";
 
 /** A longer wait ends the pass, since what it has read would grow old. */
@@ -34,13 +35,15 @@ function throttled(retryAt: number): CloudflareError {
 }
 
 export class Session {
-  readonly insistence: Insistence;
+  readonly retryMode: RetryMode;
   readonly #connection: Connection;
+  readonly #log: Logger | undefined;
   #started = false;
 
-  constructor(connection: Connection, insistence: Insistence) {
+  constructor(connection: Connection, retryMode: RetryMode, log?: Logger) {
+    this.#log = log;
     this.#connection = connection;
-    this.insistence = insistence;
+    this.retryMode = retryMode;
   }
 
   /** Waits a short while for the right to make a request, or throws `throttled`. */
@@ -60,11 +63,17 @@ export class Session {
     const { budget, transport, onRequest } = this.#connection;
     if (budget.allowedAt > Date.now()) throw throttled(budget.allowedAt);
     budget.spend();
+    const began = Date.now();
+    const note = (status: number | "error"): void => {
+      onRequest(request.operation, status);
+      // A batch's body is in the log already, name by name.
+      this.#log?.debug({ ...request, body: undefined, status, ms: Date.now() - began }, "Cloudflare request");
+    };
     const reply = await transport(request).catch((error: unknown) => {
-      onRequest(request.operation, "error");
+      note("error");
       throw new CloudflareError("unavailable", this.#safe(`no answer from Cloudflare: ${rootMessage(error)}`));
     });
-    onRequest(request.operation, reply.status);
+    note(reply.status);
     budget.heed(reply);
     return this.#open(reply, schema);
   }

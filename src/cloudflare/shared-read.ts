@@ -6,7 +6,7 @@ import { CloudflareError, isFailure } from "./errors.ts";
 const TUNNEL_RETRY_MS = 10_000;
 
 /** Which remembered failures a pass tries again at once. Hammering with a bad token locks the account out. */
-export type Insistence = "none" | "unless-denied" | "always";
+export type RetryMode = "after-backoff" | "now-unless-denied" | "now";
 
 /** One read that many resources need: they share it while it is in flight, and share the backoff when it fails. */
 export class SharedRead {
@@ -15,14 +15,14 @@ export class SharedRead {
   #failures = 0;
 
   /** Runs `read` unless someone else's run makes `isSatisfied` true first. */
-  async ensure(isSatisfied: () => boolean, insistence: Insistence, read: () => Promise<void>): Promise<void> {
+  async ensure(isSatisfied: () => boolean, retryMode: RetryMode, read: () => Promise<void>): Promise<void> {
     const earlier = this.#failure;
     while (!isSatisfied() && this.#inFlight) await this.#inFlight;
     if (isSatisfied()) return;
     const failure = this.#failure;
-    const insists =
-      failure === earlier && (insistence === "always" || (insistence !== "none" && !isFailure(failure, "denied")));
-    if (failure && !insists && Date.now() < (failure.retryAt ?? 0)) throw failure;
+    const retriesNow =
+      failure === earlier && (retryMode === "now" || (retryMode !== "after-backoff" && !isFailure(failure, "denied")));
+    if (failure && !retriesNow && Date.now() < (failure.retryAt ?? 0)) throw failure;
 
     const attempt = this.attempt(read).finally(() => {
       this.#inFlight = undefined;
@@ -63,16 +63,16 @@ export class Lookup<T> {
     return this.#found?.value;
   }
 
-  async get(maxAgeMs: number, insistence: Insistence, find: () => Promise<T>): Promise<T> {
+  async get(maxAgeMs: number, retryMode: RetryMode, find: () => Promise<T>): Promise<T> {
     const oldest = Date.now() - maxAgeMs;
     await this.#read.ensure(
       () => this.#found !== undefined && this.#found.at > oldest,
-      insistence,
+      retryMode,
       async () => {
         this.#found = { value: await find(), at: Date.now() };
       },
     );
-    return this.#found ? this.#found.value : this.get(maxAgeMs, insistence, find);
+    return this.#found ? this.#found.value : this.get(maxAgeMs, retryMode, find);
   }
 
   forget(): void {

@@ -1,12 +1,12 @@
 // One term of leadership: turns changes in the cluster into passes.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterChange, Kind } from "../api/kinds.ts";
 import { backoffMs } from "../cloudflare/backoff.ts";
 import type { InformerState } from "../kube/informer.ts";
-import { affectedBy } from "../sources/relevance.ts";
-import { dependsOn } from "../sources/wanted.ts";
+import { watchedKinds } from "../sources/registry.ts";
 import type { ResourceReading } from "./metrics.ts";
 import { WorkQueue } from "./queue.ts";
 import { Worker, type WorkerOptions } from "./worker.ts";
@@ -31,15 +31,14 @@ export class Controller {
   readonly #workers = new Map<string, Worker>();
   #stopping = false;
 
-  /** Another leader may have written since this process's `lastTerm`, so only the tokens that worked carry over. */
   constructor(options: ControllerOptions, lastTerm: Controller | undefined) {
     this.#options = options;
-    options.accounts.forgetRecords();
+    // Another leader may have written since this process's last term.
+    options.clients.forgetRecords();
     options.cache.on("change", this.#onChange).on("state", this.#onState);
     for (const [key, resource] of options.cache.view.CloudflareDNS) {
-      const { uid, memory } = this.#workerFor(key, resource);
       const earlier = lastTerm && lastTerm.#workers.get(key);
-      if (earlier?.uid === uid) memory.workingCredentials = earlier.memory.workingCredentials;
+      this.#addWorker(key, resource, earlier?.uid === resource.metadata.uid ? earlier : undefined);
       this.#queue.add(key);
     }
   }
@@ -49,10 +48,10 @@ export class Controller {
   }
 
   get resources(): ResourceReading[] {
-    return [...this.#options.cache.view.CloudflareDNS].map(([key, resource]) => {
-      const { lastSuccessAt, isUnsaved } = this.#workers.get(key) ?? {};
-      return { resource, lastSuccessAt, isUnsaved };
-    });
+    return [...this.#options.cache.view.CloudflareDNS].map(([key, resource]) => ({
+      resource,
+      ...this.#workers.get(key)?.health,
+    }));
   }
 
   /** Sends no new batch, and waits for those in flight. */
@@ -60,7 +59,7 @@ export class Controller {
     this.#stopping = true;
     this.#options.cache.off("change", this.#onChange).off("state", this.#onState);
     const idle = this.#queue.stop();
-    await Promise.allSettled([...this.#workers.values()].flatMap(({ memory }) => memory.batch ?? []));
+    await Promise.allSettled([...this.#workers.values()].flatMap(({ inFlight }) => inFlight ?? []));
     await Promise.race([idle, sleep(REPORT_GRACE_MS, undefined, { ref: false })]);
   }
 
@@ -68,58 +67,44 @@ export class Controller {
     if (change.kind === "CloudflareDNS") {
       if (isDeepStrictEqual(inputsOf(change.before), inputsOf(change.after))) return;
       const worker = this.#workers.get(change.key);
-      if (change.after && worker?.uid === change.after.metadata.uid) worker.releaseIfOrphaned(change.after);
+      if (change.after && worker?.uid === change.after.metadata.uid) worker.noteEdit(change.after);
       this.#queue.add(change.key);
       return;
     }
-    const { view } = this.#options.cache;
-    const isAffected = affectedBy(change, view);
     // A resource with no worker yet is already in the queue.
-    for (const [key, resource] of view.CloudflareDNS)
-      this.#workers.get(key)?.hear(resource, change, isAffected(resource));
+    for (const [key, resource] of this.#options.cache.view.CloudflareDNS)
+      this.#workers.get(key)?.noteChange(resource, change);
   };
 
   readonly #onState = (kind: Kind, state: InformerState): void => {
     if (state === "broken") return;
     for (const [key, resource] of this.#options.cache.view.CloudflareDNS) {
-      if (kind === "ReferenceGrant" || dependsOn(resource, kind)) this.#queue.add(key);
+      if (kind === "ReferenceGrant" || watchedKinds(resource).includes(kind)) this.#queue.add(key);
     }
   };
 
-  #wakeWaiting(vacated: readonly string[], formerHolder: string): void {
-    for (const [key, { memory }] of this.#workers) {
-      if (key === formerHolder || !vacated.some((hostname) => memory.examined.has(hostname))) continue;
-      memory.examined = new Set();
-      this.#queue.add(key);
-    }
-  }
-
   async #work(key: string): Promise<number | undefined> {
     const resource = this.#options.cache.view.CloudflareDNS.get(key);
-    if (!resource) {
-      this.#dismiss(key);
-      return undefined;
+    const known = this.#workers.get(key);
+    if (known && known.uid !== resource?.metadata.uid) {
+      this.#options.clients.use(known.uid, []);
+      this.#workers.delete(key);
     }
-    const worker = this.#workerFor(key, resource);
+    if (!resource) return undefined;
+    const worker = this.#workers.get(key) ?? this.#addWorker(key, resource);
     return this.#options.isLeader() ? worker.work(resource) : Date.now() + backoffMs(1);
   }
 
-  #dismiss(key: string): void {
-    const worker = this.#workers.get(key);
-    if (worker) this.#options.accounts.use(worker.uid, []);
-    this.#workers.delete(key);
-  }
-
-  #workerFor(key: string, resource: CloudflareDns): Worker {
-    const known = this.#workers.get(key);
-    if (known?.uid === resource.metadata.uid) return known;
-    this.#dismiss(key);
-    const worker = new Worker(resource, {
+  #addWorker(key: string, resource: CloudflareDns, earlier?: Worker): Worker {
+    const options: WorkerOptions = {
       ...this.#options,
       mayWrite: () => !this.#stopping && this.#options.isLeader(),
       requestPass: () => this.#queue.add(key),
-      onVacated: (hostnames) => this.#wakeWaiting(hostnames, key),
-    });
+      onVacated: (hostnames) => {
+        for (const [other, worker] of this.#workers) if (other !== key) worker.noteVacated(hostnames);
+      },
+    };
+    const worker = new Worker(resource, options, earlier);
     this.#workers.set(key, worker);
     return worker;
   }

@@ -1,32 +1,35 @@
-// Runs one resource's passes, and what follows each of them: Events, route stamps and metrics.
+// Runs one resource's passes, and what follows each of them: Events, route metadata and metrics.
+
 import { nanoid } from "nanoid";
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import { type ClusterChange, isRouteChange } from "../api/kinds.ts";
+import { isDeleted, sourceOf } from "../api/cloudflare-dns.ts";
+import type { ClusterChange } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
 import { backoffMs } from "../cloudflare/backoff.ts";
 import { KEYS } from "../keys/registry.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import { hasStatus, KubeError } from "../kube/client.ts";
 import type { EventRecorder } from "../kube/events.ts";
-import { type KubeStore, SaveError } from "../kube/store.ts";
+import type { KubeStore } from "../kube/store.ts";
+import { SaveError } from "../kube/store.ts";
+import { concernsCredentials } from "../observe/credentials.ts";
 import { actionOf } from "../plan/change.ts";
-import { isOrphaned } from "../plan/rules.ts";
-import { namesAskedBy } from "../sources/relevance.ts";
-import { sourceOf } from "../sources/scope.ts";
-import { Announcer } from "./announcer.ts";
-import type { Environment } from "./context.ts";
-import { Memory } from "./memory.ts";
-import type { Metrics } from "./metrics.ts";
-import { causeWarnings, news, standingWarnings } from "./notices.ts";
-import { type PassResult, runPass } from "./pass.ts";
-import { isDeleted } from "./schedule.ts";
-import { Stamper } from "./stamper.ts";
+import { isOrphaned } from "../plan/deletion.ts";
+import { causeWarnings, currentWarnings, news, saveWarning } from "./events/events.ts";
+import { ResourceEventRecorder } from "./events/recorder.ts";
+import type { Metrics, ResourceReading } from "./metrics.ts";
+import type { Services } from "./pass.ts";
+import { reconcile } from "./reconciler.ts";
+import { ResourceState } from "./resource-state.ts";
+import type { ReconcileResult } from "./result.ts";
+import { RouteMetadataPatcher } from "./route-metadata/patcher.ts";
+import type { Report } from "./status/report.ts";
 
 const MAX_KUBE_RETRY_MS = 15_000;
 const STALE_RETRY_MS = 100;
 
-export interface WorkerOptions extends Pick<Environment, "settings" | "accounts" | "mayWrite"> {
+export interface WorkerOptions extends Pick<Services, "settings" | "clients" | "mayWrite"> {
   readonly cache: ClusterCache;
   readonly store: KubeStore;
   readonly recorder: EventRecorder;
@@ -37,111 +40,151 @@ export interface WorkerOptions extends Pick<Environment, "settings" | "accounts"
   readonly onVacated: (hostnames: readonly string[]) => void;
 }
 
+function isLeaving(resource: CloudflareDns): boolean {
+  return isDeleted(resource) && isOrphaned(resource);
+}
+
 export class Worker {
   readonly uid: string;
-  readonly memory: Memory;
-  lastSuccessAt: number | undefined;
-  /** Saves keep failing, so the status may say anything. */
-  isUnsaved = false;
   readonly #options: WorkerOptions;
+  readonly #services: Services;
   readonly #log: Logger;
-  readonly #announcer: Announcer;
-  readonly #stamper: Stamper;
+  readonly #events: ResourceEventRecorder;
+  readonly #routeMetadata: RouteMetadataPatcher;
+  #state: ResourceState;
+  #lastSuccessAt: number | undefined;
   #failures = 0;
-  #passesRunning = 0;
+  /** Saves keep failing, so the status may say anything. */
+  #isUnsaved = false;
+  /** Ends the wait for the pass that is running. */
+  #abandonPass: (() => void) | undefined;
 
-  constructor(resource: CloudflareDns, options: WorkerOptions) {
+  /** `earlier` served the same resource in an earlier term of leadership. */
+  constructor(resource: CloudflareDns, options: WorkerOptions, earlier?: Worker) {
+    const { settings, cache: cluster, store, clients, mayWrite } = options;
     this.uid = resource.metadata.uid;
-    this.memory = new Memory(resource);
     this.#options = options;
+    this.#services = { settings, cluster, store, clients, mayWrite };
+    this.#state = new ResourceState(resource, this.#services, earlier && earlier.#state);
     this.#log = options.log.child({ resource: keyOf(resource.metadata) });
-    this.#announcer = new Announcer(options.recorder, options.cache, this.#log);
-    this.#stamper = new Stamper({ ...options, log: this.#log });
+    this.#events = new ResourceEventRecorder(options.recorder, options.cache, this.#log);
+    this.#routeMetadata = new RouteMetadataPatcher({ ...options, log: this.#log });
   }
 
-  /** Notes a change in the cluster, and asks for a pass if the change calls for one. */
-  hear(resource: CloudflareDns, change: ClusterChange, altersWants: boolean): void {
-    const { before, after } = isRouteChange(change) ? change : {};
-    if (!altersWants && !(before && after && this.#stamper.isDisturbed(resource, before, after))) return;
-    // A name may come back and go again between two passes, and its delay must then start over.
-    if (before) this.memory.withdrawals.restart(namesAskedBy(before, resource, this.#options.cache.view));
-    this.memory.nudged = true;
+  get health(): Omit<ResourceReading, "resource"> {
+    return { lastSuccessAt: this.#lastSuccessAt, isUnsaved: this.#isUnsaved };
+  }
+
+  /** The last batch's request, for a shutdown to wait on. */
+  get inFlight(): Promise<unknown> | undefined {
+    return this.#state.writes.inFlight;
+  }
+
+  /** Takes in a change of some other object, and asks for a pass if the change calls for one. */
+  noteChange(resource: CloudflareDns, change: ClusterChange): void {
+    const concerns = [
+      this.#state.noteChange(change),
+      this.#routeMetadata.noteChange(resource, change),
+      concernsCredentials(resource, change, this.#options.cache.view),
+    ];
+    if (!concerns.includes(true)) return;
+    this.#state.retries.noteClusterChange();
     this.#options.requestPass();
   }
 
   /** An orphaned resource goes at once, even while a pass waits on Cloudflare. That pass can then save nothing. */
-  releaseIfOrphaned(resource: CloudflareDns): void {
-    if (this.#passesRunning > 0 && isDeleted(resource) && isOrphaned(resource)) void this.work(resource);
+  noteEdit(resource: CloudflareDns): void {
+    if (!this.#abandonPass || !isLeaving(resource) || isLeaving(this.#state.patcher.resource)) return;
+    this.#state = new ResourceState(resource, this.#services, this.#state);
+    this.#abandonPass();
   }
 
-  /** Returns when the next pass is due, if one is. */
+  /** Another resource has given these names up. */
+  noteVacated(hostnames: readonly string[]): void {
+    const { rechecks } = this.#state;
+    if (!hostnames.some((hostname) => rechecks.isStuck(hostname))) return;
+    rechecks.reset();
+    this.#options.requestPass();
+  }
+
+  /** Runs one pass. Returns when the next is due, if one is. */
   async work(watched: CloudflareDns): Promise<number | undefined> {
-    const resource = this.memory.latest(watched);
+    const state = this.#state;
+    const retryMode = state.beginPass(watched);
+    const { resource } = state.patcher;
     if (isDeleted(resource) && !resource.metadata.finalizers?.includes(KEYS.finalizer)) return undefined;
-    const pass = nanoid(6);
-    const log = this.#log.child({ pass });
-    this.#passesRunning++;
+    const id = nanoid(6);
+    const log = this.#log.child({ pass: id });
+    const pass = {
+      ...this.#services,
+      state,
+      retryMode,
+      log,
+      startedAt: Date.now(),
+      beforeRelease: this.#removeRouteMetadata,
+    };
     const timed = this.#options.metrics.passDuration.startTimer();
     try {
-      if (isDeleted(resource)) await this.#stamper.pause();
-      const { settings, cache: cluster, store, accounts, mayWrite } = this.#options;
-      const environment = { settings, cluster, store, accounts, mayWrite, beforeRelease: this.#removeStamps };
-      const result = await runPass(environment, resource, this.memory, log);
-      this.#failures = 0;
-      this.isUnsaved = false;
-      timed({ result: this.#follow(result, log) });
-      return result.outcome === "released" ? undefined : result.wakeAt;
+      if (isDeleted(resource)) await this.#routeMetadata.pause();
+      const abandoned = new Promise<void>((resolve) => {
+        this.#abandonPass = resolve;
+      });
+      const result = await Promise.race([reconcile(pass), abandoned]);
+      if (!result) return Date.now();
+      [this.#failures, this.#isUnsaved] = [0, false];
+      timed({ result: this.#followUp(result, log) });
+      return result.outcome === "released" ? undefined : result.requeueAt;
     } catch (error) {
       timed({ result: "error" });
-      // The resource changed or went away during the pass, and the watch is about to say so.
-      const stale = hasStatus(error, 404, 409) && this.#failures < 3;
-      if (error instanceof KubeError)
-        log[stale ? "debug" : "warn"]({ error: error.message }, "the pass will be repeated");
-      else log.error({ err: error }, "the pass failed");
-      this.#failures++;
-      if (error instanceof SaveError && !stale) this.#noteUnsaved(resource, error);
-      return Date.now() + (stale ? STALE_RETRY_MS : backoffMs(this.#failures, MAX_KUBE_RETRY_MS));
+      return Date.now() + this.#noteFailure(resource, error, log);
     } finally {
-      this.#passesRunning--;
+      this.#abandonPass = undefined;
     }
   }
 
-  readonly #removeStamps = (resource: CloudflareDns): Promise<void> =>
-    this.#stamper.removeAll(resource).catch((error: unknown) => {
+  readonly #removeRouteMetadata = (resource: CloudflareDns): Promise<void> =>
+    this.#routeMetadata.removeAll(resource).catch((error: unknown) => {
       if (!isOrphaned(resource)) throw error;
     });
 
-  #noteUnsaved(resource: CloudflareDns, error: SaveError): void {
-    this.#options.metrics.saveFailures.inc();
-    if (this.#failures < 2) return;
-    this.isUnsaved = true;
-    const message = `the resource cannot be saved, so its status is out of date and nothing is written to Cloudflare: ${error.message}`;
-    this.#announcer.warn(resource, [{ about: sourceOf(resource), reason: "SaveFailed", message }]);
+  /** Returns how long to wait. */
+  #noteFailure(resource: CloudflareDns, error: unknown, log: Logger): number {
+    // The resource changed or went away during the pass, and the watch is about to say so.
+    const isStale = hasStatus(error, 404, 409) && this.#failures < 3;
+    this.#failures++;
+    if (error instanceof KubeError)
+      log[isStale ? "debug" : "warn"]({ error: error.message }, "the pass will be repeated");
+    else log.error({ err: error }, "the pass failed");
+    if (isStale) return STALE_RETRY_MS;
+    if (error instanceof SaveError) {
+      this.#options.metrics.saveFailures.inc();
+      this.#isUnsaved = this.#failures > 1;
+      if (this.#isUnsaved) this.#events.warn(resource, [saveWarning(resource, error.message)]);
+    }
+    return backoffMs(this.#failures, MAX_KUBE_RETRY_MS);
   }
 
-  /** A success is a pass that could read all that it needed, and was not held up by the rate limit. */
-  #follow(result: PassResult, log: Logger): "success" | "deferred" | "error" {
+  #followUp(result: ReconcileResult, log: Logger): Report["result"] {
     const { resource } = result;
     if (result.outcome === "halted") {
-      this.#announcer.warn(resource, causeWarnings(resource, [result.problem]));
+      this.#events.warn(resource, causeWarnings(resource, [result.problem]));
       return "error";
     }
-    const { findings } = result;
-    if (result.outcome === "released") log.info("released the finalizer");
-    if (!findings) return "success";
-    for (const change of findings.applied) this.#options.metrics.changes.inc({ action: actionOf(change) });
-    this.#options.onVacated(
-      findings.applied.filter((change) => actionOf(change) === "delete").map(({ hostname }) => hostname),
-    );
-    this.#announcer.inform(resource, news(resource, findings));
-    if (result.outcome === "released") return "success";
-    if (!isDeleted(resource)) this.#stamper.update(resource, findings.survey);
-    const message = this.#stamper.refusal;
-    const unstamped = message ? [{ about: sourceOf(resource), reason: "RouteMetadataRefused", message }] : [];
-    this.#announcer.warn(resource, [...unstamped, ...standingWarnings(resource, findings)]);
-    if (findings.survey.failedZones.size > 0) return "error";
-    if (findings.isDeferred) return "deferred";
-    this.lastSuccessAt = Date.now();
-    return "success";
+    const { applied } = result;
+    for (const change of applied) this.#options.metrics.changes.inc({ action: actionOf(change) });
+    this.#options.onVacated(applied.filter((change) => actionOf(change) === "delete").map(({ hostname }) => hostname));
+    this.#events.inform(resource, news(resource, applied));
+    if (result.outcome === "released") {
+      log.info("released the finalizer");
+      return "success";
+    }
+
+    const [{ report }, { plan }] = [result, this.#state];
+    if (!isDeleted(resource)) this.#routeMetadata.update(resource, plan, report.desired);
+    const message = this.#routeMetadata.refusal;
+    const refused = message ? [{ about: sourceOf(resource), reason: "RouteMetadataRefused", message }] : [];
+    this.#events.warn(resource, [...refused, ...currentWarnings(resource, report, plan.warnings())]);
+    if (report.result === "success") this.#lastSuccessAt = Date.now();
+    return report.result;
   }
 }

@@ -10,3 +10,20 @@ export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
   if (group) group.push(item);
   else groups.set(key, [item]);
 }
+
+export function setOrDelete<K, T>(map: Map<K, T>, key: K, value: T | undefined): void {
+  if (value === undefined) map.delete(key);
+  else map.set(key, value);
+}
+
+/** Adds `step` to a count. A count of 0 is not kept. */
+export function addCount<K>(counts: Map<K, number>, key: K, step: number): void {
+  setOrDelete(counts, key, (counts.get(key) ?? 0) + step || undefined);
+}
+
+/** `Iterator.prototype.take`, which Node 20 lacks. */
+export function take<T>(items: Iterable<T>, most: number): T[] {
+  const taken: T[] = [];
+  for (const item of items) if (taken.push(item) >= most) break;
+  return taken;
+}

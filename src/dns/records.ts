@@ -1,18 +1,19 @@
-import ipaddr from "ipaddr.js";
 import { groupBy } from "./collections.ts";
-import { normalName, parseDomain } from "./names.ts";
+import type { RecordType } from "./record-types.ts";
+import { ADDRESS_TYPES, rulesFor, standsAlone, TYPE_RULES } from "./record-types.ts";
 import { compareText, type Parsed, quote } from "./text.ts";
-
-export const DATA_TYPES = ["A", "AAAA", "CNAME"] as const;
-export type DataType = (typeof DATA_TYPES)[number];
 
 export const AUTO_TTL = 1;
 
 export interface Target {
-  readonly type: DataType;
+  readonly type: RecordType;
   readonly content: string;
-  /** Cloudflare's proxy cannot reach it. */
-  readonly isPrivate: boolean;
+}
+
+/** The records of one type at one name, which are planned as a whole. */
+export interface RecordSet {
+  readonly type: RecordType;
+  readonly records: readonly RecordValues[];
 }
 
 /** What cfdns decides about a record. */
@@ -38,29 +39,12 @@ export interface DnsRecord extends RecordValues {
 /** A zone's records by name. */
 export type ZoneRecords = ReadonlyMap<string, readonly DnsRecord[]>;
 
-const PRIVATE_RANGES = new Set(["private", "carrierGradeNat", "loopback", "linkLocal", "uniqueLocal"]);
-
-export function isData({ type }: { readonly type: string }): boolean {
-  return type === "A" || type === "AAAA" || type === "CNAME";
-}
-
-// A URL's host is in RFC 5952 form. ipaddr.js takes octal and zone suffixes, and reads `::1.2.3.4` as `::ffff:1.2.3.4`.
-function normalIpv6(text: string): string | undefined {
-  return URL.parse(`http://[${text}]`)?.hostname.slice(1, -1);
-}
-
 /** The value decides the type. */
 export function parseTarget(text: string): Parsed<Target> {
-  const value = text.trim();
-  if (ipaddr.IPv4.isValidFourPartDecimal(value)) {
-    return { value: { type: "A", content: value, isPrivate: PRIVATE_RANGES.has(ipaddr.IPv4.parse(value).range()) } };
+  for (const type of ADDRESS_TYPES) {
+    const content = TYPE_RULES[type].parse(text.trim());
+    if (content !== undefined) return { value: { type, content } };
   }
-  const ipv6 = ipaddr.IPv6.isValid(value) ? normalIpv6(value) : undefined;
-  if (ipv6 !== undefined) {
-    return { value: { type: "AAAA", content: ipv6, isPrivate: PRIVATE_RANGES.has(ipaddr.IPv6.parse(ipv6).range()) } };
-  }
-  const name = parseDomain(value).value;
-  if (name !== undefined) return { value: { type: "CNAME", content: name, isPrivate: false } };
   return { error: `${quote(text)} is not an IPv4 address, an IPv6 address or a DNS name` };
 }
 
@@ -69,16 +53,14 @@ export function isIpAddress(text: string): boolean {
 }
 
 export function normalContent(type: string, content: string): string {
-  if (type === "CNAME") return normalName(content);
-  if (type === "AAAA") return normalIpv6(content) ?? content;
-  return content;
+  return rulesFor(type)?.normalise(content) ?? content;
 }
 
-/** All the addresses; with none, the first hostname in name order, since a name can have only one CNAME. */
+/** All that can share a name; with none of those, the first in name order. */
 export function uniteTargets(targets: readonly Target[]): readonly Target[] {
   const distinct = [...new Map(targets.map((target) => [target.content, target])).values()].sort(compareTargets);
-  const addresses = distinct.filter(({ type }) => type !== "CNAME");
-  return addresses.length > 0 ? addresses : distinct.slice(0, 1);
+  const sharing = distinct.filter((target) => !standsAlone(target));
+  return sharing.length > 0 ? sharing : distinct.slice(0, 1);
 }
 
 export function compareTargets(a: Pick<RecordValues, "type" | "content">, b: typeof a): number {

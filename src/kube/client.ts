@@ -2,6 +2,7 @@
 // clients would give each kind a different shape, and cost tens of MiB for models that cfdns never uses.
 import { HttpMethod, RequestContext, type ResponseBody } from "@kubernetes/client-node/dist/gen/http/http.js";
 import { IsomorphicFetchHttpLibrary } from "@kubernetes/client-node/dist/gen/http/isomorphic-fetch.js";
+import type { Logger } from "pino";
 import { z } from "zod";
 import { clip, printable } from "../dns/text.ts";
 import { linesOf } from "./lines.ts";
@@ -60,8 +61,10 @@ function failureMessage(status: number, text: string): string {
 export class KubeClient {
   readonly #config: PooledConfig;
   readonly #http = new IsomorphicFetchHttpLibrary();
+  readonly #log: Logger | undefined;
 
-  constructor(config: PooledConfig) {
+  constructor(config: PooledConfig, log?: Logger) {
+    this.#log = log;
     this.#config = config;
   }
 
@@ -139,7 +142,9 @@ export class KubeClient {
       context.setBody(JSON.stringify(options.body));
     }
     await this.#config.applySecurityAuthentication(context).catch(this.#noReply);
+    const began = Date.now();
     const { httpStatusCode: status, body } = await this.#http.send(context).toPromise().catch(this.#noReply);
+    this.#log?.debug({ method, path, query: options.query, status, ms: Date.now() - began }, "Kubernetes request");
     if (status < 300) return body;
     if (status === 401) this.#config.noteRefusal(context);
     throw new KubeError(status, failureMessage(status, await body.text().catch(this.#noReply)));

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import type { Logger } from "pino";
 import type { SourceRef } from "../api/status.ts";
+import { shortHash } from "../dns/hash.ts";
 import { clip } from "../dns/text.ts";
 import { hasStatus } from "./client.ts";
 import type { KubeStore } from "./store.ts";
@@ -50,7 +50,7 @@ export class EventRecorder {
     const now = new Date().toISOString();
     // A Warning is named after its content, so that a restart or a new leader does not repeat it.
     const identity = [about.uid, reason, message, type === "Warning" ? "" : now].join("\n");
-    const suffix = createHash("sha256").update(identity).digest("hex").slice(0, 16);
+    const suffix = shortHash(identity, 16);
     return this.#store.createEvent(about.namespace, {
       metadata: { name: `${about.name.slice(0, 200).replace(/[.-]+$/, "")}.${suffix}` },
       involvedObject: about,

@@ -1,7 +1,8 @@
 // The reads and writes that the controller makes outside its watches.
+
 import { z } from "zod";
 import { type CloudflareDns, toCloudflareDns } from "../api/cloudflare-dns.ts";
-import type { Route } from "../api/gateway.ts";
+import type { SourceObject } from "../api/kinds.ts";
 import { CFGATE_GROUP, KINDS } from "../api/kinds.ts";
 import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "../api/metadata.ts";
 import { type KubeClient, KubeError, type RequestOptions, unlessMissing } from "./client.ts";
@@ -67,9 +68,9 @@ export class KubeStore implements Store {
     return this.#patch(resource, "", { metadata: { ...metadata, resourceVersion: resource.metadata.resourceVersion } });
   }
 
-  async patchRoute(apiVersion: string, route: Route, metadata: MetadataPatch): Promise<void> {
-    const body = { metadata: { ...metadata, resourceVersion: route.resourceVersion } };
-    await this.#write("PATCH", pathOf(apiVersion, KINDS[route.kind].plural, route), { body });
+  async patchObject(apiVersion: string, object: SourceObject, metadata: MetadataPatch): Promise<void> {
+    const body = { metadata: { ...metadata, resourceVersion: object.resourceVersion } };
+    await this.#write("PATCH", pathOf(apiVersion, KINDS[object.kind].plural, object), { body });
   }
 
   async createEvent(namespace: string, body: object): Promise<void> {

@@ -7,8 +7,8 @@ import { addTo } from "../dns/collections.ts";
 import { parseDomain } from "../dns/names.ts";
 import { firstFew } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
-import { parentKindOf, resolveParent } from "../sources/parents.ts";
-import { routeScope } from "../sources/scope.ts";
+import { parentKindOf, resolveParent } from "../sources/routes/parents.ts";
+import { routeScope } from "../sources/routes/scope.ts";
 
 const SET_KINDS = ["ListenerSet", "XListenerSet"] as const;
 
@@ -36,7 +36,7 @@ export function impossibleZones({ spec }: CloudflareDns): string[] {
 
 export function addresslessGateways(resource: CloudflareDns, view: ClusterView): string[] {
   const scope = routeScope(resource);
-  if (!scope?.followsGateways) return [];
+  if (!scope.options.enabled || !scope.followsGateways) return [];
   return [...view.Gateway.values()].flatMap(({ namespace, name }) => {
     const parent = resolveParent(view, scope, { group: GATEWAY_GROUP, kind: "Gateway", namespace, name });
     if (parent.is !== "yes" || parent.value.hold?.status !== "Pending") return [];

@@ -4,8 +4,8 @@ import type { StringMap } from "../api/metadata.ts";
 import { quote } from "../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
 import { TUNNEL_DOMAIN } from "../sources/explicit.ts";
-import { routeScope } from "../sources/scope.ts";
-import { parseAnnotationFilter } from "../sources/selection.ts";
+import { routeScope } from "../sources/routes/scope.ts";
+import { parseAnnotationFilter } from "../sources/routes/selection.ts";
 import { type Fields, isFields, type Shape, specShape } from "./spelling.ts";
 
 /** Those of Flux and envsubst, Kustomize, Helm and Jinja, and Argo CD's Vault plugin. */
@@ -58,7 +58,9 @@ export function unrenderedFields(kind: Kind, { metadata, spec, status }: Fields)
 
 /** Which labels and annotations count depends on the other objects, so this check comes after all are read. */
 export function metadataCheck(objects: ClusterObjects): (projection: Projections[Kind]) => string[] {
-  const options = [...objects.CloudflareDNS.values()].flatMap((resource) => routeScope(resource)?.options ?? []);
+  const options = [...objects.CloudflareDNS.values()]
+    .map((resource) => routeScope(resource).options)
+    .filter(({ enabled }) => enabled);
   const filters = options.flatMap(({ annotationFilter }) => parseAnnotationFilter(annotationFilter) ?? []);
   const annotationKeys = new Set([
     ...OWN_KEYS,

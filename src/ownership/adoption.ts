@@ -3,7 +3,7 @@ import { type StringMap, valueAt } from "../api/metadata.ts";
 import { parseName } from "../dns/names.ts";
 import { commaList, quote } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
-import type { Holder } from "./holding.ts";
+import type { ForeignOwner } from "./ownership.ts";
 import type { Affix } from "./registries.ts";
 
 export interface Adoption {
@@ -54,13 +54,13 @@ export function adoptionOf(annotations: StringMap | undefined): Adoption {
   };
 }
 
-/** The adopt-from value that takes a name over from this holder, if there is one. */
-export function adoptFromValue(holder: Holder): string | undefined {
-  switch (holder.kind) {
+/** The adopt-from value that takes a name over from this owner, if there is one. */
+export function adoptFromValue(foreignOwner: ForeignOwner): string | undefined {
+  switch (foreignOwner.kind) {
     case "resource":
-      return holder.ownerId;
+      return foreignOwner.ownerId;
     case "external-dns":
-      return EXTERNAL_DNS + holder.ownerId;
+      return EXTERNAL_DNS + foreignOwner.ownerId;
     case "octodns":
     case "cloudflare":
     case "delegation":
@@ -70,9 +70,9 @@ export function adoptFromValue(holder: Holder): string | undefined {
   }
 }
 
-export function mayAdopt(adoption: Adoption, hostname: string, holder: Holder): boolean {
-  if (holder.kind === "nobody") return adoption.existing === "all" || adoption.existing.has(hostname);
-  return adoption.formerOwners.has(adoptFromValue(holder) ?? "");
+export function mayAdopt(adoption: Adoption, hostname: string, foreignOwner: ForeignOwner): boolean {
+  if (foreignOwner.kind === "nobody") return adoption.existing === "all" || adoption.existing.has(hostname);
+  return adoption.formerOwners.has(adoptFromValue(foreignOwner) ?? "");
 }
 
 export function adoptsFromExternalDns({ formerOwners }: Adoption): boolean {

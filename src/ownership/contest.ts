@@ -1,7 +1,7 @@
 // Two owners can mark one name, since Cloudflare has no conditional write. Both must pick the same loser.
 import { groupBy } from "../dns/collections.ts";
 import { compareAge, type DnsRecord } from "../dns/records.ts";
-import type { Foreign, Holding } from "./holding.ts";
+import type { Foreign, Ownership } from "./ownership.ts";
 
 interface Markers {
   readonly claim: DnsRecord | undefined;
@@ -18,9 +18,11 @@ function isOlder(a: Markers, b: Markers): boolean {
 }
 
 /** One of `rivals` whose owner has the better right to a name that we have marked too. */
-export function seniorRival(holding: Holding, rivals: readonly Foreign[]): Foreign | undefined {
-  const ours = { claim: oldest(holding.claims), record: oldest(holding.records) };
-  const byOwner = groupBy(rivals, ({ holder }) => (holder.kind === "resource" ? holder.ownerId : undefined));
+export function seniorRival(ownership: Ownership, rivals: readonly Foreign[]): Foreign | undefined {
+  const ours = { claim: oldest(ownership.claims), record: oldest(ownership.records) };
+  const byOwner = groupBy(rivals, ({ foreignOwner }) =>
+    foreignOwner.kind === "resource" ? foreignOwner.ownerId : undefined,
+  );
   for (const [ownerId, marked] of byOwner) {
     const on = (where: Foreign["surface"]): DnsRecord | undefined =>
       oldest(marked.filter(({ surface }) => surface === where).map(({ record }) => record));

@@ -1,14 +1,14 @@
-// Words for who holds a name, and for the way out.
+// Words for who owns a name, and for the way out.
 import { compareAge, type DnsRecord, type ZoneRecords } from "../dns/records.ts";
 import { clip, printable } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { adoptFromValue } from "./adoption.ts";
-import type { Foreign, Holder, Holding } from "./holding.ts";
 import { nearbyMarker } from "./nearby.ts";
+import type { Foreign, ForeignOwner, Ownership } from "./ownership.ts";
 import { readRegistry } from "./registries.ts";
 
-/** The holder that is hardest to get past comes first. */
-const PRECEDENCE: Record<Holder["kind"], number> = {
+/** The owner that is hardest to get past comes first. */
+const PRECEDENCE: Record<ForeignOwner["kind"], number> = {
   delegation: 0,
   cloudflare: 1,
   resource: 2,
@@ -18,12 +18,12 @@ const PRECEDENCE: Record<Holder["kind"], number> = {
   nobody: 6,
 };
 
-export function describeHolder(holder: Holder): string {
-  switch (holder.kind) {
+export function describeForeignOwner(foreignOwner: ForeignOwner): string {
+  switch (foreignOwner.kind) {
     case "resource":
-      return `${holder.resource?.replace("/", " ") ?? "another CloudflareDNS"} (owner ${holder.ownerId})`;
+      return `${foreignOwner.resource?.replace("/", " ") ?? "another CloudflareDNS"} (owner ${foreignOwner.ownerId})`;
     case "external-dns":
-      return `external-dns (owner ${printable(clip(holder.ownerId, 120))})`;
+      return `external-dns (owner ${printable(clip(foreignOwner.ownerId, 120))})`;
     case "octodns":
       return "octoDNS";
     case "cloudflare":
@@ -41,7 +41,7 @@ export function describeHolder(holder: Holder): string {
 export function mainObstacle(obstacles: readonly Foreign[]): Foreign | undefined {
   return obstacles.toSorted(
     (a, b) =>
-      PRECEDENCE[a.holder.kind] - PRECEDENCE[b.holder.kind] ||
+      PRECEDENCE[a.foreignOwner.kind] - PRECEDENCE[b.foreignOwner.kind] ||
       Number(b.surface === "claim") - Number(a.surface === "claim") ||
       compareAge(a.record, b.record),
   )[0];
@@ -53,25 +53,25 @@ function describeUnmarked(hostname: string, { type }: DnsRecord, hasOurClaim: bo
     return `the ${type} record beside this resource's claim is unmarked, so its comment was probably edited; to take it back, ${adopt}`;
   }
   const marker = nearbyMarker(zone, hostname);
-  const holder = marker && readRegistry(marker.content);
-  if (!holder)
+  const foreignOwner = marker && readRegistry(marker.content);
+  if (!foreignOwner)
     return `an unmarked ${type} record exists, which nobody claims and may be in use; to take it over, ${adopt}`;
   const affixes = `${KEYS.externalDnsTxtPrefix}, ${KEYS.externalDnsTxtSuffix} or ${KEYS.externalDnsTxtWildcard}`;
-  return `the ${type} record there may belong to ${describeHolder(holder)}, whose marker is at ${printable(marker.name)}; state its affix in ${affixes}, and its owner in ${KEYS.adoptFrom}`;
+  return `the ${type} record there may belong to ${describeForeignOwner(foreignOwner)}, whose marker is at ${printable(marker.name)}; state its affix in ${affixes}, and its owner in ${KEYS.adoptFrom}`;
 }
 
 /** It never advises deleting a record, since any of them may be in use. */
-export function describeObstacle(hostname: string, obstacle: Foreign, holding: Holding, zone: ZoneRecords): string {
-  const { holder, record, surface } = obstacle;
-  const held = `held by ${describeHolder(holder)}`;
-  switch (holder.kind) {
+export function describeObstacle(hostname: string, obstacle: Foreign, ownership: Ownership, zone: ZoneRecords): string {
+  const { foreignOwner, record, surface } = obstacle;
+  const owned = `owned by ${describeForeignOwner(foreignOwner)}`;
+  switch (foreignOwner.kind) {
     case "resource":
     case "external-dns":
-      return `${held}; remove the name there or, once that owner has stopped, add ${printable(clip(adoptFromValue(holder) ?? "", 140))} to the CloudflareDNS annotation ${KEYS.adoptFrom}`;
+      return `${owned}; remove the name there or, once that owner has stopped, add ${printable(clip(adoptFromValue(foreignOwner) ?? "", 140))} to the CloudflareDNS annotation ${KEYS.adoptFrom}`;
     case "octodns":
-      return `${held}; remove the name and its _owner marker from octoDNS`;
+      return `${owned}; remove the name and its _owner marker from octoDNS`;
     case "cloudflare":
-      return `held by a read-only ${record.type} record of a Cloudflare product, such as a Worker; detach the name from that product`;
+      return `owned by a read-only ${record.type} record of a Cloudflare product, such as a Worker; detach the name from that product`;
     case "delegation":
       return `${record.name} is delegated by an NS record, so this zone does not serve the name; add the delegated zone to spec.zones, or publish the name where that zone is hosted`;
     case "unreadable":
@@ -79,10 +79,10 @@ export function describeObstacle(hostname: string, obstacle: Foreign, holding: H
         ? `the TXT record at ${record.name} is not a valid ownership claim; find out what uses it, and move it to another name`
         : `the comment of the ${record.type} record there is a malformed ownership marker; repair or clear it`;
     case "nobody":
-      return describeUnmarked(hostname, record, holding.claims.length > 0, zone);
+      return describeUnmarked(hostname, record, ownership.claims.length > 0, zone);
   }
 }
 
-export function describeTakeover({ holder }: Foreign): string {
-  return `${describeHolder(holder)} has taken the name from this resource, so it is not taken again until the annotation ${KEYS.adoptFrom} changes; take this resource off that owner's list first`;
+export function describeTakeover({ foreignOwner }: Foreign): string {
+  return `${describeForeignOwner(foreignOwner)} has taken the name from this resource, so it is not taken again until the annotation ${KEYS.adoptFrom} changes; take this resource off that owner's list first`;
 }

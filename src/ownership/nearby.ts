@@ -1,5 +1,7 @@
 // Finds the marker of external-dns that may describe an unmarked record, under an affix that nobody has stated.
-import { type DnsRecord, isData, type ZoneRecords } from "../dns/records.ts";
+
+import { isAddress } from "../dns/record-types.ts";
+import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { readRegistry } from "./registries.ts";
 
 const TYPE_IN_NAME = /^(?:a|aaaa|cname)-/;
@@ -19,7 +21,7 @@ function stemsOf(name: string): string[] {
 
 function search(zone: ZoneRecords): Map<string, DnsRecord> {
   const found = new Map<string, DnsRecord>();
-  const exists = (name: string): boolean => zone.get(name)?.some(isData) ?? false;
+  const exists = (name: string): boolean => zone.get(name)?.some(isAddress) ?? false;
   for (const [name, records] of zone) {
     const marker = records.find(
       ({ type, content }) => type === "TXT" && readRegistry(content)?.kind === "external-dns",

@@ -1,5 +1,6 @@
 // The TXT records with which external-dns and octoDNS mark what they manage.
-import { DATA_TYPES, type DnsRecord, isData, type ZoneRecords } from "../dns/records.ts";
+import { ADDRESS_TYPES, isAddress } from "../dns/record-types.ts";
+import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { txtText } from "./markers.ts";
 
 /** external-dns's `--txt-prefix`, `--txt-suffix` and `--txt-wildcard-replacement`. */
@@ -9,11 +10,11 @@ export interface Affix {
   readonly wildcard?: string;
 }
 
-export type RegistryHolder = { readonly kind: "external-dns"; readonly ownerId: string } | { readonly kind: "octodns" };
+export type RegistryOwner = { readonly kind: "external-dns"; readonly ownerId: string } | { readonly kind: "octodns" };
 
 export interface RegistryMarker {
   readonly record: DnsRecord;
-  readonly holder: RegistryHolder;
+  readonly foreignOwner: RegistryOwner;
   /** The type of record that it marks; external-dns's old format marks them all. */
   readonly type: string | undefined;
 }
@@ -32,15 +33,15 @@ function externalDnsName(hostname: string, type: string | undefined, { prefix, s
 /** Each name at which a marker for `hostname` may be, and the type that it would mark. */
 export function registryNames(hostname: string, affix: Affix): Map<string, string | undefined> {
   const names = new Map<string, string | undefined>();
-  for (const type of [...DATA_TYPES, undefined]) {
-    // Markers without the affix count too: they show that some other external-dns holds the name.
+  for (const type of [...ADDRESS_TYPES, undefined]) {
+    // Markers without the affix count too: they show that some other external-dns owns the name.
     for (const each of [NO_AFFIX, affix]) names.set(externalDnsName(hostname, type, each), type);
     if (type) names.set(`_owner.${type.toLowerCase()}.${hostname.replace("*", "_wildcard")}`, type);
   }
   return names;
 }
 
-export function readRegistry(content: string): RegistryHolder | undefined {
+export function readRegistry(content: string): RegistryOwner | undefined {
   const text = txtText(content);
   if (text === "*octodns*") return { kind: "octodns" };
   const fields = text.split(",");
@@ -53,15 +54,15 @@ export function readRegistry(content: string): RegistryHolder | undefined {
 export function registryMarkers(zone: ZoneRecords, hostname: string, affix: Affix): RegistryMarker[] {
   // A host that is named like the wildcard's replacement has the same marker, which then proves nothing.
   const isAmbiguous =
-    affix.wildcard && hostname.startsWith("*.") && zone.get(hostname.replace("*", affix.wildcard))?.some(isData);
+    affix.wildcard && hostname.startsWith("*.") && zone.get(hostname.replace("*", affix.wildcard))?.some(isAddress);
   return [...registryNames(hostname, isAmbiguous ? { ...affix, wildcard: undefined } : affix)].flatMap(
     ([name, type]) => {
       const records = zone.get(name) ?? [];
       // `a-app` may be a host of its own, and then a TXT there is its old-format marker.
       if (name !== hostname && records.some((record) => record.type !== "TXT")) return [];
       return records.flatMap((record) => {
-        const holder = record.type === "TXT" ? readRegistry(record.content) : undefined;
-        return holder ? [{ record, holder, type }] : [];
+        const foreignOwner = record.type === "TXT" ? readRegistry(record.content) : undefined;
+        return foreignOwner ? [{ record, foreignOwner, type }] : [];
       });
     },
   );

@@ -1,6 +1,7 @@
-import { createHash } from "node:crypto";
 import type { SourceRef } from "../api/status.ts";
-import { type DnsRecord, isData, type RecordValues } from "../dns/records.ts";
+import { shortHash } from "../dns/hash.ts";
+import { isAddress } from "../dns/record-types.ts";
+import type { DnsRecord, RecordValues } from "../dns/records.ts";
 
 export type Operation =
   | { readonly verb: "create"; readonly previous?: undefined; readonly next: RecordValues }
@@ -10,11 +11,15 @@ export type Operation =
 export type ChangeKind = "publish" | "update" | "adopt" | "restore-claim" | "withdraw" | "yield";
 export type Action = "create" | "update" | "delete";
 
-/** Everything to be written for one name in one zone. It lands whole or not at all. */
-export interface Change {
-  readonly kind: ChangeKind;
+/** A name in a zone. */
+export interface Place {
   readonly zoneId: string;
   readonly hostname: string;
+}
+
+/** Everything to be written for one name in one zone. It lands whole or not at all. */
+export interface Change extends Place {
+  readonly kind: ChangeKind;
   readonly operations: readonly Operation[];
   /** What the name is published for. */
   readonly source?: SourceRef;
@@ -40,7 +45,7 @@ export function subjectOf(operation: Operation): RecordValues {
 
 /** The operations on data records or, if there are none, those on markers. */
 export function mainOperations({ operations }: Change): readonly Operation[] {
-  const data = operations.filter((operation) => isData(subjectOf(operation)));
+  const data = operations.filter((operation) => isAddress(subjectOf(operation)));
   return data.length > 0 ? data : operations;
 }
 
@@ -54,12 +59,8 @@ export function growthOf({ operations }: Change): number {
   return operations.reduce((sum, { previous, next }) => sum + (previous ? 0 : 1) - (next ? 0 : 1), 0);
 }
 
-export function placeOf({ zoneId, hostname }: Pick<Change, "zoneId" | "hostname">): string {
+export function placeOf({ zoneId, hostname }: Place): string {
   return `${zoneId}/${hostname}`;
-}
-
-export function shortHash(text: string, length: number): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, length);
 }
 
 /** Identifies what a change does and to which records. Short, because the status keeps one per approved change. */

@@ -2,19 +2,12 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { valueAt } from "../api/metadata.ts";
 import { type Approval, MAX_PLAN_CHANGES, type PlanChange, type PlanStatus, type Status } from "../api/status.ts";
+import { shortHash } from "../dns/hash.ts";
 import { describeValues, type RecordValues } from "../dns/records.ts";
 import { clip, compareText, counted } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
-import {
-  type Action,
-  actionOf,
-  type Change,
-  digestOf,
-  mainOperations,
-  shortHash,
-  subjectOf,
-  typesOf,
-} from "./change.ts";
+import type { Action, Change } from "./change.ts";
+import { actionOf, digestOf, mainOperations, subjectOf, typesOf } from "./change.ts";
 
 /** An approval is stored whole; what does not fit forms the next plan. */
 const MAX_APPROVED = 15_000;

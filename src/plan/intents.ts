@@ -1,8 +1,10 @@
 // What is written down before a batch, and how a later read tells what became of it.
 import type { PendingWrite } from "../api/status.ts";
-import { isData, type ZoneRecords } from "../dns/records.ts";
-import { holdingOf, isOurClaim, isOurRecord, type Viewpoint } from "../ownership/holding.ts";
+import { isAddress } from "../dns/record-types.ts";
+import type { ZoneRecords } from "../dns/records.ts";
 import { readClaimComment, readComment } from "../ownership/markers.ts";
+import type { Viewpoint } from "../ownership/ownership.ts";
+import { isOurClaim, isOurRecord, ownershipOf } from "../ownership/ownership.ts";
 import { type Change, subjectOf, typesOf } from "./change.ts";
 
 export function intentsOf(change: Change, operationId: () => string, owner: Viewpoint["owner"]): PendingWrite[] {
@@ -26,7 +28,7 @@ export type Fate = "landed" | "replaced" | "missing";
 
 /** `othersInFlight`: an earlier write to the zone is unaccounted for, and may be what left an unsigned trace. */
 export function fateOf(intent: PendingWrite, zone: ZoneRecords, viewpoint: Viewpoint, othersInFlight: boolean): Fate {
-  const { records, claims, foreign } = holdingOf(zone, intent.hostname, { ...viewpoint, seeksRegistries: true });
+  const { records, claims, foreign } = ownershipOf(zone, intent.hostname, { ...viewpoint, seeksRegistries: true });
   const signed = records.some(({ comment }) => {
     const marker = readComment(comment);
     return marker.kind === "owner" && marker.operationId === intent.operationId;
@@ -35,7 +37,7 @@ export function fateOf(intent: PendingWrite, zone: ZoneRecords, viewpoint: Viewp
     return "landed";
   }
   // A claim need not carry an operation ID, and then one that appeared is all the evidence there is.
-  if (!isData(intent) && !intent.previousOwned && claims.length > 0 && !othersInFlight) return "landed";
+  if (!isAddress(intent) && !intent.previousOwned && claims.length > 0 && !othersInFlight) return "landed";
 
   const theirs = foreign.filter(({ surface }) => surface !== "registry").map(({ record }) => record);
   if (intent.previousRecordId === undefined) return theirs.length > 0 ? "replaced" : "missing";

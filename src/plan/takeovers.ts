@@ -3,9 +3,10 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { valueAt } from "../api/metadata.ts";
 import type { Status } from "../api/status.ts";
+import { shortHash } from "../dns/hash.ts";
 import { KEYS } from "../keys/registry.ts";
-import { shortHash } from "./change.ts";
-import { type Decision, isMarked } from "./planner.ts";
+import { isMarked } from "../ownership/ownership.ts";
+import type { Decision } from "./planner.ts";
 
 /** About 100 KB of the status. Any more are remembered until a restart. */
 const MAX_SAVED = 10_000;
@@ -22,7 +23,7 @@ function digestOfList({ metadata }: CloudflareDns): string | undefined {
 /** The names that a resource has had, and has lost, under one value of its adopt-from annotation. */
 export class Takeovers {
   #from: string | undefined;
-  #had: Set<string>;
+  readonly #had: Set<string>;
   readonly #lost: Set<string>;
 
   constructor({ adoption, records = [] }: Status) {
@@ -49,16 +50,15 @@ export class Takeovers {
   readonly wasOurs = (hostname: string): boolean =>
     this.#had.has(hostname) || (this.#lost.size > 0 && this.#lost.has(digestOfName(hostname)));
 
-  note(decisions: readonly Decision[], isOutOfSight: (hostname: string) => boolean): void {
+  /** `decisions` are all that there are about the name. */
+  note(hostname: string, decisions: readonly Decision[], isOutOfSight: boolean): void {
     if (this.#from === undefined) return;
-    const had = new Set([...this.#had].filter(isOutOfSight));
-    for (const { hostname, holding, verdict, want } of decisions) {
-      if (verdict.kind === "blocked" && verdict.wasTaken) this.#lost.add(digestOfName(hostname));
-      else if (isMarked(holding)) {
-        had.add(hostname);
-        if (this.#lost.size > 0) this.#lost.delete(digestOfName(hostname));
-      } else if (want && verdict.kind !== "wanted" && this.#had.has(hostname)) had.add(hostname);
-    }
-    this.#had = had;
+    if (decisions.some(({ verdict }) => verdict.kind === "blocked" && verdict.wasTaken)) {
+      this.#lost.add(digestOfName(hostname));
+    } else if (decisions.some(({ ownership }) => isMarked(ownership))) {
+      this.#had.add(hostname);
+      if (this.#lost.size > 0) this.#lost.delete(digestOfName(hostname));
+    } else if (!isOutOfSight && decisions.every(({ verdict }) => verdict.kind === "desired"))
+      this.#had.delete(hostname);
   }
 }

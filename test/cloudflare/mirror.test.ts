@@ -79,12 +79,12 @@ test("a 429 leaves the last listing in place", async () => {
 
 test.each([
   ["none", 1],
-  ["unless-denied", 1],
+  ["now-unless-denied", 1],
   ["always", 2],
-] as const)("after a refused token, a pass with insistence %s brings the requests to %i", async (insistence, count) => {
+] as const)("after a refused token, a pass with retryMode %s brings the requests to %i", async (retryMode, count) => {
   const { rig, list } = mirrored();
   rig.model.tokens.clear();
   await expect(list()).rejects.toMatchObject({ kind: "denied" });
-  await expect(list(rig.account.session(insistence))).rejects.toMatchObject({ kind: "denied" });
+  await expect(list(rig.account.session(retryMode))).rejects.toMatchObject({ kind: "denied" });
   expect(rig.requests).toHaveLength(count);
 });

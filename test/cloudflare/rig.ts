@@ -1,6 +1,6 @@
-// The real Accounts on the in-memory Cloudflare, with fake timers.
+// The real TokenClients on the in-memory Cloudflare, with fake timers.
 import { onTestFinished, vi } from "vitest";
-import { Accounts } from "../../src/cloudflare/accounts.ts";
+import { TokenClients } from "../../src/cloudflare/token-client.ts";
 import type { ApiReply, ApiRequest } from "../../src/cloudflare/transport.ts";
 import { CloudflareModel } from "../support/cloudflare/model.ts";
 import type { ZoneOptions } from "../support/cloudflare/zone.ts";
@@ -38,7 +38,7 @@ export class CloudflareRig {
       this.requests.push(request);
       return this.intercept(request, () => this.model.handle(modelRequest(request, token)));
     };
-    this.accounts = new Accounts({ connect, budget: 1000, resyncMs: 60_000, onRequest() {} });
+    this.accounts = new TokenClients({ connect, budget: 1000, resyncMs: 60_000, onRequest() {} });
   }
 
   get account() {

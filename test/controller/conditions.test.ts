@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { CONDITION_TYPES, type Reason } from "../../src/api/reasons.ts";
-import { conditionsOf } from "../../src/controller/conditions.ts";
+import { conditionsOf } from "../../src/controller/status/conditions.ts";
 import { useFakeTime } from "../cloudflare/rig.ts";
 
 const because = (...reasons: Reason[]) => ({

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
-import type { Findings } from "../../src/controller/findings.ts";
-import { causeWarnings, news, standingWarnings } from "../../src/controller/notices.ts";
+import { causeWarnings, news } from "../../src/controller/events/events.ts";
 import { hostnames, Manifests } from "../support/manifests.ts";
 
 const identity = { uid: "uid", resourceVersion: "1", generation: 1, creationTimestamp: "2026-01-01T00:00:00Z" };

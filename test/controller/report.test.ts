@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { RecordStatus } from "../../src/api/status.ts";
-import { conditionsOf } from "../../src/controller/conditions.ts";
-import { haltedReport, problemsFirst, reportOf } from "../../src/controller/report.ts";
+import { conditionsOf } from "../../src/controller/status/conditions.ts";
+import { problemsFirst } from "../../src/controller/status/entries.ts";
+import { reportOf } from "../../src/controller/status/report.ts";
 import type { Change } from "../../src/plan/change.ts";
 import { applyGates } from "../../src/plan/gates.ts";
 import { intentsOf } from "../../src/plan/intents.ts";

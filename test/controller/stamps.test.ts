@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
 import { type Route, toRoute } from "../../src/api/gateway.ts";
-import { patchFor, stampOf } from "../../src/controller/stamps.ts";
+import { patchFor } from "../../src/controller/route-metadata/patches.ts";
 import { Manifests } from "../support/manifests.ts";
 
 type Labels = Record<string, string>;

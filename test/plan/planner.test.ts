@@ -1,8 +1,12 @@
 import { describe, expect, test } from "vitest";
+import type { Hold } from "../../src/api/hold.ts";
+import { pending } from "../../src/api/hold.ts";
+import { plan } from "../../src/cli/plan/command.ts";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
-import { isSynced, type PlanInput, plan } from "../../src/plan/planner.ts";
-import { annotationErrors, deletionPolicyOf, retainsOnDeletion } from "../../src/plan/rules.ts";
-import { type Hold, pending } from "../../src/sources/want.ts";
+import { deletionPolicyOf, retainsOnDeletion } from "../../src/plan/deletion.ts";
+import type { PlanInput } from "../../src/plan/plan.ts";
+import { isSynced } from "../../src/plan/planner.ts";
+import { annotationErrors } from "../../src/plan/rules.ts";
 import { address, claim, heldBy, marked, record, THEM, US } from "../ownership/records.ts";
 import { APP, type Fields, gateway, resource, route, VIA_GATEWAYS, want } from "../sources/objects.ts";
 import { changesOf, decide, inputOf, steps, ZONE } from "./planning.ts";

@@ -1,8 +1,9 @@
+import { plan } from "../../src/cli/plan/command.ts";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
 import { ownerOf } from "../../src/ownership/owner.ts";
 import { type Change, subjectOf } from "../../src/plan/change.ts";
-import { type Decision, type PlanInput, plan } from "../../src/plan/planner.ts";
-import { syncRules } from "../../src/plan/rules.ts";
+import type { PlanInput } from "../../src/plan/plan.ts";
+import type { Decision } from "../../src/plan/planner.ts";
 import { US } from "../ownership/records.ts";
 import { type Annotations, APP, type Fields, resource, want } from "../sources/objects.ts";
 

@@ -1,10 +1,13 @@
 // Any zone, any wants, any policy. Whose a record is comes from how it was made, not from reading its marker.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type DnsRecord, isData } from "../../src/dns/records.ts";
+import { plan } from "../../src/cli/plan/command.ts";
+import { isAddress } from "../../src/dns/record-types.ts";
+import type { DnsRecord } from "../../src/dns/records.ts";
 import { type Change, digestOf, subjectOf } from "../../src/plan/change.ts";
-import { type Decision, isSynced, type PlanInput, plan } from "../../src/plan/planner.ts";
-import { planned, replan } from "../../src/plan/replan.ts";
+import type { PlanInput } from "../../src/plan/plan.ts";
+import type { Decision } from "../../src/plan/planner.ts";
+import { isSynced } from "../../src/plan/planner.ts";
 import { holds, shuffled } from "../dns/seeded.ts";
 import { address, claim, externalDns, marked, record, THEM, txt, US } from "../ownership/records.ts";
 import {
@@ -128,7 +131,7 @@ function applied(world: World, changes: readonly Change[]): World {
   }
   const records = [...zone.values()];
   for (const name of NAMES) {
-    const data = records.filter((made) => made.name === name && isData(made));
+    const data = records.filter((made) => made.name === name && isAddress(made));
     expect(new Set(data.map(({ content }) => content)).size).toBe(data.length);
     if (data.some(({ type }) => type === "CNAME")) expect(data).toHaveLength(1);
   }
@@ -209,7 +212,7 @@ test("under sync, a name that is not blocked ends with exactly its wanted record
         expect(["wanted", "held", "blocked"]).toContain(verdict.kind);
         if (verdict.kind !== "wanted") continue;
         const { targets, proxied, ttl } = verdict.want;
-        const there = after.records.filter((made) => made.name === hostname && isData(made));
+        const there = after.records.filter((made) => made.name === hostname && isAddress(made));
         expect(isSynced(decision)).toBe(true);
         expect(there.map((made) => `${made.maker} ${made.content} ${made.proxied} ${made.ttl}`).sort()).toEqual(
           targets.value.map(({ content }) => `us ${content} ${proxied.value} ${ttl.value}`).sort(),
@@ -225,7 +228,7 @@ test("create-only only creates, and upsert-only leaves every name each of its ty
     fc.property(worlds, fc.constantFrom("create-only", "upsert-only"), (any, policy) => {
       const world = { ...any, policy };
       const changes = changesOf(inputFor(world)).filter(({ kind }) => kind !== "yield");
-      const types = ({ records }: World) => records.filter(isData).map(({ name, type }) => `${name} ${type}`);
+      const types = ({ records }: World) => records.filter(isAddress).map(({ name, type }) => `${name} ${type}`);
       expect(types(applied(world, changes))).toEqual(expect.arrayContaining(types(world)));
       const edits = changes.flatMap(({ operations }) => operations).filter(({ verb }) => verb !== "create");
       if (policy === "create-only") expect(edits.map(subjectOf)).toEqual([]);

@@ -1,12 +1,8 @@
 // One life of one installation's controller: the real queue and pass, on a network that fails.
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
-import { Accounts } from "../../src/cloudflare/accounts.ts";
 import { backoffMs } from "../../src/cloudflare/backoff.ts";
 import type { ApiReply, ApiRequest } from "../../src/cloudflare/transport.ts";
-import type { Environment } from "../../src/controller/context.ts";
-import { Memory } from "../../src/controller/memory.ts";
-import { runPass } from "../../src/controller/pass.ts";
 import { WorkQueue } from "../../src/controller/queue.ts";
 import { KubeError } from "../../src/kube/client.ts";
 import { modelRequest } from "../cloudflare/model-transport.ts";

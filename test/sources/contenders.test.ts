@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { keyOf } from "../../src/api/metadata.ts";
-import type { Wanted } from "../../src/sources/want.ts";
 import {
   APP,
   gateway,

@@ -4,8 +4,6 @@ import { GATEWAY_GROUP, type RouteKind } from "../../src/api/gateway.ts";
 import { type ClusterView, emptyObjects, KINDS, type Kind } from "../../src/api/kinds.ts";
 import { keyOf } from "../../src/api/metadata.ts";
 import type { SourceRef, Status } from "../../src/api/status.ts";
-import type { Want, Wanted } from "../../src/sources/want.ts";
-import { wantedNames } from "../../src/sources/wanted.ts";
 
 export type Fields = Record<string, unknown>;
 export type Annotations = Record<string, string>;

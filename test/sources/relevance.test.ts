@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type ClusterChange, KINDS } from "../../src/api/kinds.ts";
-import { affectedBy } from "../../src/sources/relevance.ts";
 import { holds, shuffled } from "../dns/seeded.ts";
 import {
   APP,

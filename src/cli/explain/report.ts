@@ -1,17 +1,19 @@
 // The JSON output of `cfdns explain`, from which its text is made too.
-import { type ClusterView, describeSource, isRouteKind } from "../../api/kinds.ts";
+
+import { zoneNames } from "../../api/cloudflare-dns.ts";
+import { type ClusterView, describeSource, isSameSource, isSourceObject, objectOf } from "../../api/kinds.ts";
 import type { ObjectName } from "../../api/metadata.ts";
 import { isWithin, zoneOf } from "../../dns/names.ts";
 import type { DnsRecord } from "../../dns/records.ts";
-import { describeHolder } from "../../ownership/describe.ts";
-import { delegationOver, holdingOf } from "../../ownership/holding.ts";
-import { intersect } from "../../sources/attachment.ts";
-import { zoneNames } from "../../sources/scope.ts";
-import type { Warning } from "../../sources/want.ts";
+import { describeForeignOwner } from "../../ownership/describe.ts";
+import { delegationOver, ownershipOf } from "../../ownership/ownership.ts";
+import { intersect } from "../../sources/routes/attachment.ts";
+import type { Warning } from "../../sources/source.ts";
+import type { OwnerInfo } from "../preview/inputs.ts";
 import { approvalOf, type NameReport, namesOf, type RecordReport, recordReport } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
-import type { Ownership } from "../preview/world.ts";
-import { type Asker, askersOf } from "./askers.ts";
+import type { SourceTrace } from "./sources.ts";
+import { sourcesOf } from "./sources.ts";
 
 export interface PublishedRecord extends RecordReport {
   readonly name: string;
@@ -21,8 +23,8 @@ export interface PublishedRecord extends RecordReport {
 
 export interface Trace extends ObjectName {
   readonly zone?: string;
-  readonly owner?: Ownership;
-  readonly sources: readonly Asker[];
+  readonly owner?: OwnerInfo;
+  readonly sources: readonly SourceTrace[];
   /** Where each setting of the wanted records comes from. */
   readonly origins?: Readonly<Record<"target" | "proxied" | "ttl", string>>;
   /** Absent when the zone was not read. */
@@ -40,13 +42,13 @@ export interface Explanation {
   readonly warnings: readonly string[];
 }
 
-function publishedAt(hostname: string, { live }: Preview): PublishedRecord[] | undefined {
+function recordsAt(hostname: string, { live }: Preview): PublishedRecord[] | undefined {
   if (!live) return undefined;
-  const { visits, basis, failedZones } = live.survey;
-  const zones = visits.flatMap(({ zone, records }) =>
+  const { readers, failures } = live.zones;
+  const zones = readers.flatMap(({ zone, records }) =>
     records && isWithin(hostname, zone.name) ? { apex: zone.name, zone: records } : [],
   );
-  if (zones.length === 0 || [...failedZones.keys()].some((zone) => isWithin(hostname, zone))) return undefined;
+  if (zones.length === 0 || [...failures.keys()].some((zone) => isWithin(hostname, zone))) return undefined;
   const shown = (record: DnsRecord, holder?: string): PublishedRecord => ({
     name: record.name,
     ...recordReport(record),
@@ -54,20 +56,20 @@ function publishedAt(hostname: string, { live }: Preview): PublishedRecord[] | u
     holder: holder ?? "this resource",
   });
   return zones.flatMap(({ apex, zone }) => {
-    const { records, claims, foreign } = holdingOf(zone, hostname, { ...basis.rules, seeksRegistries: true });
+    const { records, claims, foreign } = ownershipOf(zone, hostname, { ...live.rules, seeksRegistries: true });
     return [
       ...[...records, ...claims].map((record) => shown(record)),
       ...foreign
         .concat(delegationOver(zone, hostname, apex) ?? [])
-        .map(({ record, holder }) => shown(record, describeHolder(holder))),
+        .map(({ record, foreignOwner }) => shown(record, describeForeignOwner(foreignOwner))),
     ];
   });
 }
 
-function stepForUnwanted(hostname: string, { resource, wanted }: Preview, sources: readonly Asker[]): string {
+function stepForUnwanted(hostname: string, { resource, names }: Preview, sources: readonly SourceTrace[]): string {
   if (zoneOf(hostname, zoneNames(resource)) === undefined) return "To publish it, add its zone to spec.zones.";
   if (sources.length > 0) return "Nothing that mentions it counts. To publish it, fix a reason above.";
-  const wildcard = [...wanted.names.keys()].find((name) => intersect(hostname, { hostname: name }) === hostname);
+  const wildcard = [...names.keys()].find((name) => intersect(hostname, { hostname: name }) === hostname);
   const step = "Nothing asks for it. To publish it, add it to a route's hostnames or to spec.source.explicit.";
   return wildcard ? `${step} The wildcard ${wildcard} may answer for it: explain that name.` : step;
 }
@@ -102,16 +104,18 @@ function stepFor({ outcome, reason, waitsFor }: NameReport, preview: Preview): s
 }
 
 export function traceOf(hostname: string, preview: Preview, view: ClusterView): Trace {
-  const { resource, wanted, live, warnings, errors } = preview;
-  const want = wanted.names.get(hostname);
-  const sources = askersOf(hostname, preview, view);
+  const { resource, live, warnings, errors } = preview;
+  const desired = preview.names.get(hostname);
+  const sources = sourcesOf(hostname, preview, view);
   const names = namesOf(preview).filter((name) => name.hostname === hostname);
   const pressing = names.find(({ outcome }) => outcome !== "unchanged") ?? names[0];
-  const concerns = ({ about, reason, message }: Warning): boolean =>
-    reason === "AnnotationIgnored"
-      ? !isRouteKind(about.kind) || sources.some((source) => describeSource(source) === describeSource(about))
-      : reason !== "HostnameTaken" && message.startsWith(`${hostname} `);
-  const advice = wanted.warnings.filter(concerns).map(({ about, message }) => `${describeSource(about)}: ${message}`);
+  const isAboutItsSources = ({ about, reason }: Warning): boolean =>
+    reason === "AnnotationIgnored" &&
+    (!isSourceObject(objectOf(view, about)) || sources.some((source) => isSameSource(source, about)));
+  const advice = [...preview.desired.warnings()]
+    .filter(isAboutItsSources)
+    .concat(desired?.warnings?.filter(({ reason }) => reason !== "HostnameTaken") ?? [])
+    .map(({ about, message }) => `${describeSource(about)}: ${message}`);
   return {
     namespace: resource.metadata.namespace,
     name: resource.metadata.name,
@@ -119,13 +123,13 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
     owner: live?.owner,
     sources,
     origins:
-      want?.state === "present"
-        ? { target: want.targets.origin, proxied: want.proxied.origin, ttl: want.ttl.origin }
+      desired?.state === "present"
+        ? { target: desired.targets.origin, proxied: desired.proxied.origin, ttl: desired.ttl.origin }
         : undefined,
-    published: publishedAt(hostname, preview),
+    published: recordsAt(hostname, preview),
     names,
     next: pressing ? stepFor(pressing, preview) : stepForUnwanted(hostname, preview, sources),
-    warnings: warnings.concat(advice),
+    warnings: [...new Set(warnings.concat(advice))],
     errors,
   };
 }

@@ -3,14 +3,14 @@ import { keyOf } from "../../api/metadata.ts";
 import { describeValues } from "../../dns/records.ts";
 import { describeOwner, nameRows, warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
-import type { Asker } from "./askers.ts";
 import type { Explanation, PublishedRecord, Trace } from "./report.ts";
+import type { SourceTrace } from "./sources.ts";
 
 function section(title: string, rows: readonly Line[], whenEmpty: string): Line[] {
   return [line(), line(`  ${title}`, "bold"), ...table(rows.length > 0 ? rows : [line(whenEmpty)], "    ")];
 }
 
-function askerRows(asker: Asker): Line[] {
+function sourceRows(asker: SourceTrace): Line[] {
   const { field, counts, reasons } = asker;
   return [
     {
@@ -34,7 +34,7 @@ function wantedRows({ names, origins }: Trace): Line[] {
 function publishedRow(record: PublishedRecord): Line {
   const { type, name, content, holder } = record;
   const values = type === "TXT" ? "ownership marker" : type === "NS" ? content : describeValues(record);
-  return { cells: [name, type, values, `held by ${holder}`] };
+  return { cells: [name, type, values, `owned by ${holder}`] };
 }
 
 function traceLines(trace: Trace): Line[] {
@@ -45,7 +45,7 @@ function traceLines(trace: Trace): Line[] {
     line(`  Zone:  ${zone ?? "none of spec.zones contains the name"}`, "dim"),
     ...(owner ? [line(`  Owner: ${describeOwner(owner)}`, "dim")] : []),
     ...warningLines(trace.warnings, "  "),
-    ...section("Asked for by", trace.sources.flatMap(askerRows), "no route or entry"),
+    ...section("Asked for by", trace.sources.flatMap(sourceRows), "no route or entry"),
     ...section("Wanted", wantedRows(trace), "no record"),
     ...section("In Cloudflare", published?.map(publishedRow) ?? [], published ? "no record or claim" : "not read"),
     ...(owner

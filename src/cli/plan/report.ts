@@ -3,12 +3,12 @@ import { describeSource } from "../../api/kinds.ts";
 import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import type { Skipped } from "../../manifests/skipped.ts";
+import type { OwnerInfo } from "../preview/inputs.ts";
 import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
-import type { Ownership } from "../preview/world.ts";
 
 export interface ResourcePlan extends ObjectName {
-  readonly owner?: Ownership;
+  readonly owner?: OwnerInfo;
   readonly approval?: ApprovalReport;
   readonly names: readonly NameReport[];
   readonly warnings: readonly string[];
@@ -22,10 +22,11 @@ export interface PlanReport {
 }
 
 export function resourcePlan(preview: Preview): ResourcePlan {
-  const { resource, wanted, live, warnings, errors } = preview;
+  const { resource, desired, live, warnings, errors } = preview;
   const names = namesOf(preview);
   const stated = new Set(names.map(({ reason, source }) => source && `${describeSource(source)}: ${reason}`));
-  const advice = wanted.warnings.map(({ about, message }) => `${describeSource(about)}: ${message}`);
+  const all = [...desired.warnings(), ...[...preview.names.values()].flatMap((name) => name.warnings ?? [])];
+  const advice = [...new Set(all.map(({ about, message }) => `${describeSource(about)}: ${message}`))];
   return {
     namespace: resource.metadata.namespace,
     name: resource.metadata.name,

@@ -1,15 +1,16 @@
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { type ClusterView, describeSource } from "../../api/kinds.ts";
 import { asProblem, Problem } from "../../api/reasons.ts";
-import { deletionCredentials, primaryCredentials } from "../../controller/credentials.ts";
-import { isDeleted } from "../../controller/schedule.ts";
 import { takeSnapshot } from "../../kube/snapshot.ts";
 import { KubeStore } from "../../kube/store.ts";
+import { deletionCredentials, primaryCredentials } from "../../observe/credentials.ts";
 import { ownerIdOf, ownStatus } from "../../ownership/owner.ts";
-import { dependsOn } from "../../sources/wanted.ts";
+import { watchedKinds } from "../../sources/registry.ts";
 import { environmentToken, TOKEN_VARIABLE } from "../cloudflare.ts";
 import { connectToCluster } from "../environment.ts";
-import { type Ownership, statedAccount, type Token, type World, type WorldOptions } from "./world.ts";
+import type { InputOptions, Inputs, OwnerInfo, Token } from "./inputs.ts";
+import { statedAccount } from "./inputs.ts";
 
 async function tokensOf(resource: CloudflareDns, view: ClusterView, store: KubeStore): Promise<[Token, Token?]> {
   try {
@@ -24,7 +25,7 @@ async function tokensOf(resource: CloudflareDns, view: ClusterView, store: KubeS
   }
 }
 
-async function ownerIn(store: KubeStore, resource: CloudflareDns, installation?: string): Promise<Ownership> {
+async function ownerIn(store: KubeStore, resource: CloudflareDns, installation?: string): Promise<OwnerInfo> {
   const saved = ownStatus(resource).ownerId;
   if (saved) return { origin: "status", id: saved };
   if (!installation) return { origin: "none" };
@@ -33,7 +34,7 @@ async function ownerIn(store: KubeStore, resource: CloudflareDns, installation?:
   return { origin: "installation", id: ownerIdOf(resource, uid) };
 }
 
-export async function clusterWorld(options: WorldOptions): Promise<World> {
+export async function clusterInputs(options: InputOptions): Promise<Inputs> {
   if (options.owner) throw new Error("--owner goes with -f; in a cluster, the resource's status names the owner");
   const client = connectToCluster(options.kubeconfig);
   const store = new KubeStore(client, () => false);
@@ -47,7 +48,7 @@ export async function clusterWorld(options: WorldOptions): Promise<World> {
       .filter(({ kind }) => kind !== "CloudflareDNS")
       .map((misfit) => `${describeSource(misfit)} is ignored: ${misfit.error}`),
     gaps: (resource) => {
-      const kinds = view.unreadable.filter((kind) => dependsOn(resource, kind));
+      const kinds = view.unreadable.filter((kind) => watchedKinds(resource).includes(kind));
       return kinds.length > 0 ? [`this kubeconfig may not list ${kinds.join(", ")} objects across the cluster`] : [];
     },
     owner: (resource) => ownerIn(store, resource, options.installationNamespace),

@@ -3,11 +3,12 @@ import { readFiles } from "../../manifests/files.ts";
 import { addresslessGateways, impossibleZones, missingParents } from "../../manifests/gaps.ts";
 import { describeSkipped, hiddenRoutes } from "../../manifests/skipped.ts";
 import { manifestsOf } from "../../manifests/view.ts";
-import { routeScope } from "../../sources/scope.ts";
+import { enabledSources } from "../../sources/registry.ts";
 import { environmentToken, TOKEN_VARIABLE } from "../cloudflare.ts";
-import { statedAccount, type World, type WorldOptions } from "./world.ts";
+import type { InputOptions, Inputs } from "./inputs.ts";
+import { statedAccount } from "./inputs.ts";
 
-export async function manifestWorld(paths: readonly string[], options: WorldOptions): Promise<World> {
+export async function manifestInputs(paths: readonly string[], options: InputOptions): Promise<Inputs> {
   const { namespace = "default", owner, offline, exclude = [] } = options;
   const { view, skipped } = manifestsOf(
     await readFiles(paths, exclude),
@@ -22,7 +23,7 @@ export async function manifestWorld(paths: readonly string[], options: WorldOpti
   if (token === undefined) {
     throw new Error(`no token: set ${TOKEN_VARIABLE}, or pass --offline to leave Cloudflare out`);
   }
-  const readsRoutes = [...view.CloudflareDNS.values()].some(routeScope);
+  const readsRoutes = [...view.CloudflareDNS.values()].some((resource) => enabledSources(resource).length > 0);
   return {
     place: "the manifests",
     view,

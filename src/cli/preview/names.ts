@@ -1,15 +1,17 @@
 // A preview, name by name. These shapes are part of the JSON output.
+
+import { isDeleted } from "../../api/cloudflare-dns.ts";
+import type { Hold } from "../../api/hold.ts";
 import { plainSource } from "../../api/kinds.ts";
 import type { PlanChange, SourceRef } from "../../api/status.ts";
-import { isDeleted } from "../../controller/schedule.ts";
+import type { DesiredName, HeldName, PresentName } from "../../desired/desired-name.ts";
+import { desiredRecords } from "../../desired/desired-name.ts";
 import type { RecordValues } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
-import { describeHolder, mainObstacle } from "../../ownership/describe.ts";
+import { describeForeignOwner, mainObstacle } from "../../ownership/describe.ts";
 import { type Action, actionOf, type Change } from "../../plan/change.ts";
 import { describePlan, summarise } from "../../plan/gates.ts";
 import type { Decision, Verdict } from "../../plan/planner.ts";
-import { wantedRecords } from "../../sources/settings.ts";
-import type { Hold, Want } from "../../sources/want.ts";
 import type { Preview } from "./preview.ts";
 
 export type Outcome =
@@ -33,19 +35,19 @@ export interface ApprovalReport {
   readonly message: string;
 }
 
-type Standing = Pick<NameReport, "outcome" | "reason">;
+type State = Pick<NameReport, "outcome" | "reason">;
 
 export function recordReport({ type, content, proxied, ttl }: RecordValues): RecordReport {
   return { type, content, proxied, ttl };
 }
 
-function held({ status, reason }: Hold): Standing {
+function held({ status, reason }: Hold): State {
   return { outcome: status === "Failed" ? "failed" : "held", reason };
 }
 
-function standingOf(verdict: Verdict): Standing {
+function stateOf(verdict: Verdict): State {
   switch (verdict.kind) {
-    case "wanted":
+    case "desired":
       return { outcome: verdict.skipped ? "skipped" : "unchanged", reason: verdict.skipped?.reason };
     case "held":
       return held(verdict.hold);
@@ -60,58 +62,61 @@ function standingOf(verdict: Verdict): Standing {
   }
 }
 
-function motiveOf({ kind }: Change, { holding, want }: Decision): string | undefined {
+function motiveOf({ kind }: Change, { ownership, desired }: Decision): string | undefined {
   switch (kind) {
     case "publish":
     case "update":
       return undefined;
     case "adopt": {
-      const holder = mainObstacle(holding.foreign)?.holder;
-      return holder && holder.kind !== "nobody"
-        ? `adopted from ${describeHolder(holder)}`
+      const foreignOwner = mainObstacle(ownership.foreign)?.foreignOwner;
+      return foreignOwner && foreignOwner.kind !== "nobody"
+        ? `adopted from ${describeForeignOwner(foreignOwner)}`
         : "adopts an unmarked record";
     }
     case "restore-claim":
-      return holding.claims.length > 0 ? "notes in the claim whose name it is" : "restores the missing claim";
+      return ownership.claims.length > 0 ? "notes in the claim whose name it is" : "restores the missing claim";
     case "withdraw":
-      return want ? `it has moved to zone ${want.zone}` : undefined;
+      return desired.state === "present" ? `it has moved to zone ${desired.zone}` : undefined;
     case "yield":
       return "gives way to an older claim";
   }
 }
 
-function wantedBy(want: Want | undefined): RecordReport[] {
-  return want?.state === "present" ? wantedRecords(want).map(recordReport) : [];
+function wantedBy(desired: DesiredName): RecordReport[] {
+  return desired.state === "present" ? desiredRecords(desired).map(recordReport) : [];
 }
 
 function decided(decision: Decision, { resource, live }: Preview): NameReport {
-  const { hostname, zoneId, want, source, verdict, change } = decision;
-  const zone = (zoneId && live?.survey.visitOf(zoneId)?.zone.name) ?? want?.zone;
-  const standing = standingOf(verdict);
-  const rest = { source: source && plainSource(source), wanted: zone === want?.zone ? wantedBy(want) : [] };
-  if (!change) return { hostname, zone, ...standing, ...rest, changes: [] };
+  const { hostname, zoneId, desired, source, verdict, change } = decision;
+  const zone = (zoneId && live?.zones.readerOf(zoneId)?.zone.name) ?? desired.zone;
+  const state = stateOf(verdict);
+  const rest = { source: source && plainSource(source), wanted: zone === desired.zone ? wantedBy(desired) : [] };
+  if (!change) return { hostname, zone, ...state, ...rest, changes: [] };
   const suspended = resource.spec.suspend && !isDeleted(resource) ? "resume" : undefined;
   return {
     hostname,
     zone,
     outcome: actionOf(change),
-    reason: [motiveOf(change, decision), standing.reason].filter(Boolean).join("; ") || undefined,
+    reason: [motiveOf(change, decision), state.reason].filter(Boolean).join("; ") || undefined,
     waitsFor: live?.gates.kept.has(change) ? "approval" : suspended,
     ...rest,
     changes: summarise(change).map(({ type, from, to }) => ({ type, from, to })),
   };
 }
 
-function undecided(want: Want): NameReport {
-  const standing: Standing = want.state === "held" ? held(want.hold) : { outcome: "wanted" };
-  const { hostname, zone, source } = want;
-  return { hostname, zone, ...standing, source: source && plainSource(source), wanted: wantedBy(want), changes: [] };
+function undecided(desired: PresentName | HeldName): NameReport {
+  const state: State = desired.state === "held" ? held(desired.hold) : { outcome: "wanted" };
+  const { hostname, zone, source } = desired;
+  return { hostname, zone, ...state, source: source && plainSource(source), wanted: wantedBy(desired), changes: [] };
 }
 
 export function namesOf(preview: Preview): NameReport[] {
-  const names =
-    preview.live?.survey.decisions.map((decision) => decided(decision, preview)) ??
-    [...preview.wanted.names.values()].map(undecided);
+  const decisions = preview.live?.plan.decisions;
+  const names = decisions
+    ? [...decisions.hostnames]
+        .flatMap((hostname) => decisions.about(hostname))
+        .map((decision) => decided(decision, preview))
+    : [...preview.names.values()].map(undecided);
   return names.sort((a, b) => compareText(a.hostname, b.hostname));
 }
 

@@ -1,19 +1,19 @@
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { compareText } from "../../dns/text.ts";
-import { clusterWorld } from "./cluster.ts";
-import { manifestWorld } from "./manifests.ts";
-import type { World, WorldOptions } from "./world.ts";
+import { clusterInputs } from "./cluster.ts";
+import type { InputOptions, Inputs } from "./inputs.ts";
+import { manifestInputs } from "./manifests.ts";
 
-export function openWorld(options: WorldOptions): Promise<World> {
-  return options.filename ? manifestWorld(options.filename, options) : clusterWorld(options);
+export function openInputs(options: InputOptions): Promise<Inputs> {
+  return options.filename ? manifestInputs(options.filename, options) : clusterInputs(options);
 }
 
 /** In a cluster, `--namespace` narrows the choice. With manifests, it only fills in for a missing namespace. */
-export function inScope({ namespace }: ObjectName, options: WorldOptions): boolean {
+export function inScope({ namespace }: ObjectName, options: InputOptions): boolean {
   return options.filename !== undefined || (options.namespace ?? namespace) === namespace;
 }
 
-export function resourcesOf({ view }: World): CloudflareDns[] {
+export function resourcesOf({ view }: Inputs): CloudflareDns[] {
   return [...view.CloudflareDNS.values()].sort((a, b) => compareText(keyOf(a.metadata), keyOf(b.metadata)));
 }

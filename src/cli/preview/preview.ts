@@ -1,126 +1,171 @@
 // The reading half of a pass, for one resource: what it wants, and what the planner makes of its zones.
+
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
-import type { ClusterView } from "../../api/kinds.ts";
+import { isDeleted, tunnelOf } from "../../api/cloudflare-dns.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { Problem } from "../../api/reasons.ts";
-import type { Accounts } from "../../cloudflare/accounts.ts";
-import { type Access, accessWith } from "../../controller/access.ts";
-import { needsCleanup } from "../../controller/cleanup.ts";
-import { referencedTunnel } from "../../controller/credentials.ts";
-import { inactiveZoneRemarks } from "../../controller/findings.ts";
-import { observe, observeRemains, recordedSources } from "../../controller/observe.ts";
-import { gatesOf, isDeleted } from "../../controller/schedule.ts";
-import { type Survey, zoneCause } from "../../controller/survey.ts";
-import { recordedZones } from "../../controller/zones.ts";
-import { type Owner, ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
+import { recordedZones } from "../../api/status.ts";
+import type { TokenClients } from "../../cloudflare/token-client.ts";
+import { resourceTarget } from "../../desired/defaults.ts";
+import type { DesiredName, HeldName, PresentName } from "../../desired/desired-name.ts";
+import { DesiredState } from "../../desired/desired-state.ts";
+import { SourceLog } from "../../desired/source-log.ts";
+import type { Access } from "../../observe/access.ts";
+import { accessWith } from "../../observe/access.ts";
+import { referencedTunnel } from "../../observe/credentials.ts";
+import { observe } from "../../observe/observe.ts";
+import type { ObservedZones } from "../../observe/observed-zones.ts";
+import { zoneCause } from "../../observe/observed-zones.ts";
+import { tunnelDomainOf } from "../../observe/tunnel.ts";
+import { ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
+import { deletionPolicyOf, needsCleanup } from "../../plan/deletion.ts";
 import type { GateResult } from "../../plan/gates.ts";
-import { annotationErrors, deletionPolicyOf } from "../../plan/rules.ts";
-import { Takeovers } from "../../plan/takeovers.ts";
-import { tunnelOf } from "../../sources/scope.ts";
-import { resourceTarget } from "../../sources/settings.ts";
-import { NOTHING_WANTED, type Wanted } from "../../sources/want.ts";
-import { wantedNames } from "../../sources/wanted.ts";
+import type { PlanInput } from "../../plan/plan.ts";
+import { Plan } from "../../plan/plan.ts";
+import type { Rules } from "../../plan/rules.ts";
+import { annotationErrors, rulesOfResource } from "../../plan/rules.ts";
+import { gatesOf } from "../../plan/schedule.ts";
 import { claimantsOf } from "./claimants.ts";
-import type { Ownership, World } from "./world.ts";
+import type { Inputs, OwnerInfo } from "./inputs.ts";
 
 /** No marker can spell this ID, so it owns nothing. */
 const NO_OWNER = "(none)";
 const UNKNOWN_TUNNEL = "tunnel-id.cfargotunnel.com";
 
+/** What is known once Cloudflare has been asked. */
+export interface Live {
+  readonly owner: OwnerInfo;
+  readonly rules: Rules;
+  readonly zones: ObservedZones;
+  readonly plan: Plan;
+  readonly gates: GateResult;
+}
+
 export interface Preview {
   readonly resource: CloudflareDns;
-  readonly wanted: Wanted;
+  readonly desired: DesiredState;
+  /** The names that are asked for. */
+  readonly names: ReadonlyMap<string, PresentName | HeldName>;
   /** Absent when Cloudflare was not asked, or could not be. */
-  readonly live?: { readonly owner: Ownership; readonly survey: Survey; readonly gates: GateResult };
+  readonly live?: Live;
   readonly warnings: readonly string[];
   readonly errors: readonly string[];
 }
 
-async function surveyOf(resource: CloudflareDns, view: ClusterView, owner: Owner, access: Access): Promise<Survey> {
-  const status = ownStatus(resource);
-  const zones = [...recordedZones(status).values()];
-  const input = { resource, owner, access, sources: recordedSources(status), recordedZones: zones };
-  if (isDeleted(resource)) return observeRemains(input);
-  const takeovers = new Takeovers(status);
-  takeovers.follow(resource);
-  // Each zone is listed once, however many resources use it.
-  const maxAgeMs = Number.POSITIVE_INFINITY;
-  const { survey } = await observe({ ...input, cluster: { view }, maxAgeMs, wasOurs: takeovers.wasOurs });
-  await survey.reread(survey.changes.filter(({ zoneId }) => survey.visitOf(zoneId)?.isRestless));
-  return survey;
+function askedNames(names: readonly DesiredName[]): Preview["names"] {
+  return new Map(names.flatMap((name) => (name.state === "absent" ? [] : [[name.hostname, name]])));
 }
 
-async function withOwner(
-  resource: CloudflareDns,
-  known: Ownership | undefined,
-  surveyAs: (ownerId: string) => Promise<Survey>,
-): Promise<[Ownership, Survey]> {
-  const survey = await surveyAs(known?.id ?? NO_OWNER);
-  if (known) return [known, survey];
-  const [id, ...others] = claimantsOf(resource, survey);
-  if (id === undefined) return [{ origin: "none" }, survey];
-  if (others.length === 0) return [{ origin: "claims", id }, await surveyAs(id)];
+/** The planner's input, as if every delay had passed and every write had been seen. */
+function planInput(desired: DesiredState, zones: ObservedZones, rules: Rules): PlanInput {
+  return { desired, observed: zones.state, rules, mayBeStale: () => false, hasLapsed: () => true };
+}
+
+function ownerByClaims(resource: CloudflareDns, zones: ObservedZones, rules: Rules): OwnerInfo {
+  const [id, ...others] = claimantsOf(resource, zones, rules);
+  if (id === undefined) return { origin: "none" };
+  if (others.length === 0) return { origin: "claims", id };
   throw new Error(
     `claims of several owners name this resource: ${[id, ...others].join(", ")}; choose one with --owner`,
   );
 }
 
-function zoneErrors(survey: Survey): string[] {
-  const former = survey.visits.flatMap(({ zone, problem }) =>
+async function planWith(
+  resource: CloudflareDns,
+  prefix: string,
+  { view }: Inputs,
+  known: OwnerInfo | undefined,
+  access: Access,
+): Promise<[DesiredState, Live]> {
+  const status = ownStatus(resource);
+  const rulesAs = (id = NO_OWNER): Rules => rulesOfResource(resource, ownerOf(resource, id, prefix));
+  const tunnelDomain = isDeleted(resource) ? undefined : await tunnelDomainOf(resource, view, access);
+  // Each zone is listed once, however many resources use it.
+  const reading = {
+    resource,
+    access,
+    recordedZones: [...recordedZones(status).values()],
+    maxAgeMs: Number.POSITIVE_INFINITY,
+  };
+  const zones = await observe({ ...reading, rules: rulesAs(known?.id) });
+  const owner = known ?? ownerByClaims(resource, zones, rulesAs());
+  const rules = rulesAs(owner.id);
+
+  const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
+  const plan = new Plan(status);
+  plan.takeovers.follow(resource);
+  plan.update(planInput(desired, zones, rules));
+  const unsure = plan.decisions.changes.filter(({ zoneId }) => zones.readerOf(zoneId)?.changesBetweenPages);
+  await zones.read(unsure);
+  plan.refresh(
+    planInput(desired, zones, rules),
+    unsure.map(({ hostname }) => hostname),
+  );
+  const gates = gatesOf({ resource, status, plan, delayed: new Map(), recentlyWithdrawn: [], applied: [] });
+  return [desired, { owner, rules, zones, plan, gates }];
+}
+
+function zoneErrors({ readers, failures }: ObservedZones): string[] {
+  const former = readers.flatMap(({ zone, problem }) =>
     problem && zone.origin === "former" ? [[zone.name, problem] as const] : [],
   );
-  return [...new Map([...former, ...survey.failedZones])].map(([name, problem]) => zoneCause(name, problem).message);
+  return [...new Map([...former, ...failures])].map(([name, problem]) => zoneCause(name, problem).message);
 }
 
-async function online(resource: CloudflareDns, prefix: string, world: World, accounts: Accounts): Promise<Preview> {
-  const known = await world.owner(resource);
-  const [primary, fallback] = await world.tokens(resource);
-  const readWith = (token: typeof primary): Promise<[Ownership, Survey]> =>
-    withOwner(resource, known, (id) =>
-      surveyOf(resource, world.view, ownerOf(resource, id, prefix), accessWith(accounts, token, "none")),
-    );
-  const first = await readWith(primary);
-  const refused = first[1].visits.some(({ problem }) => problem?.reason === "TokenRefused");
-  const [owner, survey] = refused && fallback ? await readWith(fallback) : first;
-  const gates = gatesOf(resource, ownStatus(resource), survey, { due: Number.POSITIVE_INFINITY, recent: 0 });
-  const warnings = inactiveZoneRemarks(survey).concat(primary.warning ?? []);
-  return { resource, wanted: survey.wanted, live: { owner, survey, gates }, warnings, errors: zoneErrors(survey) };
+async function online(
+  resource: CloudflareDns,
+  prefix: string,
+  inputs: Inputs,
+  clients: TokenClients,
+): Promise<Preview> {
+  const known = await inputs.owner(resource);
+  const [primary, fallback] = await inputs.tokens(resource);
+  const first = await planWith(resource, prefix, inputs, known, accessWith(clients, primary));
+  const isRefused = first[1].zones.readers.some(({ problem }) => problem?.reason === "TokenRefused");
+  const [desired, live] =
+    isRefused && fallback ? await planWith(resource, prefix, inputs, known, accessWith(clients, fallback)) : first;
+  const { decisions } = live.plan;
+  const names = askedNames([...decisions.hostnames].flatMap((hostname) => decisions.about(hostname)[0]?.desired ?? []));
+  const warnings = live.zones.inactiveRemarks.concat(primary.warning ?? []);
+  return { resource, desired, names, live, warnings, errors: zoneErrors(live.zones) };
 }
 
-function offline(resource: CloudflareDns, prefix: string, { view }: World): Preview {
-  if (isDeleted(resource)) return { resource, wanted: NOTHING_WANTED, warnings: [], errors: [] };
-  const tunnel = tunnelOf(resource);
+function offline(resource: CloudflareDns, prefix: string, { view }: Inputs): Preview {
+  const tunnel = isDeleted(resource) ? undefined : tunnelOf(resource);
   const tunnelDomain = tunnel && (view.CloudflareTunnel.get(keyOf(tunnel))?.status?.tunnelDomain || UNKNOWN_TUNNEL);
-  const wanted = wantedNames({ resource, view, tunnelDomain, prefix, sources: recordedSources(ownStatus(resource)) });
+  const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
+  const history = { sources: new SourceLog(ownStatus(resource)), published: () => undefined, hasLapsed: () => true };
+  const hostnames = new Set([...desired.hostnames, ...history.sources.hostnames]);
+  const names = askedNames([...hostnames].map((hostname) => desired.resolve(hostname, history)));
   const warnings = tunnelDomain === UNKNOWN_TUNNEL ? [`${UNKNOWN_TUNNEL} stands in for the tunnel's domain`] : [];
-  return { resource, wanted, warnings, errors: [] };
+  return { resource, desired, names, warnings, errors: [] };
 }
 
-function describeFailure(error: Error, { place }: World): string {
+function describeFailure(error: Error, { place }: Inputs): string {
   return error instanceof Problem && error.reason === "TunnelNotFound" ? `${error.message} in ${place}` : error.message;
 }
 
-async function look(resource: CloudflareDns, world: World, accounts: Accounts | undefined): Promise<Preview> {
+async function look(resource: CloudflareDns, inputs: Inputs, clients: TokenClients | undefined): Promise<Preview> {
   const prefix = prefixOf(resource);
   try {
-    if (isDeleted(resource) && !needsCleanup(resource)) return offline(resource, "", world);
+    if (isDeleted(resource) && !needsCleanup(resource)) return offline(resource, "", inputs);
     const error = prefix.error ?? (isDeleted(resource) ? deletionPolicyOf(resource).error : undefined);
     if (prefix.error !== undefined || error !== undefined) throw new Error(error);
-    if (accounts) return await online(resource, prefix.value, world, accounts);
-    if (!isDeleted(resource)) referencedTunnel(resource, world.view);
-    return offline(resource, prefix.value, world);
+    if (clients) return await online(resource, prefix.value, inputs, clients);
+    if (!isDeleted(resource)) referencedTunnel(resource, inputs.view);
+    return offline(resource, prefix.value, inputs);
   } catch (error) {
-    return { ...offline(resource, prefix.value ?? "", world), errors: [describeFailure(error as Error, world)] };
+    return { ...offline(resource, prefix.value ?? "", inputs), errors: [describeFailure(error as Error, inputs)] };
   }
 }
 
-/** A resource's faults are in its preview, so that they hide no other. Without `accounts`, Cloudflare is not asked. */
+/** A resource's faults are in its preview, so that they hide no other. Without `clients`, Cloudflare is not asked. */
 export async function previewOf(
   resource: CloudflareDns,
-  world: World,
-  accounts: Accounts | undefined,
+  inputs: Inputs,
+  clients: TokenClients | undefined,
 ): Promise<Preview> {
-  const preview = await look(resource, world, accounts);
+  const preview = await look(resource, inputs, clients);
   const { warnings, errors } = preview;
   if (isDeleted(resource)) {
     const fate =
@@ -131,6 +176,6 @@ export async function previewOf(
   return {
     ...preview,
     warnings: warnings.concat(annotationErrors(resource)),
-    errors: errors.concat(invalidTarget, preview.wanted.holdRouteNames?.reason ?? [], world.gaps(resource)),
+    errors: errors.concat(invalidTarget, preview.desired.index.specHold?.reason ?? [], inputs.gaps(resource)),
   };
 }

@@ -2,10 +2,10 @@
 import { describeSource } from "../../api/kinds.ts";
 import { describeValues } from "../../dns/records.ts";
 import { type Line, line, type Style } from "../terminal.ts";
+import type { OwnerInfo } from "./inputs.ts";
 import type { NameReport, Outcome } from "./names.ts";
-import type { Ownership } from "./world.ts";
 
-const ORIGINS: Record<Exclude<Ownership["origin"], "none">, string> = {
+const ORIGINS: Record<Exclude<OwnerInfo["origin"], "none">, string> = {
   status: "from status.ownerId",
   installation: "from the installation namespace",
   flag: "from --owner",
@@ -28,7 +28,7 @@ const LOOKS: Record<Outcome, readonly [sign: string, style?: Style]> = {
 
 const WAITS = { approval: "awaits approval", resume: "waits while spec.suspend is true" };
 
-export function describeOwner({ id, origin }: Ownership): string {
+export function describeOwner({ id, origin }: OwnerInfo): string {
   return origin === "none"
     ? "none found, so the resource counts as new and owns nothing"
     : `${id} (${ORIGINS[origin]})`;

@@ -2,12 +2,13 @@
 import { asProblem, Problem } from "../../api/reasons.ts";
 import { DEFAULT_PREFIX } from "../../api/spec.ts";
 import { SMALL_BATCH, unevenListing } from "../../cloudflare/calls.ts";
-import { type Access, accessWith } from "../../controller/access.ts";
-import { zoneCause } from "../../controller/survey.ts";
-import { ZoneVisit } from "../../controller/visit.ts";
 import { KEYS } from "../../keys/registry.ts";
+import type { Access } from "../../observe/access.ts";
+import { accessWith } from "../../observe/access.ts";
+import { zoneCause } from "../../observe/observed-zones.ts";
+import { ZoneReader } from "../../observe/zone-reader.ts";
 import { adoptionOf } from "../../ownership/adoption.ts";
-import { environmentToken, openAccounts, TOKEN_VARIABLE } from "../cloudflare.ts";
+import { environmentToken, openTokenClients, TOKEN_VARIABLE } from "../cloudflare.ts";
 import type { Result } from "../terminal.ts";
 import { holdersIn } from "./report.ts";
 import { sweepLines } from "./text.ts";
@@ -23,15 +24,15 @@ export interface SweepOptions {
   readonly externalDnsTxtWildcard?: string;
 }
 
-async function readZone({ zone: name, zoneId }: SweepOptions, access: Access): Promise<ZoneVisit> {
-  const id = zoneId ?? (await access.account.zone(access.session, name, access.accountRef)).id;
-  const visit = new ZoneVisit({ id, name, origin: zoneId ? "stated" : "looked-up", batchLimit: SMALL_BATCH }, access);
-  await visit.readAll();
-  if (visit.problem?.reason === "ZoneMismatch")
+async function readZone({ zone: name, zoneId }: SweepOptions, access: Access): Promise<ZoneReader> {
+  const id = zoneId ?? (await access.client.zone(access.session, name, access.accountRef)).id;
+  const reader = new ZoneReader({ id, name, origin: zoneId ? "stated" : "looked-up", batchLimit: SMALL_BATCH }, access);
+  await reader.readAll();
+  if (reader.problem?.reason === "ZoneMismatch")
     throw new Problem("ZoneMismatch", `--zone-id ${id} is another zone's ID`);
-  if (visit.problem) throw visit.problem;
-  if (visit.isRestless) throw unevenListing();
-  return visit;
+  if (reader.problem) throw reader.problem;
+  if (reader.changesBetweenPages) throw unevenListing();
+  return reader;
 }
 
 export async function sweep(options: SweepOptions): Promise<Result> {
@@ -40,7 +41,7 @@ export async function sweep(options: SweepOptions): Promise<Result> {
   const accountRef = { id: options.accountId, name: options.accountName?.trim() || undefined };
   const { zone, records = new Map() } = await readZone(
     options,
-    accessWith(openAccounts(), { token, accountRef }, "none"),
+    accessWith(openTokenClients(), { token, accountRef }),
   ).catch((cause: unknown) => {
     throw new Error(zoneCause(options.zone, asProblem(cause)).message, { cause });
   });

@@ -28,7 +28,7 @@ function holderLines(holder: HolderReport): Line[] {
   );
   return [
     line(),
-    line(`Held by ${holder.description}: ${counted(records.length, "record")}`, "bold"),
+    line(`Owned by ${holder.description}: ${counted(records.length, "record")}`, "bold"),
     ...hints(holder).map((hint) => line(`  ${hint}`, "cyan")),
     ...table([...records, ...strays], "    "),
   ];

@@ -1,0 +1,23 @@
+import type { Reason } from "./reasons.ts";
+
+/** Why a name stays as it is: `Failed` when someone must fix a value, `Pending` when waiting may be enough. */
+export interface Hold {
+  readonly status: "Pending" | "Failed";
+  readonly reason: string;
+  /** The reason for the Ready condition, where the status alone would be too vague. */
+  readonly cause?: Reason;
+}
+
+export function failed(reason: string, cause?: Reason): Hold {
+  return { status: "Failed", reason, cause };
+}
+
+export function pending(reason: string, cause?: Reason): Hold {
+  return { status: "Pending", reason, cause };
+}
+
+export function unservedHold(kind: string): Hold {
+  return pending(
+    `the cluster no longer serves ${kind}, so it is not known whether the name is in use; serve the kind again, or remove the record and its claim in Cloudflare`,
+  );
+}

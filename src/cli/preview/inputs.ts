@@ -1,0 +1,50 @@
+// Where `plan` and `explain` find their objects, tokens and owners: in a cluster, or in manifests.
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import type { ClusterView } from "../../api/kinds.ts";
+import type { AccountRef } from "../../cloudflare/transport.ts";
+import type { Misfit } from "../../kube/snapshot.ts";
+import type { Skipped } from "../../manifests/skipped.ts";
+import { accountRefOf, referencedTunnel } from "../../observe/credentials.ts";
+
+export interface InputOptions {
+  readonly kubeconfig?: string;
+  readonly installationNamespace?: string;
+  readonly filename?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly namespace?: string;
+  readonly owner?: string;
+  readonly offline?: boolean;
+}
+
+/** An owner ID and how it was found. A resource that has never written has none. */
+export type OwnerInfo =
+  | { readonly origin: "status" | "installation" | "flag" | "claims"; readonly id: string }
+  | { readonly origin: "none"; readonly id?: undefined };
+
+export interface Token {
+  readonly token: string;
+  readonly accountRef: AccountRef;
+  /** Set when it is not the token that the controller would use. */
+  readonly warning?: string;
+}
+
+export interface Inputs {
+  readonly place: "the cluster" | "the manifests";
+  readonly view: ClusterView;
+  /** The namespace of a name that is given without one. */
+  readonly namespace: string;
+  readonly misfits: readonly Misfit[];
+  /** What the manifests hold besides. */
+  readonly skipped?: Skipped;
+  readonly warnings: readonly string[];
+  /** What keeps the view from showing all that the resource wants. */
+  gaps(resource: CloudflareDns): string[];
+  /** Undefined leaves it to the claims in the zones. */
+  owner(resource: CloudflareDns): Promise<OwnerInfo | undefined>;
+  /** The second is for when Cloudflare refuses the first. */
+  tokens(resource: CloudflareDns): Promise<[Token, Token?]>;
+}
+
+export function statedAccount(resource: CloudflareDns, view: ClusterView): AccountRef {
+  return accountRefOf(resource.spec.cloudflare ?? referencedTunnel(resource, view)?.spec?.cloudflare);
+}

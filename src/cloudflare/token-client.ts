@@ -1,0 +1,153 @@
+// What is kept for each token: its budget, its lookups and its caches of zones.
+import type { Logger } from "pino";
+import { Budget } from "./budget.ts";
+import { type FoundZone, findTunnel, findZone } from "./calls.ts";
+import { isFailure } from "./errors.ts";
+import { type Connection, Session } from "./session.ts";
+import { Lookup, type RetryMode } from "./shared-read.ts";
+import type { AccountRef, Transport } from "./transport.ts";
+import { ZoneCache } from "./zone-cache.ts";
+
+const ZONE_MAX_AGE_MS = 3_600_000;
+/** A tunnel can be deleted and made again under its name, and no listing would show it. */
+const TUNNEL_MAX_AGE_MS = 600_000;
+/** Longer than any pause or backoff, so that forgetting a token cannot cut one short. */
+const MIN_IDLE_MS = 3_600_000;
+
+export interface CloudflareOptions {
+  readonly connect: (token: string) => Transport;
+  readonly budget: number;
+  readonly resyncMs: number;
+  readonly onRequest: Connection["onRequest"];
+}
+
+/** Makes values on demand and drops those that nobody has asked for lately, such as a rotated token's. */
+class ExpiringMap<T> {
+  readonly #idleMs: number;
+  readonly #items = new Map<string, { readonly value: T; usedAt: number }>();
+
+  constructor(idleMs: number) {
+    this.#idleMs = idleMs;
+  }
+
+  get values(): T[] {
+    return [...this.#items.values()].map(({ value }) => value);
+  }
+
+  get(key: string, make: () => T): T {
+    const now = Date.now();
+    for (const [other, { usedAt }] of this.#items) if (now - usedAt > this.#idleMs) this.#items.delete(other);
+    const item = this.#items.get(key) ?? { value: make(), usedAt: now };
+    item.usedAt = now;
+    this.#items.set(key, item);
+    return item.value;
+  }
+
+  clear(): void {
+    this.#items.clear();
+  }
+}
+
+export class TokenClient {
+  readonly connection: Connection;
+  readonly #zones: ExpiringMap<Lookup<FoundZone>>;
+  readonly #tunnels: ExpiringMap<Lookup<string>>;
+  readonly #zoneCaches: ExpiringMap<ZoneCache>;
+  readonly #resyncMs: number;
+
+  constructor(connection: Connection, idleMs: number, resyncMs: number) {
+    this.connection = connection;
+    this.#resyncMs = resyncMs;
+    this.#zones = new ExpiringMap(idleMs);
+    this.#tunnels = new ExpiringMap(idleMs);
+    this.#zoneCaches = new ExpiringMap(idleMs);
+  }
+
+  session(retryMode: RetryMode, log?: Logger): Session {
+    return new Session(this.connection, retryMode, log);
+  }
+
+  /** While Cloudflare cannot be asked again, an earlier answer stands. */
+  zone(session: Session, name: string, account: AccountRef): Promise<FoundZone> {
+    const lookup = this.#zones.get(JSON.stringify([name, account]), () => new Lookup());
+    const maxAgeMs = lookup.value?.inactive ? Math.min(this.#resyncMs, ZONE_MAX_AGE_MS) : ZONE_MAX_AGE_MS;
+    return lookup
+      .get(maxAgeMs, session.retryMode, () => findZone(session, name, account))
+      .catch((error: unknown) => {
+        if (lookup.value && isFailure(error, "throttled", "unavailable")) return lookup.value;
+        throw error;
+      });
+  }
+
+  /** `revision` identifies the object that names the tunnel: when that is replaced, the name is looked up again. */
+  tunnelId(session: Session, accountId: string, name: string, revision: string): Promise<string> {
+    const lookup = this.#tunnels.get(JSON.stringify([accountId, name, revision]), () => new Lookup());
+    return lookup.get(TUNNEL_MAX_AGE_MS, session.retryMode, () => findTunnel(session, accountId, name));
+  }
+
+  zoneCache(zoneId: string): ZoneCache {
+    const forgetLookups = (): void => {
+      for (const lookup of this.#zones.values) if (lookup.value?.id === zoneId) lookup.forget();
+    };
+    return this.#zoneCaches.get(zoneId, () => new ZoneCache(zoneId, forgetLookups));
+  }
+
+  forgetRecords(): void {
+    this.#zoneCaches.clear();
+  }
+
+  /** The budget stays, since Cloudflare goes on counting. */
+  forgetAll(): void {
+    for (const map of [this.#zones, this.#tunnels, this.#zoneCaches]) map.clear();
+  }
+}
+
+export class TokenClients {
+  readonly #options: CloudflareOptions;
+  readonly #idleMs: number;
+  readonly #clients: ExpiringMap<TokenClient>;
+  /** By the UID of the resource that uses them. */
+  readonly #inUse = new Map<string, readonly TokenClient[]>();
+
+  constructor(options: CloudflareOptions) {
+    this.#options = options;
+    this.#idleMs = MIN_IDLE_MS + 2 * options.resyncMs;
+    this.#clients = new ExpiringMap(this.#idleMs);
+  }
+
+  /** The fewest requests that any token has left. */
+  get lowestBudget(): number {
+    return Math.min(this.#options.budget, ...this.#clients.values.map(({ connection }) => connection.budget.remaining));
+  }
+
+  for(token: string): TokenClient {
+    const { connect, budget, onRequest, resyncMs } = this.#options;
+    const redact = (text: string): string => text.replaceAll(token, "[token]");
+    return this.#clients.get(
+      token,
+      () =>
+        new TokenClient(
+          { transport: connect(token), budget: new Budget(budget), redact, onRequest },
+          this.#idleMs,
+          resyncMs,
+        ),
+    );
+  }
+
+  /** Says which tokens a resource uses from now on. What was kept for one that nobody uses any more goes. */
+  use(uid: string, tokens: readonly string[]): void {
+    const before = this.#inUse.get(uid) ?? [];
+    const now = tokens.map((token) => this.for(token));
+    if (now.length > 0) this.#inUse.set(uid, now);
+    else this.#inUse.delete(uid);
+    for (const client of before.filter((each) => !now.includes(each))) {
+      if (![...this.#inUse.values()].some((clients) => clients.includes(client))) client.forgetAll();
+    }
+  }
+
+  /** For a new leader: another process may have written since these were read. */
+  forgetRecords(): void {
+    this.#inUse.clear();
+    for (const client of this.#clients.values) client.forgetRecords();
+  }
+}

@@ -1,0 +1,83 @@
+// Brings the zones in line with what is desired. Syncing and cleaning up both go through here.
+
+import { groupBy } from "../../dns/collections.ts";
+import type { Change, Place } from "../../plan/change.ts";
+import type { GateResult } from "../../plan/gates.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { Schedule } from "../../plan/schedule.ts";
+import type { ObservedPass } from "../pass.ts";
+import { takeInReads } from "./confirm.ts";
+import { logDecisions, planInput, scheduleNow } from "./planning.ts";
+import { ZoneWriter } from "./zone-writer.ts";
+
+/** Returns what remains to be done. */
+export async function apply(pass: ObservedPass): Promise<Schedule> {
+  const { plan, intents, writes, rechecks } = pass.state;
+
+  // 1. Plan from the cache, which only says which names to look at.
+  const resolved = plan.update(planInput(pass));
+  let schedule = scheduleNow(pass);
+
+  // 2. Read those names afresh, and plan them again.
+  const toRead = placesToRead(pass, schedule);
+  await pass.zones.read(toRead);
+  if (takeInReads(pass, toRead)) schedule = scheduleNow(pass);
+  logDecisions(pass, resolved, schedule);
+
+  // 3. Write what is due and was read, and read it back.
+  const writable = schedule.due.filter((change) => pass.zones.freshRecords(change));
+  const { usedAnnotation } = schedule.gates;
+  if (usedAnnotation) await useApproval(pass, usedAnnotation, schedule.gates);
+  if (writable.length > 0) {
+    await write(pass, writable);
+    const written = withEveryZone(pass, writes.unconfirmed);
+    await pass.zones.read(written);
+    takeInReads(pass, written);
+  }
+
+  // 4. Take stock.
+  await listVacatedZones(pass);
+  if (plan.refresh(planInput(pass), []) || writable.length > 0 || usedAnnotation) schedule = scheduleNow(pass);
+  intents.updateZones(pass.zones, plan.decisions);
+  pass.backoff.retain(plan.decisions.changes);
+  rechecks.noteChecked(plan.decisions.open, schedule.gates);
+  return schedule;
+}
+
+/** The names whose decision must not rest on an earlier pass's read. */
+function placesToRead(pass: ObservedPass, { due, gates }: Schedule): Place[] {
+  const { plan, intents, writes, rechecks } = pass.state;
+  const stuck = rechecks.due(plan.decisions.open, gates).flatMap((hostname) => placesOf(plan, hostname));
+  return withEveryZone(pass, [...due, ...stuck, ...intents.unanswered, ...writes.places]);
+}
+
+function placesOf({ decisions }: Plan, hostname: string): Place[] {
+  return decisions.about(hostname).flatMap(({ zoneId }) => (zoneId ? { zoneId, hostname } : []));
+}
+
+/** A name that moves between zones is read in both. */
+function withEveryZone({ state }: ObservedPass, places: readonly Place[]): Place[] {
+  return places.concat(places.flatMap(({ hostname }) => placesOf(state.plan, hostname)));
+}
+
+/** The approval is stored before its annotation goes and before anything is written, so a crash loses nothing. */
+async function useApproval({ state }: ObservedPass, annotation: string, { plan, approval }: GateResult): Promise<void> {
+  await state.intents.save({ plan, approval });
+  await state.patcher.removeAnnotation(annotation);
+}
+
+async function write(pass: ObservedPass, changes: readonly Change[]): Promise<void> {
+  for (const [zoneId, ofZone] of groupBy(changes, (change) => change.zoneId)) {
+    const reader = pass.zones.readerOf(zoneId);
+    if (reader) await new ZoneWriter(pass, reader).write(ofZone);
+  }
+}
+
+/** A former zone is forgotten only on the word of a listing, since the shared cache may have missed a write. */
+async function listVacatedZones(pass: ObservedPass): Promise<void> {
+  const { plan, intents } = pass.state;
+  const vacated = pass.zones.readers.filter(
+    ({ zone, wasListed }) => zone.origin === "former" && !wasListed && intents.looksEmpty(zone.id, plan.decisions),
+  );
+  await Promise.all(vacated.map((reader) => reader.readAll()));
+}

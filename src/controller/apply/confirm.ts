@@ -1,0 +1,46 @@
+// From fresh reads to what became of this pass's writes, and of earlier ones.
+
+import { pending } from "../../api/hold.ts";
+import { isMarked } from "../../ownership/ownership.ts";
+import type { Change, Place } from "../../plan/change.ts";
+import { actionOf, placeOf } from "../../plan/change.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { ObservedPass } from "../pass.ts";
+import { planInput } from "./planning.ts";
+
+function hasTakenEffect(change: Change, { decisions }: Plan): boolean {
+  const now = decisions
+    .about(change.hostname)
+    .find(({ zoneId, ownership }) => zoneId === change.zoneId && isMarked(ownership));
+  return actionOf(change) === "delete" ? !now : now !== undefined && !now.change;
+}
+
+/** A change that Cloudflare accepted and that is still needed afterwards must back off, or it would loop. */
+function backOffIneffective({ state, backoff }: ObservedPass, accepted: readonly Change[]): void {
+  const aimOf = (change: Change): string =>
+    placeOf(change) + JSON.stringify(change.operations.flatMap(({ next }) => next ?? []));
+  const ineffective = accepted.flatMap((before) =>
+    state.plan.decisions
+      .about(before.hostname)
+      .flatMap(({ change }) => (change && aimOf(change) === aimOf(before) ? change : [])),
+  );
+  backoff.add(ineffective, "unconfirmed", pending("Cloudflare accepted the change, but the zone does not show it"));
+}
+
+/** Call once `places` have been read: settles old intents, confirms writes, and plans those names again. Returns whether it planned. */
+export function takeInReads(pass: ObservedPass, places: readonly Place[]): boolean {
+  const { zones, rules, startedAt, log } = pass;
+  const { intents, writes, plan } = pass.state;
+  writes.noteMissing(intents.settle(zones, rules, startedAt, log));
+  const confirmed = writes.confirm(zones, rules, startedAt);
+  const hasPlanned = plan.refresh(
+    planInput(pass),
+    places.map(({ hostname }) => hostname),
+  );
+  writes.noteApplied(confirmed.map(({ change }) => change).filter((change) => hasTakenEffect(change, plan)));
+  backOffIneffective(
+    pass,
+    confirmed.flatMap(({ change, wasAccepted }) => (wasAccepted ? change : [])),
+  );
+  return hasPlanned;
+}

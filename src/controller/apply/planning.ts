@@ -1,0 +1,59 @@
+// Hands what a pass knows to the pure planner and scheduler.
+
+import { isDeleted } from "../../api/cloudflare-dns.ts";
+import { describeSource } from "../../api/kinds.ts";
+import type { Change } from "../../plan/change.ts";
+import type { PlanInput } from "../../plan/plan.ts";
+import type { Schedule } from "../../plan/schedule.ts";
+import { scheduleOf } from "../../plan/schedule.ts";
+import { watchedKinds } from "../../sources/registry.ts";
+import type { ObservedPass } from "../pass.ts";
+
+export function planInput({ state, zones, desired, rules }: ObservedPass): PlanInput {
+  const { patcher, withdrawDelay, writes } = state;
+  const hasLapsed = (hostname: string): boolean => withdrawDelay.hasLapsed(patcher.resource, hostname);
+  return { desired, observed: zones.state, rules, mayBeStale: writes.mayBeStale, hasLapsed };
+}
+
+export function scheduleNow({ state, backoff }: ObservedPass): Schedule {
+  const { patcher, plan, writes } = state;
+  const { withdrawals, handoverAt } = state.withdrawDelay.track(patcher.resource, plan.decisions.open);
+  const schedule = scheduleOf({
+    resource: patcher.resource,
+    status: patcher.status,
+    plan,
+    now: Date.now(),
+    delayed: withdrawals,
+    recentlyWithdrawn: state.recentWithdrawals.places,
+    applied: writes.applied,
+    isUnconfirmed: writes.isUnconfirmed,
+    backoffOf: backoff.waitOf,
+  });
+  return { ...schedule, nextDueAt: Math.min(schedule.nextDueAt, handoverAt) };
+}
+
+/** Drops the withdrawals that the cluster has put in doubt since the pass planned them. */
+export function stillDue(pass: ObservedPass, batch: readonly Change[]): readonly Change[] {
+  const { patcher, plan } = pass.state;
+  if (isDeleted(patcher.resource) || !batch.some(({ kind }) => kind === "withdraw")) return batch;
+  const isWatched = pass.cluster.healthySince(watchedKinds(patcher.resource)) !== undefined;
+  const input = planInput(pass);
+  const isUnchanged = ({ hostname }: Change): boolean => {
+    const now = plan.resolve(hostname, input);
+    return now.state === plan.decisions.about(hostname)[0]?.desired.state && (now.state === "present" || !now.hold);
+  };
+  return batch.filter((change) => change.kind !== "withdraw" || (isWatched && isUnchanged(change)));
+}
+
+/** At debug level: what was decided for each of `hostnames`, and why its change waits, if it does. */
+export function logDecisions({ state, log }: ObservedPass, hostnames: Iterable<string>, { waiting }: Schedule): void {
+  if (!log.isLevelEnabled("debug")) return;
+  for (const hostname of hostnames) {
+    for (const { zoneId, source, verdict, change } of state.plan.decisions.about(hostname)) {
+      const why = "hold" in verdict ? verdict.hold.reason : "reason" in verdict ? verdict.reason : undefined;
+      const waitsFor = change && waiting.get(change)?.reason;
+      const fields = { hostname, zoneId, source: source && describeSource(source), verdict: verdict.kind, why };
+      log.debug({ ...fields, change: change?.kind, waitsFor }, "decided");
+    }
+  }
+}

@@ -1,0 +1,131 @@
+// One batch: its intents are saved, and only then is it sent.
+
+import { nanoid } from "nanoid";
+import type { PendingWrite } from "../../api/status.ts";
+import { sendBatch } from "../../cloudflare/calls.ts";
+import type { CloudflareError } from "../../cloudflare/errors.ts";
+import { asCloudflareError } from "../../cloudflare/errors.ts";
+import type { BatchBody, RecordBody } from "../../cloudflare/transport.ts";
+import { isAddress } from "../../dns/record-types.ts";
+import type { RecordValues } from "../../dns/records.ts";
+import { DEADLINE_MS } from "../../kube/client.ts";
+import type { ZoneReader } from "../../observe/zone-reader.ts";
+import { zoneMismatch } from "../../observe/zone-reader.ts";
+import { formatClaimComment, formatComment } from "../../ownership/markers.ts";
+import type { Change } from "../../plan/change.ts";
+import { intentsOf } from "../../plan/intents.ts";
+import type { ObservedPass } from "../pass.ts";
+
+/**
+ * The settle time can cover a late write only if there is a bound on how late it starts. A batch follows its save's
+ * reply at once, unless the process was frozen meanwhile: so this is the longest that a save may take, plus 10 s.
+ */
+const SEND_WITHIN_MS = DEADLINE_MS + 10_000;
+
+export type BatchResult =
+  | { readonly outcome: "accepted" }
+  | { readonly outcome: "unsent" }
+  | { readonly outcome: "failed"; readonly error: CloudflareError };
+
+interface IntendedChange {
+  readonly change: Change;
+  readonly intents: readonly PendingWrite[];
+}
+
+function bodyOf(batch: readonly IntendedChange[], ownerId: string): BatchBody {
+  const body = {
+    deletes: [] as { id: string }[],
+    patches: [] as (RecordBody & { id: string })[],
+    posts: [] as RecordBody[],
+  };
+  for (const { change, intents } of batch) {
+    const marked = ({ type, name, content, proxied, ttl }: RecordValues): RecordBody => {
+      const { operationId = "" } = intents.find((each) => each.type === type) ?? intents[0] ?? {};
+      const comment = isAddress({ type })
+        ? formatComment(ownerId, operationId)
+        : change.source && formatClaimComment(change.source, operationId);
+      return { type, name, content, proxied, ttl, comment };
+    };
+    for (const operation of change.operations) {
+      switch (operation.verb) {
+        case "create":
+          body.posts.push(marked(operation.next));
+          break;
+        case "update":
+          body.patches.push({ id: operation.previous.id, ...marked(operation.next) });
+          break;
+        case "delete":
+          body.deletes.push({ id: operation.previous.id });
+          break;
+      }
+    }
+  }
+  return body;
+}
+
+/** Before the request, so that the previous record is in the log even if the process dies with it in flight. */
+function logChanges({ log }: ObservedPass, { zone }: ZoneReader, changes: readonly Change[]): void {
+  for (const { kind, hostname, operations } of changes)
+    log.info({ zone: zone.name, hostname, kind, operations }, "writing");
+}
+
+/** Cloudflare appends the zone to a name outside it, which is how a wrong ID shows when the zone was empty. */
+async function checkZoneId(
+  { state }: ObservedPass,
+  reader: ZoneReader,
+  body: BatchBody,
+  created: readonly string[],
+): Promise<void> {
+  const sent = new Set(body.posts.map(({ name }) => name));
+  if (reader.zone.origin !== "stated" || created.every((name) => sent.has(name))) return;
+  await reader.readAll();
+  state.retries.noteWrongZoneId(reader.zone.id);
+  reader.fail(zoneMismatch(reader.zone));
+}
+
+async function dispatch(
+  pass: ObservedPass,
+  reader: ZoneReader,
+  batch: readonly IntendedChange[],
+): Promise<BatchResult> {
+  const { intents: intentLog, writes, recentWithdrawals } = pass.state;
+  const intents = batch.flatMap((each) => each.intents);
+  const changes = batch.map(({ change }) => change);
+  const body = bodyOf(batch, pass.rules.owner.id);
+  logChanges(pass, reader, changes);
+  intentLog.noteSending(intents);
+  const answer = await sendBatch(pass.access.session, reader.zone.id, body).catch(asCloudflareError);
+  const failure = Array.isArray(answer) ? undefined : answer.kind;
+
+  if (failure !== "unavailable") intentLog.noteAnswer(intents);
+  if (failure === undefined || failure === "unavailable") {
+    recentWithdrawals.noteSent(changes);
+    intentLog.noteWritten(reader.zone.id);
+  }
+  if (!Array.isArray(answer)) {
+    if (failure === "unavailable" || failure === "conflict") {
+      reader.noteWrite();
+      for (const change of changes) writes.noteUncertain(change);
+    }
+    return { outcome: "failed", error: answer };
+  }
+  reader.noteWrite();
+  for (const each of batch) writes.noteAccepted(each.change, each.intents);
+  await checkZoneId(pass, reader, body, answer);
+  return { outcome: "accepted" };
+}
+
+export async function send(pass: ObservedPass, reader: ZoneReader, changes: readonly Change[]): Promise<BatchResult> {
+  const { state, rules, mayWrite } = pass;
+  if (!mayWrite()) return { outcome: "unsent" };
+  const batch = changes.map((change) => ({ change, intents: intentsOf(change, () => nanoid(10), rules.owner) }));
+  const saveBegan = Date.now();
+  await state.intents.intend(
+    reader.zone,
+    batch.flatMap(({ intents }) => intents),
+  );
+  if (!mayWrite() || Date.now() - saveBegan > SEND_WITHIN_MS) return { outcome: "unsent" };
+  const sending = dispatch(pass, reader, batch);
+  state.writes.noteInFlight(sending);
+  return sending;
+}

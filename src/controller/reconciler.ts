@@ -1,0 +1,32 @@
+// One pass over one resource, from top to bottom.
+
+import { isDeleted } from "../api/cloudflare-dns.ts";
+import { asProblem } from "../api/reasons.ts";
+import { primaryCredentials } from "../observe/credentials.ts";
+import { apply } from "./apply/apply.ts";
+import { finalize } from "./finalize.ts";
+import { observeWith } from "./observe-with.ts";
+import type { Pass } from "./pass.ts";
+import type { ReconcileResult } from "./result.ts";
+import { reportOf } from "./status/report.ts";
+import { saveHalt, saveReport } from "./status/save.ts";
+
+/** Throws when Kubernetes fails it. Every other outcome is a result, and is in the status. */
+export async function reconcile(pass: Pass): Promise<ReconcileResult> {
+  try {
+    return await (isDeleted(pass.state.patcher.resource) ? finalize(pass) : sync(pass));
+  } catch (error) {
+    return saveHalt(pass, asProblem(error));
+  }
+}
+
+async function sync(pass: Pass): Promise<ReconcileResult> {
+  const { patcher } = pass.state;
+  await patcher.addFinalizer();
+  const owner = await patcher.identify(pass.settings.installationUid);
+  const credentials = await primaryCredentials(patcher.resource, pass.cluster.view, pass.store);
+  pass.clients.use(patcher.resource.metadata.uid, [credentials.token]);
+  const observed = await observeWith(pass, owner, credentials);
+  const remaining = await apply(observed);
+  return saveReport(observed, reportOf(observed, remaining));
+}

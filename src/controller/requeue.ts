@@ -1,0 +1,44 @@
+// When the next pass is due, if nothing changes before then.
+
+import type { Problem } from "../api/reasons.ts";
+import type { ObservedPass, Pass } from "./pass.ts";
+import type { Report } from "./status/report.ts";
+
+/** Secrets are never watched, so a resource that waits on the cluster looks again this often. */
+const POLL_MS = 10_000;
+/** Keeps a pass that cannot finish its work from spinning. */
+const FOLLOW_UP_MS = 50;
+
+function retryAt({ reason, retryAt: at }: Problem): number {
+  const poll = Date.now() + POLL_MS;
+  return Math.max(reason === "TokenRefused" ? Math.min(at ?? poll, poll) : (at ?? poll), Date.now() + FOLLOW_UP_MS);
+}
+
+export function requeueAfterHalt({ settings }: Pass, problem: Problem): number {
+  return Math.min(retryAt(problem), Date.now() + settings.resyncMs);
+}
+
+export function requeueAfterReport({ zones, state, settings }: ObservedPass, { remaining, causes }: Report): number {
+  const { intents, writes, rechecks, plan } = state;
+  const now = Date.now();
+  const times = [
+    remaining.nextDueAt,
+    rechecks.nextAt,
+    now + settings.resyncMs,
+    ...[...zones.failures.values()].map(retryAt),
+  ];
+  const unfinished = new Set([...remaining.due, ...intents.unanswered].map(({ zoneId }) => zoneId));
+  for (const { zone, problem, deferral, listedAt } of zones.readers) {
+    const obstacle = problem ?? deferral;
+    const settlesAt = intents.zones.find(({ id }) => id === zone.id)?.settlesAt;
+    if (obstacle) times.push(retryAt(obstacle));
+    else if (unfinished.has(zone.id)) times.push(now);
+    else {
+      times.push((listedAt ?? now) + settings.resyncMs, writes.nextLookAt(zone.id, plan.decisions.changes));
+      if (settlesAt) times.push(Date.parse(settlesAt));
+    }
+  }
+  if (causes.some(({ reason }) => reason === "TokenRefused")) times.push(now + POLL_MS);
+  if (remaining.gates.usedAnnotation) times.push(now);
+  return Math.max(Math.min(...times), now + FOLLOW_UP_MS);
+}

@@ -1,0 +1,79 @@
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import type { ClusterChange } from "../api/kinds.ts";
+import type { RetryMode } from "../cloudflare/shared-read.ts";
+import type { DesiredInput } from "../desired/desired-state.ts";
+import { DesiredState } from "../desired/desired-state.ts";
+import type { Credentials } from "../observe/credentials.ts";
+import { ownStatus } from "../ownership/owner.ts";
+import { Plan } from "../plan/plan.ts";
+import { IntentLog } from "./apply/intent-log.ts";
+import { RecentWithdrawals } from "./apply/recent-withdrawals.ts";
+import { Rechecks } from "./apply/rechecks.ts";
+import { WithdrawDelay } from "./apply/withdraw-delay.ts";
+import { WriteLog } from "./apply/write-log.ts";
+import type { Services } from "./pass.ts";
+import { Retries } from "./retries.ts";
+import { StatusPatcher } from "./status/status-patcher.ts";
+
+/** What this process knows of one resource between passes. Losing it costs time and requests, never safety. */
+export class ResourceState {
+  readonly patcher: StatusPatcher;
+  readonly plan: Plan;
+  readonly intents: IntentLog;
+  readonly writes: WriteLog;
+  readonly withdrawDelay: WithdrawDelay;
+  readonly recentWithdrawals = new RecentWithdrawals();
+  readonly rechecks = new Rechecks();
+  readonly retries: Retries;
+  #desired: DesiredState | undefined;
+  #workingCredentials: Credentials | undefined;
+
+  /** Of an `earlier` state, only the token that worked carries over: another process may have written since. */
+  constructor(resource: CloudflareDns, { store, cluster, settings }: Services, earlier?: ResourceState) {
+    this.patcher = new StatusPatcher(resource, store);
+    this.plan = new Plan(ownStatus(resource));
+    this.writes = new WriteLog(settings.settleMs);
+    this.intents = new IntentLog(this.patcher, this.writes, settings.settleMs);
+    this.withdrawDelay = new WithdrawDelay(cluster, settings);
+    this.retries = new Retries(resource);
+    this.#workingCredentials = earlier?.workingCredentials;
+  }
+
+  /** The last with which a zone could be read, for a deletion that outlives its Secret. */
+  get workingCredentials(): Credentials | undefined {
+    return this.#workingCredentials;
+  }
+
+  noteWorking(credentials: Credentials): void {
+    this.#workingCredentials = credentials;
+  }
+
+  /** Loads the resource for a new pass, and returns how eagerly that pass should retry. */
+  beginPass(watched: CloudflareDns): RetryMode {
+    this.patcher.load(watched);
+    this.intents.load();
+    const retryMode = this.retries.begin(this.patcher.resource);
+    if (retryMode === "now") this.rechecks.reset();
+    return retryMode;
+  }
+
+  /** The desired state, built anew only if the resource has changed. */
+  desiredState(input: DesiredInput): DesiredState {
+    if (!this.#desired?.isBuiltFrom(input)) this.#desired = new DesiredState(input);
+    return this.#desired;
+  }
+
+  /** Returns whether the change alters what the resource wants. */
+  noteChange(change: ClusterChange): boolean {
+    const askedBefore = this.#desired?.index.apply(change);
+    // A name may come back and go again between two passes, and its delay must then start over.
+    if (askedBefore) this.withdrawDelay.restart(askedBefore);
+    return askedBefore !== undefined;
+  }
+
+  /** A pass could not look at the zones, so it is not known for how long any name has been unwanted. */
+  noteHalted(): void {
+    this.#desired = undefined;
+    this.withdrawDelay.restartAll();
+  }
+}

@@ -1,0 +1,58 @@
+// What has gone wrong for one resource, and how eagerly a pass tries it again.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import type { RetryMode } from "../cloudflare/shared-read.ts";
+import type { TokenClient } from "../cloudflare/token-client.ts";
+import { Backoff } from "./apply/backoff.ts";
+
+function editOf({ metadata }: CloudflareDns): string {
+  return JSON.stringify([metadata.generation, metadata.annotations, metadata.deletionTimestamp]);
+}
+
+export class Retries {
+  #backoffs = new Map<TokenClient, Backoff>();
+  readonly #wrongZoneIds = new Set<string>();
+  #lastEdit: string;
+  #hasClusterChanged = false;
+  #deferredSince: number | undefined;
+
+  constructor(resource: CloudflareDns) {
+    this.#lastEdit = editOf(resource);
+  }
+
+  /** Something that the resource depends on has changed. */
+  noteClusterChange(): void {
+    this.#hasClusterChanged = true;
+  }
+
+  /** Call once as a pass begins. An edit of the resource ends every backoff. */
+  begin(resource: CloudflareDns): RetryMode {
+    const [isEdited, hasClusterChanged] = [editOf(resource) !== this.#lastEdit, this.#hasClusterChanged];
+    this.#lastEdit = editOf(resource);
+    this.#hasClusterChanged = false;
+    if (!isEdited) return hasClusterChanged ? "now-unless-denied" : "after-backoff";
+    for (const backoff of this.#backoffs.values()) backoff.expire();
+    this.#wrongZoneIds.clear();
+    return "now";
+  }
+
+  /** Another token may be allowed what this one was not. Two are kept: the primary and the fallback. */
+  backoffWith(client: TokenClient): Backoff {
+    const backoff = this.#backoffs.get(client) ?? new Backoff();
+    const others = [...this.#backoffs].filter(([other]) => other !== client);
+    this.#backoffs = new Map([...others.slice(-1), [client, backoff]]);
+    return backoff;
+  }
+
+  noteWrongZoneId(id: string): void {
+    this.#wrongZoneIds.add(id);
+  }
+
+  readonly isWrongZoneId = (id: string): boolean => this.#wrongZoneIds.has(id);
+
+  /** Notes whether the rate limit or the budget has put this pass off, and returns how long that has gone on. */
+  noteDeferral(isDeferred: boolean): number {
+    this.#deferredSince = isDeferred ? (this.#deferredSince ?? Date.now()) : undefined;
+    return Date.now() - (this.#deferredSince ?? Date.now());
+  }
+}

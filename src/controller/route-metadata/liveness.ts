@@ -1,0 +1,44 @@
+// Whether an object's names are live, which is when it carries `spec.routeMetadata`.
+
+import type { SourceObject } from "../../api/kinds.ts";
+import { describeSource } from "../../api/kinds.ts";
+import type { DesiredState } from "../../desired/desired-state.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { isSynced } from "../../plan/planner.ts";
+import type { Endpoint } from "../../sources/source.ts";
+
+/** `unpublished`: it has no name left. `in-between`: some are on their way or held, so its metadata stays as it is. */
+export type Liveness = "live" | "unpublished" | "in-between";
+
+/** The objects that a name is still published for, though they may no longer ask for it. */
+function lingeringSources(plan: Plan, { index }: DesiredState): Set<string> {
+  // Dirty names count too: an object may have dropped them since the plan was made.
+  const decisions = plan.decisions.open.concat(
+    [...index.dirtyNames].flatMap((hostname) => plan.decisions.about(hostname)),
+  );
+  const sources = decisions.flatMap(({ source, verdict }) => (verdict.kind === "retained" ? [] : (source ?? [])));
+  for (const hostname of plan.isComplete ? [] : plan.sources.hostnames) {
+    const source = plan.isOutOfSight(hostname) && plan.sources.get(hostname);
+    if (source) sources.push(source);
+  }
+  return new Set(sources.map(describeSource));
+}
+
+export function livenessIn(plan: Plan, desired: DesiredState): (object: SourceObject) => Liveness {
+  let lingering: Set<string> | undefined;
+  return (object) => {
+    const { endpoints = [], doubt } = desired.index.readingOf(object) ?? {};
+    if (doubt) return "in-between";
+    const own = endpoints.filter(({ hostname }) => {
+      const source = plan.decisions.about(hostname)[0]?.source;
+      return !source || source.kind === "CloudflareDNS" || source.namespace === object.namespace;
+    });
+    if (own.length === 0) {
+      lingering ??= lingeringSources(plan, desired);
+      const mayHaveNames = desired.unreadableHold ?? desired.index.specHold ?? lingering.has(describeSource(object));
+      return mayHaveNames ? "in-between" : "unpublished";
+    }
+    const isLive = ({ hostname, hold }: Endpoint): boolean => !hold && plan.decisions.about(hostname).some(isSynced);
+    return own.length === endpoints.length && endpoints.every(isLive) ? "live" : "in-between";
+  };
+}

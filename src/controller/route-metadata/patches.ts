@@ -1,0 +1,80 @@
+// The patch that gives an object the labels and annotations of `spec.routeMetadata`, or takes them away.
+
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import type { ClusterView, SourceObject } from "../../api/kinds.ts";
+import type { StringMap } from "../../api/metadata.ts";
+import { valueAt } from "../../api/metadata.ts";
+import type { InfoLogger } from "../../keys/index.ts";
+import { extractOutdated, filter, mergeAnnotationsTracked } from "../../keys/index.ts";
+import { KEYS } from "../../keys/registry.ts";
+import { isReservedKey } from "../../keys/reserved.ts";
+import type { MetadataPatch } from "../../kube/store.ts";
+import { ALL_SOURCES, objectsOf } from "../../sources/registry.ts";
+import { parseAnnotationFilter } from "../../sources/routes/selection.ts";
+
+export interface RouteMetadata {
+  readonly labels: StringMap;
+  readonly annotations: StringMap;
+}
+
+export interface MetadataChange {
+  readonly object: SourceObject;
+  readonly patch: MetadataPatch;
+}
+
+export const NO_METADATA: RouteMetadata = { labels: {}, annotations: {} };
+const TRACKING = { labels: KEYS.lastAppliedLabels, annotations: KEYS.lastAppliedAnnotations };
+
+export function routeMetadataOf({ spec }: CloudflareDns, log: InfoLogger): RouteMetadata {
+  // Setting the filter's own key would keep a route published for ever.
+  const filterKey = parseAnnotationFilter(spec.source?.gatewayRoutes?.annotationFilter)?.key;
+  const isReserved = (key: string): boolean => isReservedKey(key) || key === filterKey;
+  return {
+    labels: filter(log, "label", spec.routeMetadata?.labels, isReserved),
+    annotations: filter(log, "annotation", spec.routeMetadata?.annotations, isReserved),
+  };
+}
+
+/** Unreadable tracking proves nothing to be ours, so nothing is removed on its word. */
+function tracked(object: SourceObject, trackingKey: string): StringMap {
+  try {
+    return extractOutdated({}, object.annotations, trackingKey);
+  } catch {
+    return {};
+  }
+}
+
+/** A key is ours while it has the value that we last gave it. Any other belongs to another writer. */
+export function patchFor(object: SourceObject, metadata: RouteMetadata, uid: string): MetadataPatch | undefined {
+  const patch = { labels: new Map<string, string | null>(), annotations: new Map<string, string | null>() };
+  for (const field of ["labels", "annotations"] as const) {
+    const trackingKey = `${TRACKING[field]}.${uid}`;
+    const [live, last] = [object[field], tracked(object, trackingKey)];
+    const isOurs = (key: string): boolean => valueAt(live, key) === valueAt(last, key);
+    const entries = Object.entries(metadata[field]).filter(([key]) => valueAt(live, key) === undefined || isOurs(key));
+    const applied = Object.fromEntries(entries);
+    for (const key of Object.keys(last)) if (isOurs(key) && !Object.hasOwn(applied, key)) patch[field].set(key, null);
+    for (const [key, value] of entries) if (valueAt(live, key) !== value) patch[field].set(key, value);
+    const tracking = entries.length > 0 ? mergeAnnotationsTracked({}, applied, trackingKey)[trackingKey] : undefined;
+    if (tracking !== valueAt(object.annotations, trackingKey)) patch.annotations.set(trackingKey, tracking ?? null);
+  }
+  if (patch.labels.size + patch.annotations.size === 0) return undefined;
+  return { labels: Object.fromEntries(patch.labels), annotations: Object.fromEntries(patch.annotations) };
+}
+
+export function isTracked({ annotations }: SourceObject, uid: string): boolean {
+  return (
+    annotations !== undefined && Object.values(TRACKING).some((stem) => Object.hasOwn(annotations, `${stem}.${uid}`))
+  );
+}
+
+export function everySourceObject(view: ClusterView): SourceObject[] {
+  return ALL_SOURCES.flatMap(([, source]) => objectsOf(source, view));
+}
+
+export function removalPatches({ metadata: { uid } }: CloudflareDns, view: ClusterView): MetadataChange[] {
+  return everySourceObject(view).flatMap((object) => {
+    const patch = isTracked(object, uid) && patchFor(object, NO_METADATA, uid);
+    return patch ? { object, patch } : [];
+  });
+}

@@ -1,0 +1,64 @@
+// `status.records` and its counters, cut to fit the status.
+
+import type { RecordStatus, Status } from "../../api/status.ts";
+import { MAX_RECORDS } from "../../api/status.ts";
+import { clip } from "../../dns/text.ts";
+import type { Entries } from "./entries.ts";
+
+/** With 1,000 of the longest intents, a plan and an approval, this keeps the object under etcd's 1.5 MiB. */
+const MAX_BYTES = 700_000;
+const ERROR_LENGTHS = [1024, 400, 200, 100];
+const HALTED = "held; see the Ready condition";
+
+type RecordFields = Required<Pick<Status, "syncedRecords" | "pendingRecords" | "failedRecords">> &
+  Pick<Status, "records">;
+
+/** As the API server stores it: Go writes `<`, `>` and `&` as six-byte escapes. */
+function storedBytes(value: unknown): number {
+  const json = JSON.stringify(value);
+  return Buffer.byteLength(json) + 5 * (json.match(/[<>&]/g)?.length ?? 0);
+}
+
+/** Shortens errors before it drops entries. */
+function cut(all: readonly RecordStatus[]): RecordStatus[] | undefined {
+  let records = all.slice(0, MAX_RECORDS);
+  for (const length of ERROR_LENGTHS) {
+    records = records.map((record) =>
+      record.error && record.error.length > length ? { ...record, error: clip(record.error, length) } : record,
+    );
+    if (storedBytes(records) <= MAX_BYTES) return records.length > 0 ? records : undefined;
+  }
+  let bytes = 0;
+  return records.filter((record) => {
+    bytes += storedBytes(record);
+    return bytes <= MAX_BYTES;
+  });
+}
+
+export function recordFields({ entries, unlisted }: Entries): RecordFields {
+  const count = (...statuses: string[]): number =>
+    entries.filter(({ record, retained }) => !retained && statuses.includes(record.status)).length;
+  return {
+    records: cut(entries.map(({ record }) => record)),
+    syncedRecords: count("Synced") + unlisted,
+    pendingRecords: count("Pending", "Skipped"),
+    failedRecords: count("Failed"),
+  };
+}
+
+/** When a pass cannot even look, everything that was Synced is held. */
+export function haltedRecordFields({
+  records = [],
+  syncedRecords = 0,
+  pendingRecords = 0,
+  failedRecords = 0,
+}: Status): RecordFields {
+  return {
+    records: cut(
+      records.map((record) => (record.status === "Synced" ? { ...record, status: "Pending", error: HALTED } : record)),
+    ),
+    syncedRecords: 0,
+    pendingRecords: pendingRecords + syncedRecords,
+    failedRecords,
+  };
+}

@@ -1,0 +1,39 @@
+// Warnings about things that hold up no name.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { sourceOf } from "../api/cloudflare-dns.ts";
+import { ignoredAnnotations } from "../api/ignored-annotations.ts";
+import { valueAt } from "../api/metadata.ts";
+import { isDeep } from "../dns/names.ts";
+import { isTunnel } from "../dns/records.ts";
+import type { Parsed } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+import { parseBoolean } from "../sources/annotations.ts";
+import type { Warning } from "../sources/source.ts";
+import type { PresentName } from "./desired-name.ts";
+
+function deepSubdomainsSetting({ metadata }: CloudflareDns): Parsed<boolean> {
+  return parseBoolean(valueAt(metadata.annotations, KEYS.allowDeepSubdomains) ?? "false");
+}
+
+export function adviceOnResource(resource: CloudflareDns): Warning[] {
+  const about = sourceOf(resource);
+  const { error } = deepSubdomainsSetting(resource);
+  const invalid = error === undefined ? [] : [`annotation ${KEYS.allowDeepSubdomains}: ${error}`];
+  return [
+    ...ignoredAnnotations(resource.metadata.annotations, "CloudflareDNS", true).map(
+      (message): Warning => ({ about, reason: "AnnotationIgnored", message }),
+    ),
+    ...invalid.map((message): Warning => ({ about, reason: "InvalidValue", message })),
+  ];
+}
+
+export function adviceOnName(name: PresentName, resource: CloudflareDns): Warning | undefined {
+  const { hostname, zone, source: about, proxied, targets } = name;
+  if (proxied.value && isDeep(hostname, zone) && !deepSubdomainsSetting(resource).value) {
+    const message = `${hostname} is proxied and more than one label below ${zone}, so Universal SSL does not cover it. If a certificate does, annotate the CloudflareDNS with ${KEYS.allowDeepSubdomains}=true`;
+    return { about, reason: "DeepSubdomain", message };
+  }
+  if (proxied.value || !targets.value.some(isTunnel)) return undefined;
+  const message = `${hostname} points at a tunnel but is unproxied (${proxied.origin}), so it will not resolve`;
+  return { about, reason: "TunnelNotProxied", message };
+}

@@ -1,0 +1,67 @@
+// Unknown is not empty: the reasons to presume that a name is asked for, though no endpoint says so.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import type { Hold } from "../api/hold.ts";
+import { pending, unservedHold } from "../api/hold.ts";
+import type { Kind, KindAvailability } from "../api/kinds.ts";
+import { quote } from "../dns/text.ts";
+import { isSlipOf } from "../dns/typos.ts";
+import { enabledSources, watchedKinds } from "../sources/registry.ts";
+import type { Endpoint } from "../sources/source.ts";
+import type { EndpointIndex } from "./endpoint-index.ts";
+import type { SourceLog } from "./source-log.ts";
+
+export interface UnknownsInput {
+  readonly resource: CloudflareDns;
+  readonly index: EndpointIndex;
+  readonly kinds: KindAvailability;
+  readonly sources: SourceLog;
+}
+
+function unreadableHold(kinds: readonly Kind[]): Hold {
+  return pending(
+    `${kinds.join(", ")} objects cannot be read, so it is not known what they ask for; see the controller's log`,
+  );
+}
+
+/** Set if an object of this kind may exist though the view lacks it. */
+export function kindHold({ unreadable, unserved }: KindAvailability, kind: string): Hold | undefined {
+  const hidden = unreadable.find((each) => each === kind);
+  if (hidden) return unreadableHold([hidden]);
+  return unserved?.some((each) => each === kind) ? unservedHold(kind) : undefined;
+}
+
+/** Set while a kind that the resource's sources need cannot be read. Any name may then be asked for. */
+export function unreadableKindsHold(resource: CloudflareDns, { unreadable }: KindAvailability): Hold | undefined {
+  if (unreadable.length === 0 || enabledSources(resource).length === 0) return undefined;
+  const kinds = unreadable.filter((kind) => watchedKinds(resource).includes(kind));
+  return kinds.length > 0 ? unreadableHold(kinds) : undefined;
+}
+
+/** Set while some object cannot be read, and so may be the unknown source of a name. */
+export function unknownSourceHold({ index, kinds, sources }: UnknownsInput): Hold | undefined {
+  if (index.firstInDoubt) return pending(`it may belong to ${index.firstInDoubt}, whose names cannot be read`);
+  const kind = kinds.unserved?.find((each) => sources.hasKind(each));
+  return kind && unservedHold(kind);
+}
+
+/** Why a name with no endpoint must not be withdrawn yet. */
+export function absenceHold(hostname: string, input: UnknownsInput): Hold | undefined {
+  const { resource, index, kinds, sources } = input;
+  const source = sources.get(hostname);
+  return (
+    unreadableKindsHold(resource, kinds) ??
+    (source?.kind === "CloudflareDNS" ? undefined : index.specHold) ??
+    (source || sources.isWhole ? undefined : unknownSourceHold(input))
+  );
+}
+
+/** A slip of the fingers, a URL in place of a name, or a name without its zone. */
+function mayMean(typed: string, hostname: string): boolean {
+  return isSlipOf(typed, hostname) || hostname.startsWith(`${typed}.`) || typed.split(/[^\w.*-]+/).includes(hostname);
+}
+
+/** Set if an explicit entry that can name no record may be meant for this name. */
+export function mistypedEntryHold(hostname: string, entries: readonly Endpoint[]): Hold | undefined {
+  const typo = entries.find((entry) => entry.caveat === "unusable" && mayMean(entry.hostname, hostname));
+  return typo && pending(`the explicit entry ${quote(typo.hostname)} has failed, and may be meant for this name`);
+}

@@ -1,0 +1,34 @@
+/** Up to this many changes, keeping the order is cheaper than sorting again. */
+const MAX_SPLICES = 200;
+
+/** Yields the keys of a map in name order, without sorting them again after a few have come or gone. */
+export class SortedNames {
+  readonly #names: ReadonlyMap<string, unknown>;
+  #order: string[] | undefined;
+  #splices = 0;
+
+  constructor(names: ReadonlyMap<string, unknown>) {
+    this.#names = names;
+  }
+
+  get inOrder(): readonly string[] {
+    this.#splices = 0;
+    this.#order ??= [...this.#names.keys()].sort();
+    return this.#order;
+  }
+
+  /** Call after `name` was added to the map or deleted from it. */
+  noteChange(name: string): void {
+    if (++this.#splices > MAX_SPLICES) this.#order = undefined;
+    const order = this.#order;
+    if (!order) return;
+    let [low, high] = [0, order.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((order[middle] ?? "") < name) low = middle + 1;
+      else high = middle;
+    }
+    if (this.#names.has(name)) order.splice(low, 0, name);
+    else order.splice(low, 1);
+  }
+}

@@ -1,0 +1,48 @@
+// What the resource's spec and annotations say about its own deletion.
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { keyMeantBy } from "../api/ignored-annotations.ts";
+import { valueAt } from "../api/metadata.ts";
+import { recordedZones } from "../api/status.ts";
+import type { Parsed } from "../dns/text.ts";
+import { commaList, parseEach, quote } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+import { ownStatus } from "../ownership/owner.ts";
+
+export function retainsOnDeletion({ spec }: CloudflareDns): boolean {
+  return spec.policy !== "sync" || spec.cleanupPolicy?.deleteOnResourceRemoval === false;
+}
+
+/** A mistyped value or key is an error, since either may stand for `orphan`. */
+export function deletionPolicyOf({ metadata: { annotations, labels } }: CloudflareDns): Parsed<"delete" | "orphan"> {
+  const text = valueAt(annotations, KEYS.deletionPolicy);
+  const value = text?.trim().toLowerCase();
+  if (value === "delete" || value === "orphan") return { value };
+  const [typo] =
+    Object.entries({ ...labels, ...annotations }).find(
+      ([key, stated]) =>
+        keyMeantBy(key)?.key === KEYS.deletionPolicy ||
+        (/^(?:cf[^/]*\/)?[^/]*$/i.test(key) && /^orphan$/i.test(stated.trim())),
+    ) ?? [];
+  if (typo === undefined) return { value: "delete" };
+  const fault =
+    text === undefined
+      ? `the label or annotation ${quote(typo)} may be meant as the annotation ${KEYS.deletionPolicy}`
+      : `annotation ${KEYS.deletionPolicy}: ${quote(text)} is neither orphan nor delete`;
+  return { error: `${fault}; until that is corrected, deleting the resource removes neither it nor its records` };
+}
+
+export function isOrphaned(resource: CloudflareDns): boolean {
+  return deletionPolicyOf(resource).value === "orphan";
+}
+
+export function forgottenZones({ metadata }: CloudflareDns): Parsed<string[]> {
+  return parseEach<string>(commaList(valueAt(metadata.annotations, KEYS.forgetZone)), (item) =>
+    /^[\da-f]{32}$/i.test(item)
+      ? { value: item.toLowerCase() }
+      : { error: `annotation ${KEYS.forgetZone}: ${quote(item)} is not a zone's ID; copy one from status.zones` },
+  );
+}
+
+export function needsCleanup(resource: CloudflareDns): boolean {
+  return recordedZones(ownStatus(resource)).size > 0 && !isOrphaned(resource) && !retainsOnDeletion(resource);
+}

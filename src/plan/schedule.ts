@@ -1,0 +1,115 @@
+// Which of the planned changes go out now, and why each of the others waits.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { isDeleted } from "../api/cloudflare-dns.ts";
+import type { Hold } from "../api/hold.ts";
+import { pending } from "../api/hold.ts";
+import type { PlanChange, Status } from "../api/status.ts";
+import { MAX_PLAN_CHANGES } from "../api/status.ts";
+import { isMarked } from "../ownership/ownership.ts";
+import type { Change, Place } from "./change.ts";
+import { placeOf } from "./change.ts";
+import type { GateResult } from "./gates.ts";
+import { applyGates, unspent } from "./gates.ts";
+import type { Plan } from "./plan.ts";
+
+const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspended");
+const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
+const DELAYED = pending("no longer wanted; it is withdrawn once that has lasted for the withdraw delay");
+const UNWATCHED = pending("no longer wanted, but kept until every watch is healthy again");
+export const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
+
+export interface ScheduleInput {
+  readonly resource: CloudflareDns;
+  readonly status: Status;
+  readonly plan: Plan;
+  readonly now: number;
+  /** When to look again at each withdrawal that is still in the withdraw delay. */
+  readonly delayed: ReadonlyMap<Change, number>;
+  /** The places withdrawn within the time that `maxDeletions` counts. */
+  readonly recentlyWithdrawn: readonly Place[];
+  /** Changes seen to have landed, whose approval is spent. */
+  readonly applied: readonly Change[];
+  readonly isUnconfirmed: (change: Change) => boolean;
+  readonly backoffOf: (change: Change) => { readonly hold: Hold; readonly until: number } | undefined;
+}
+
+export interface Schedule {
+  readonly due: readonly Change[];
+  readonly waiting: ReadonlyMap<Change, Hold>;
+  readonly gates: GateResult;
+  /** When a waiting change may become due. */
+  readonly nextDueAt: number;
+}
+
+type GatesInput = Pick<ScheduleInput, "resource" | "status" | "plan" | "delayed" | "recentlyWithdrawn" | "applied">;
+
+/** Whether any change, and one of the saved plan in particular, may be missing only because something cannot be read. */
+function mayBeHidden({ status, plan }: GatesInput): { readonly saved: boolean; readonly any: boolean } {
+  if (plan.isComplete) return { saved: false, any: false };
+  const held = new Set(
+    plan.decisions.open
+      .filter(({ verdict }) => ["held", "unknown"].includes(verdict.kind))
+      .map(({ hostname }) => hostname),
+  );
+  const any = held.size > 0 || plan.hasUnreadZone;
+  const shown = status.plan?.changes ?? [];
+  const isHidden = ({ hostname }: PlanChange): boolean => held.has(hostname) || plan.isOutOfSight(hostname);
+  return { saved: any && (shown.length === MAX_PLAN_CHANGES || shown.some(isHidden)), any };
+}
+
+export function gatesOf(input: GatesInput): GateResult {
+  const { resource, status, plan, delayed } = input;
+  if (isDeleted(resource) || !resource.spec.safety) return { kept: new Set() };
+  const { changes, ownedNames } = plan.decisions;
+  const due = new Set(changes.filter((change) => change.kind === "withdraw" && !delayed.has(change)).map(placeOf));
+  // One that is due again is counted as due, and one that is back is not counted again among those owned.
+  const recent = input.recentlyWithdrawn.filter((place) => !due.has(placeOf(place)));
+  const republished = recent.filter(({ zoneId, hostname }) =>
+    plan.decisions.about(hostname).some((decision) => decision.zoneId === zoneId && isMarked(decision.ownership)),
+  );
+  const hidden = mayBeHidden(input);
+  const gates = applyGates({
+    resource,
+    status,
+    changes,
+    withdrawalsDue: due.size,
+    ownedNames: ownedNames - republished.length,
+    recentlyWithdrawn: recent.length,
+    mayHideChanges: hidden.any,
+  });
+  if (gates.usedAnnotation) return gates;
+  return {
+    ...gates,
+    plan: gates.plan ?? (hidden.saved ? status.plan : undefined),
+    approval: hidden.any ? unspent(status.approval, input.applied) : gates.approval,
+  };
+}
+
+export function scheduleOf(input: ScheduleInput): Schedule {
+  const { resource, plan, now, delayed, isUnconfirmed, backoffOf } = input;
+  const gates = gatesOf(input);
+  let nextDueAt = Number.POSITIVE_INFINITY;
+
+  const obstacleTo = (change: Change): Hold | undefined => {
+    if (isUnconfirmed(change)) return UNCONFIRMED;
+    if (gates.kept.has(change)) return AWAITING_APPROVAL;
+    const delayedUntil = delayed.get(change);
+    if (delayedUntil !== undefined) nextDueAt = Math.min(nextDueAt, delayedUntil);
+    if (resource.spec.suspend && !isDeleted(resource)) return SUSPENDED;
+    if (delayedUntil !== undefined) return Number.isFinite(delayedUntil) ? DELAYED : UNWATCHED;
+    const backoff = backoffOf(change);
+    if (!backoff || backoff.until <= now) return undefined;
+    nextDueAt = Math.min(nextDueAt, backoff.until);
+    return backoff.hold;
+  };
+
+  const due: Change[] = [];
+  const waiting = new Map<Change, Hold>();
+  for (const change of plan.decisions.changes) {
+    const obstacle = obstacleTo(change);
+    if (obstacle) waiting.set(change, obstacle);
+    else due.push(change);
+  }
+  return { due, waiting, gates, nextDueAt };
+}

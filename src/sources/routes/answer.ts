@@ -1,0 +1,21 @@
+import type { Hold } from "../../api/hold.ts";
+
+/** Whether something counts: yes, with what follows; certainly not, with why; or it cannot be told. */
+export type Answer<T> =
+  | { readonly is: "yes"; readonly value: T }
+  | { readonly is: "no"; readonly why: string }
+  | { readonly is: "unknown"; readonly hold: Hold };
+
+export const YES: Answer<true> = { is: "yes", value: true };
+
+export function yes<T>(value: T): Answer<T> {
+  return { is: "yes", value };
+}
+
+export function no(why: string): Answer<never> {
+  return { is: "no", why };
+}
+
+export function unknown(hold: Hold): Answer<never> {
+  return { is: "unknown", hold };
+}

@@ -1,0 +1,164 @@
+// From a route's parentRef to the listeners and the Gateway behind it, if this resource counts that Gateway.
+
+import type { Gateway, Listener, ListenerOwner, ParentKind, ParentRef } from "../../api/gateway.ts";
+import { GATEWAY_GROUP, PARENT_KINDS } from "../../api/gateway.ts";
+import { describeMissingGrant, mayRefer } from "../../api/grants.ts";
+import type { Hold } from "../../api/hold.ts";
+import { failed, pending, unservedHold } from "../../api/hold.ts";
+import { ignoredAnnotations } from "../../api/ignored-annotations.ts";
+import type { ClusterLookup, Projections, SourceView } from "../../api/kinds.ts";
+import { CFGATE_GROUP, KINDS } from "../../api/kinds.ts";
+import type { ObjectName } from "../../api/metadata.ts";
+import { keyOf, valueAt } from "../../api/metadata.ts";
+import type { Target } from "../../dns/records.ts";
+import { parseTarget } from "../../dns/records.ts";
+import { parseEach, printable, quote } from "../../dns/text.ts";
+import { isSlipOf } from "../../dns/typos.ts";
+import { KEYS } from "../../keys/registry.ts";
+import { readAnnotation } from "../annotations.ts";
+import type { Setting, Warning } from "../source.ts";
+import { type Answer, no, unknown, YES, yes } from "./answer.ts";
+import { policyAllows } from "./namespaces.ts";
+import type { RouteScope } from "./scope.ts";
+import { missingGatewayHold } from "./selection.ts";
+
+export interface Parent {
+  readonly description: string;
+  readonly namespace: string;
+  readonly listeners: readonly Listener[];
+  /** With `gatewayTarget`: where the Gateway's names point, or why that is not known. */
+  readonly targets?: Setting<readonly Target[]>;
+  readonly hold?: Hold;
+  /** Set while it, or the Gateway behind it, is not accepted. */
+  readonly rejection?: Hold;
+  readonly warnings: readonly Warning[];
+}
+
+export function parentKindOf(ref: ParentRef): ParentKind | undefined {
+  return PARENT_KINDS.find((kind) => kind === ref.kind && KINDS[kind].group === ref.group);
+}
+
+function find<K extends ParentKind>(view: SourceView, kind: K, name: ObjectName): Answer<Projections[K]> {
+  const found = (view as ClusterLookup)[kind].get(keyOf(name));
+  if (found?.malformed) return unknown(failed(`${kind} ${keyOf(name)} is malformed: ${printable(found.malformed)}`));
+  if (found) return yes(found);
+  if (view.unreadable.includes(kind)) return unknown(pending(`${kind} objects cannot be read`));
+  return no(`${kind} ${printable(keyOf(name))} does not exist`);
+}
+
+function servesTunnel(view: SourceView, gateway: Gateway, tunnel: ObjectName): Answer<true> {
+  const text = valueAt(gateway.annotations, KEYS.tunnelRef);
+  const stated =
+    text === undefined ? undefined : /^(?:([a-z0-9-]+) *\/ *)?([a-z0-9.-]+)$/.exec(text.trim().toLowerCase());
+  const subject = `Gateway ${keyOf(gateway)}`;
+  if (stated === null) {
+    return unknown(
+      failed(`${subject}: annotation ${KEYS.tunnelRef}: ${quote(text ?? "")} is not name or namespace/name`),
+    );
+  }
+  const named = stated && keyOf({ namespace: stated[1] ?? gateway.namespace, name: stated[2] ?? "" });
+  if (named !== keyOf(tunnel)) {
+    if (named && !view.CloudflareTunnel.has(named) && isSlipOf(named, keyOf(tunnel))) {
+      const fault = `annotation ${KEYS.tunnelRef} names ${named}, which does not exist; did you mean ${keyOf(tunnel)}?`;
+      return unknown(pending(`${subject}: ${fault}`));
+    }
+    return no(`${subject} has no ${KEYS.tunnelRef} annotation naming tunnel ${keyOf(tunnel)}`);
+  }
+  const from = { group: GATEWAY_GROUP, kind: "Gateway", namespace: gateway.namespace };
+  const to = { group: CFGATE_GROUP, kind: "CloudflareTunnel", ...tunnel };
+  if (mayRefer(view, from, to)) return YES;
+  return view.unreadable.includes("ReferenceGrant")
+    ? unknown(pending("ReferenceGrant objects cannot be read"))
+    : no(describeMissingGrant(from, to));
+}
+
+function countedGateway(view: SourceView, scope: RouteScope, name: ObjectName): Answer<Gateway> {
+  const refs = scope.options.gatewayRefs;
+  const isListed = refs?.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace);
+  const gateway =
+    refs?.length && !isListed
+      ? no(`Gateway ${printable(keyOf(name))} is not in gatewayRefs`)
+      : find(view, "Gateway", name);
+  // An entry that names nothing may be meant for this Gateway.
+  const missing = gateway.is === "no" ? missingGatewayHold(view, scope) : undefined;
+  if (missing) return unknown(missing);
+  if (gateway.is !== "yes" || refs?.length || !scope.tunnel) return gateway;
+  const serves = servesTunnel(view, gateway.value, scope.tunnel);
+  return serves.is === "yes" ? gateway : serves;
+}
+
+function targetsOf(gateway: Gateway, scope: RouteScope): Pick<Parent, "targets" | "hold"> {
+  if (!scope.followsGateways) return {};
+  const subject = `Gateway ${keyOf(gateway)}`;
+  const stated = readAnnotation(gateway.annotations, "target", scope.options.externalDnsAnnotations === true);
+  const targets = stated ?? parseEach(gateway.addresses, parseTarget);
+  if (targets.error !== undefined) return { hold: failed(`${subject}: ${targets.error}`) };
+  if (targets.value.length === 0) return { hold: pending(`${subject} has no address in its status`) };
+  return { targets: { value: targets.value, origin: `${stated?.key ?? "status.addresses"} of ${subject}` } };
+}
+
+type Layer = readonly [ParentKind, ListenerOwner];
+
+function rejectionOf([kind, owner]: Layer): Hold | undefined {
+  if (owner.rejection === undefined) return undefined;
+  return pending(`${kind} ${keyOf(owner)} is not accepted (Accepted=False, reason ${quote(owner.rejection)})`);
+}
+
+function warningsOn([kind, { namespace, name, annotations }]: Layer, { options }: RouteScope): Warning[] {
+  const carrier = kind === "Gateway" ? kind : "ListenerSet";
+  return ignoredAnnotations(annotations, carrier, options.externalDnsAnnotations === true).map((message) => ({
+    about: { kind, namespace, name },
+    reason: "AnnotationIgnored",
+    message,
+  }));
+}
+
+export function resolveParent(view: SourceView, scope: RouteScope, ref: ParentRef): Answer<Parent> {
+  const kind = parentKindOf(ref);
+  const description = printable(`${ref.kind} ${keyOf(ref)}`);
+  if (!kind) return no(`${description} is neither a Gateway nor a ListenerSet`);
+  const parent = (gateway: Gateway, set?: ListenerOwner): Answer<Parent> => {
+    const layers: Layer[] = [["Gateway", gateway], ...(set ? [[kind, set] as const] : [])];
+    return yes({
+      description,
+      namespace: ref.namespace,
+      listeners: (set ?? gateway).listeners,
+      rejection: layers.map(rejectionOf).find(Boolean),
+      warnings: layers.flatMap((layer) => warningsOn(layer, scope)),
+      ...targetsOf(gateway, scope),
+    });
+  };
+
+  if (kind === "Gateway") {
+    const gateway = countedGateway(view, scope, ref);
+    return gateway.is === "yes" ? parent(gateway.value) : gateway;
+  }
+  const set = find(view, kind, ref);
+  if (set.is !== "yes") return set;
+  const above = set.value.parent;
+  if (!above || parentKindOf(above) !== "Gateway") return no(`the parent of ${description} is not a Gateway`);
+  const gateway = countedGateway(view, scope, above);
+  if (gateway.is !== "yes") return gateway;
+  const { from = "None", selector } = gateway.value.allowedListeners ?? {};
+  const where = `allowedListeners of Gateway ${keyOf(above)}`;
+  const allowed = policyAllows(view, { from, selector }, above.namespace, ref.namespace, where);
+  return allowed.is === "yes" ? parent(gateway.value, set.value) : allowed;
+}
+
+/** Set if a parentRef names no Gateway, but nearly does, or has only its namespace wrong. */
+export function mistypedParent(view: SourceView, refs: readonly ParentRef[]): Hold | undefined {
+  for (const ref of refs.filter((each) => parentKindOf(each) === "Gateway" && !view.Gateway.has(keyOf(each)))) {
+    const meant = [...view.Gateway.values()]
+      .filter(({ namespace, name }) => (namespace === ref.namespace ? isSlipOf(ref.name, name) : name === ref.name))
+      .map(keyOf)
+      .sort()[0];
+    if (meant)
+      return pending(`the route's parent, Gateway ${printable(keyOf(ref))}, does not exist; did you mean ${meant}?`);
+  }
+  return undefined;
+}
+
+export function unservedParent(view: SourceView, refs: readonly ParentRef[]): Hold | undefined {
+  const kind = refs.map(parentKindOf).find((each) => each && view.unserved?.includes(each));
+  return kind && unservedHold(kind);
+}

@@ -1,0 +1,21 @@
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import { tunnelOf } from "../../api/cloudflare-dns.ts";
+import type { ObjectName } from "../../api/metadata.ts";
+import type { GatewayRoutes } from "../../api/spec.ts";
+
+/** The part of a resource that decides what its routes ask for. */
+export interface RouteScope {
+  readonly namespace: string;
+  readonly options: GatewayRoutes;
+  readonly tunnel: ObjectName | undefined;
+  readonly followsGateways: boolean;
+}
+
+export function routeScope(resource: CloudflareDns): RouteScope {
+  return {
+    namespace: resource.metadata.namespace,
+    options: resource.spec.source?.gatewayRoutes ?? { enabled: false },
+    tunnel: tunnelOf(resource),
+    followsGateways: resource.spec.gatewayTarget !== undefined,
+  };
+}
