@@ -31,7 +31,8 @@ function toIndexed(object: SourceObject, reading: Reading, zones: readonly strin
   const { doubt } = reading;
   const endpoints = reading.endpoints.filter(({ hostname }) => zoneOf(hostname, zones) !== undefined);
   const fault = [doubt, ...endpoints.map(({ hold }) => hold)].find((hold) => hold?.status === "Failed");
-  const warnings: readonly Warning[] = fault
+  const isUntold = fault && !reading.warnings.some(({ message }) => message === fault.reason);
+  const warnings: readonly Warning[] = isUntold
     ? [{ about: plainSource(object), reason: "InvalidValue", message: fault.reason }, ...reading.warnings]
     : reading.warnings;
   if (endpoints.length === 0 && !doubt && warnings.length === 0) return undefined;

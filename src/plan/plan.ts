@@ -110,12 +110,21 @@ export class Plan {
     const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs };
     for (const hostname of hostnames) {
       const known = dirty.has(hostname) ? undefined : this.decisions.about(hostname)[0]?.desired;
-      const decisions = planName(known ?? this.resolve(hostname, input), this.sources.get(hostname), plannerInput);
-      const isOutOfSight = this.isOutOfSight(hostname);
-      this.decisions.set(hostname, decisions);
-      this.takeovers.note(hostname, decisions, isOutOfSight);
-      if (decisions.length > 0 || !isOutOfSight) this.sources.set(hostname, decisions[0]?.source);
+      const desired = known ?? this.resolve(hostname, input);
+      this.#decideName(desired, plannerInput);
+      // A presumption ends with the name's records, and another namespace may have been waiting for that.
+      if (desired.state === "held" && this.decisions.about(hostname).length === 0)
+        this.#decideName(this.resolve(hostname, input), plannerInput);
     }
+  }
+
+  #decideName(desired: DesiredName, input: PlannerInput): void {
+    const { hostname } = desired;
+    const decisions = planName(desired, this.sources.get(hostname), input);
+    const isOutOfSight = this.isOutOfSight(hostname);
+    this.decisions.set(hostname, decisions);
+    this.takeovers.note(hostname, decisions, isOutOfSight);
+    if (decisions.length > 0 || !isOutOfSight) this.sources.set(hostname, decisions[0]?.source);
   }
 
   /** Returns whether the basis is new, as it is after each listing. */

@@ -174,10 +174,16 @@ function reasonToStay(
 }
 
 /** What is to be said of a name that no readable zone has, or is to have. */
-function verdictWithoutZone(desired: DesiredName, home: string | Hold | undefined): Verdict | undefined {
-  const zoneHold = typeof home === "object" ? home : undefined;
-  if (desired.state === "present") return zoneHold && { kind: "unknown", desired, hold: zoneHold };
-  return desired.state === "held" && (!desired.isPresumed || zoneHold)
+function verdictWithoutZone(
+  desired: DesiredName,
+  home: string | Hold | undefined,
+  { mayBeStale }: PlannerInput,
+): Verdict | undefined {
+  if (desired.state === "present")
+    return typeof home === "object" ? { kind: "unknown", desired, hold: home } : undefined;
+  const mayHaveRecords =
+    typeof home === "string" ? mayBeStale({ zoneId: home, hostname: desired.hostname }) : home !== undefined;
+  return desired.state === "held" && (!desired.isPresumed || mayHaveRecords)
     ? { kind: "held", hold: desired.hold }
     : undefined;
 }
@@ -220,6 +226,6 @@ export function planName(desired: DesiredName, lastSource: SourceRef | undefined
       (hold ? { verdict: { kind: "held", hold } } : retire(hostname, ownership, rules));
     decisions.push(decide(id, ownership, outcome));
   }
-  const verdict = decisions.length === 0 && verdictWithoutZone(desired, home);
+  const verdict = decisions.length === 0 && verdictWithoutZone(desired, home, input);
   return verdict ? [decide(undefined, UNOWNED, { verdict })] : decisions;
 }

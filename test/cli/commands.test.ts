@@ -281,7 +281,7 @@ describe("explain", () => {
     claim(APP, "i/other", "shop/dns");
     const { stdout } = await shell(`cfdns explain ${APP} -f -`, [make.explicit([APP])]);
     expect(stdout).toMatch(
-      /In Cloudflare[\s\S]*held by CloudflareDNS shop\/dns[\s\S]*Next\n.*add i\/other to .*adopt-from/,
+      /In Cloudflare[\s\S]*owned by CloudflareDNS shop\/dns[\s\S]*Next\n.*add i\/other to .*adopt-from/,
     );
   });
 

@@ -92,7 +92,7 @@ test("a 429 pauses its token, and no other", async () => {
   await expect(list()).rejects.toMatchObject(paused);
   await expect(list()).rejects.toMatchObject(paused);
   expect(rig.requests).toHaveLength(1);
-  const other = rig.accounts.for(rig.model.addToken("other")).session("none");
+  const other = rig.clients.for(rig.model.addToken("other")).session("after-backoff");
   expect((await finished(listRecords(other, rig.zone.id))).records).toHaveLength(5);
 });
 

@@ -25,7 +25,7 @@ export async function finished<T>(work: Promise<T>): Promise<T> {
 export class CloudflareRig {
   readonly model;
   readonly zone;
-  readonly accounts;
+  readonly clients;
   readonly requests: ApiRequest[] = [];
   intercept: Interceptor = (_request, serve) => serve();
 
@@ -38,15 +38,15 @@ export class CloudflareRig {
       this.requests.push(request);
       return this.intercept(request, () => this.model.handle(modelRequest(request, token)));
     };
-    this.accounts = new TokenClients({ connect, budget: 1000, resyncMs: 60_000, onRequest() {} });
+    this.clients = new TokenClients({ connect, budget: 1000, resyncMs: 60_000, onRequest() {} });
   }
 
-  get account() {
-    return this.accounts.for(TOKEN);
+  get client() {
+    return this.clients.for(TOKEN);
   }
 
   get session() {
-    return this.account.session("none");
+    return this.client.session("after-backoff");
   }
 
   get batches() {

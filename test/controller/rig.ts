@@ -2,8 +2,12 @@
 import pino from "pino";
 import { vi } from "vitest";
 import { type CloudflareDns, cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
-import { toGateway, toRoute } from "../../src/api/gateway.ts";
+import { type Route, toGateway, toRoute } from "../../src/api/gateway.ts";
 import { emptyObjects, type Kind } from "../../src/api/kinds.ts";
+import type { Services } from "../../src/controller/pass.ts";
+import { reconcile } from "../../src/controller/reconciler.ts";
+import { ResourceState } from "../../src/controller/resource-state.ts";
+import { setOrDelete } from "../../src/dns/collections.ts";
 import { CloudflareRig, finished, TOKEN } from "../cloudflare/rig.ts";
 import { mergePatch } from "../simulation/cluster.ts";
 import { ReadLag } from "../support/cloudflare/lag.ts";
@@ -21,17 +25,17 @@ export class PassRig extends CloudflareRig {
   resource: CloudflareDns;
   secret: Record<string, string> | undefined = { CLOUDFLARE_API_TOKEN: TOKEN };
   saves = 0;
-  wakeAt = 0;
-  withdrawDelayMs = 0;
+  requeueAt = 0;
+  readonly settings = { installationUid: "cluster", resyncMs: 60_000, withdrawDelayMs: 0, settleMs: 120_000 };
   unserved: Kind[] = [];
   aliveAt = () => Date.now();
   readonly #objects = emptyObjects();
-  #memory: Memory;
+  #state: ResourceState;
 
   constructor(names: string[], spec = {}, zone: ZoneOptions = {}) {
     super(zone);
     this.resource = cloudflareDnsSchema.parse(make.dns(spec, { uid: "resource" }));
-    this.#memory = new Memory(this.resource);
+    this.#state = new ResourceState(this.resource, this.#services());
     this.#objects.Gateway.set(
       "dns/gateway",
       toGateway(make.gateway({ listeners: [listener({ allowedRoutes: { namespaces: { from: "All" } } })] })),
@@ -48,20 +52,17 @@ export class PassRig extends CloudflareRig {
   }
 
   want(names: string[]) {
-    this.#objects.HTTPRoute.clear();
-    for (const name of names)
-      this.#objects.HTTPRoute.set(`dns/${name}`, toRoute("HTTPRoute", make.route(name, [name])));
+    const keys = new Set(names.map((name) => `dns/${name}`));
+    for (const key of this.#objects.HTTPRoute.keys()) if (!keys.has(key)) this.#put(key, undefined);
+    for (const name of names) this.#put(`dns/${name}`, toRoute("HTTPRoute", make.route(name, [name])));
   }
 
   /** Adds a route for one name, or with `null` removes it. */
   route(namespace: string, hostname: string, metadata: object | null = {}) {
     const key = `${namespace}/${hostname}`;
-    if (!metadata) return void this.#objects.HTTPRoute.delete(key);
+    if (!metadata) return this.#put(key, undefined);
     const spec = { hostnames: [hostname], parentRefs: [{ name: "gateway", namespace: "dns" }] };
-    this.#objects.HTTPRoute.set(
-      key,
-      toRoute("HTTPRoute", { metadata: { namespace, name: hostname, ...metadata }, spec }),
-    );
+    this.#put(key, toRoute("HTTPRoute", { metadata: { namespace, name: hostname, ...metadata }, spec }));
   }
 
   /** From now on, a listing shows the zone as it was `ms` earlier. */
@@ -92,26 +93,27 @@ export class PassRig extends CloudflareRig {
   }
 
   restart() {
-    this.#memory = new Memory(this.resource);
-    this.accounts.forgetRecords();
+    this.#state = new ResourceState(this.resource, this.#services());
+    this.clients.forgetRecords();
   }
 
-  async pass() {
+  #put(key: string, after: Route | undefined) {
+    const before = this.#objects.HTTPRoute.get(key);
+    setOrDelete(this.#objects.HTTPRoute, key, after);
+    if (this.#state.noteChange({ kind: "HTTPRoute", key, before, after })) this.#state.retries.noteClusterChange();
+  }
+
+  #services(): Services {
     const save = async (patch: object) => {
       this.saves++;
       return this.edit(patch);
     };
-    const environment: Environment = {
-      settings: {
-        installationUid: "cluster",
-        resyncMs: 60_000,
-        withdrawDelayMs: this.withdrawDelayMs,
-        settleMs: 120_000,
-      },
+    return {
+      settings: this.settings,
       cluster: {
         view: { ...this.#objects, unreadable: [], unserved: this.unserved },
         healthySince: () => 0,
-        aliveAt: this.aliveAt,
+        aliveAt: () => this.aliveAt(),
         probe() {},
       },
       store: {
@@ -119,18 +121,23 @@ export class PassRig extends CloudflareRig {
         patchStatus: (_resource, status) => save({ status }),
         patchMetadata: (_resource, metadata) => save({ metadata }),
       },
-      accounts: this.accounts,
+      clients: this.clients,
       mayWrite: () => true,
-      beforeRelease: async () => {},
     };
-    const result = await finished(runPass(environment, this.resource, this.#memory, log));
-    if (result.outcome !== "released") this.wakeAt = result.wakeAt;
+  }
+
+  async pass() {
+    const state = this.#state;
+    const retryMode = state.beginPass(this.resource);
+    const pass = { ...this.#services(), state, retryMode, log, startedAt: Date.now(), beforeRelease: async () => {} };
+    const result = await finished(reconcile(pass));
+    if (result.outcome !== "released") this.requeueAt = result.requeueAt;
     return result;
   }
 
   /** The pass that the last one asked for. */
   nextPass() {
-    vi.setSystemTime(this.wakeAt);
+    vi.setSystemTime(this.requeueAt);
     return this.pass();
   }
 
@@ -138,7 +145,7 @@ export class PassRig extends CloudflareRig {
   async run(ms: number) {
     const end = Date.now() + ms;
     let { outcome } = await this.pass();
-    while (outcome !== "released" && this.wakeAt <= end) ({ outcome } = await this.nextPass());
+    while (outcome !== "released" && this.requeueAt <= end) ({ outcome } = await this.nextPass());
     return outcome;
   }
 }

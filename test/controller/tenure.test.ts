@@ -9,7 +9,7 @@ const UNPROXYING = { ...OLD, annotations: { "cfgate.io/cloudflare-proxied": "fal
 
 async function published(others: number) {
   const rig = new PassRig(hostnames(others), {}, { plan: "enterprise" });
-  rig.withdrawDelayMs = 15_000;
+  rig.settings.withdrawDelayMs = 15_000;
   rig.route("team", LAST, YOUNG);
   await rig.pass();
   return { rig, isProxied: () => rig.zone.at(LAST)[0]?.proxied, claim: () => rig.zone.at(`_cfgate.${LAST}`)[0] };

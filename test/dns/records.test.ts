@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { TYPE_RULES } from "../../src/dns/record-types.ts";
 import { compareAge, normalContent, parseTarget, uniteTargets } from "../../src/dns/records.ts";
 import { record } from "../ownership/records.ts";
 import { holds } from "./seeded.ts";
@@ -45,8 +46,11 @@ test.for([
   ...["::1", "fe80::1", "fc00::1", "FD12::1"].map((address) => [address, true]),
   ["100.64.0.1", true],
   ...["172.15.255.255", "172.32.0.1", "100.128.0.1", "192.0.2.1", "2001:db8::1", "localhost"].map((a) => [a, false]),
-])("%s is out of the proxy's reach: %s", ([text, isPrivate]) => {
-  expect(parseTarget(String(text)).value?.isPrivate).toBe(isPrivate);
+])("%s is out of the proxy's reach: %s", ([text, isRefused]) => {
+  const { type = "A", content = "" } = parseTarget(String(text)).value ?? {};
+  const refusal = (proxied: boolean) =>
+    TYPE_RULES[type].refusal({ type, name: "example.com", content, proxied, ttl: 1 });
+  expect([refusal(true) !== undefined, refusal(false)]).toEqual([isRefused, undefined]);
 });
 
 test("an IPv6 address has one normal form, whether a person or Cloudflare spells it", () => {

@@ -34,7 +34,10 @@ test("plan writes nothing, and its hash approves the controller's own plan", asy
   await s.ready(dns, { synced: 1 });
   expect(await plan(s, ["dns"])).toMatchObject({ code: 0, owner: { origin: "status", id: owner.id } });
   const { code, stdout } = await s.cli(["explain", APP, "-n", s.namespace]);
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/app +counts[\s\S]*held by this resource[\s\S]*Nothing: /)]);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/app +counts[\s\S]*owned by this resource[\s\S]*Nothing: /),
+  ]);
 });
 
 test("plan shows what suspension keeps back, and the cleanup of a deleted resource", async ({ scenario: s }) => {

@@ -3,7 +3,7 @@ import type { DnsRecord } from "../../src/dns/records.ts";
 import { adoptionOf } from "../../src/ownership/adoption.ts";
 import { decide, reasonOf, steps } from "../plan/planning.ts";
 import { type Annotations, APP } from "../sources/objects.ts";
-import { address, claim, externalDns, heldBy, marked, record, THEM, txt, US } from "./records.ts";
+import { address, claim, externalDns, marked, ownedBy, record, THEM, txt, US } from "./records.ts";
 
 const EXISTING = "cfgate.io/adopt-existing";
 const FROM = "cfgate.io/adopt-from";
@@ -52,17 +52,17 @@ describe("adopt-from a former owner", () => {
   const annotations = { [FROM]: `external-dns:other, ${THEM}\n` };
 
   test("both markers are replaced in place, and its other names are left alone", () => {
-    const records = [...heldBy(THEM), ...heldBy(THEM, { name: "unwanted.example.com" })];
+    const records = [...ownedBy(THEM), ...ownedBy(THEM, { name: "unwanted.example.com" })];
     expect(steps(decide(records, { annotations }))).toBe("update CNAME, update TXT");
   });
 
   test("its claim goes even when no new claims are written", () => {
     const spec = { ownership: { txtRecord: { enabled: false } } };
-    expect(steps(decide(heldBy(THEM), { annotations, spec }))).toBe("delete TXT, update CNAME");
+    expect(steps(decide(ownedBy(THEM), { annotations, spec }))).toBe("delete TXT, update CNAME");
   });
 
   test("nobody else's records are taken", () => {
-    for (const records of [[record()], heldBy("a/b"), [marked(THEM), claim("a/b")]]) {
+    for (const records of [[record()], ownedBy("a/b"), [marked(THEM), claim("a/b")]]) {
       expect(decide(records, { annotations })).toMatchObject({ verdict: { kind: "blocked" }, change: undefined });
     }
   });
@@ -119,7 +119,7 @@ describe("adopt-from external-dns", () => {
     const records = [record(address("192.0.2.1")), externalDns(`a-${APP}`, "Prod")];
     const setup = { entries: [{ hostname: `a-${APP}` }], annotations: from };
     expect(steps(decide(records, setup))).toBe("create CNAME, create TXT");
-    expect(steps(decide([...records, ...heldBy(US, { name: `a-${APP}` })], setup))).toBe("");
+    expect(steps(decide([...records, ...ownedBy(US, { name: `a-${APP}` })], setup))).toBe("");
   });
 });
 

@@ -34,7 +34,7 @@ export function claim(owner: string, hostname = APP, values: Values = {}): DnsRe
 }
 
 /** A record and its claim. */
-export function heldBy(owner: string, values: Values = {}): DnsRecord[] {
+export function ownedBy(owner: string, values: Values = {}): DnsRecord[] {
   return [marked(owner, values), claim(owner, values.name)];
 }
 

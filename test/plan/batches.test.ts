@@ -3,15 +3,15 @@ import { expect, test } from "vitest";
 import { fit, intoBatches, inWritingOrder, split } from "../../src/plan/batches.ts";
 import type { Change } from "../../src/plan/change.ts";
 import { holds } from "../dns/seeded.ts";
-import { heldBy, marked, US } from "../ownership/records.ts";
+import { marked, ownedBy, US } from "../ownership/records.ts";
 import { changesOf, inputOf } from "./planning.ts";
 
 const named = (changes: readonly Change[]) => changes.map(({ hostname }) => hostname.split(".")[0]).join(" ");
 const size = (changes: readonly Change[]) => changes.flatMap(({ operations }) => operations).length;
 const create = (label: string, target?: string) =>
   changesOf(inputOf([], { entries: [{ hostname: `${label}.example.com`, target }] }));
-const UPDATE = changesOf(inputOf(heldBy(US, { content: "old.example.net" })));
-const WITHDRAW = changesOf(inputOf(heldBy(US, { name: "old.example.com" }), { entries: [] }));
+const UPDATE = changesOf(inputOf(ownedBy(US, { content: "old.example.net" })));
+const WITHDRAW = changesOf(inputOf(ownedBy(US, { name: "old.example.com" }), { entries: [] }));
 const RETYPE = changesOf(inputOf([marked(US)], { entries: [{ target: "192.0.2.1" }] }));
 
 const lists = fc

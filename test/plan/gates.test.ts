@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { Change } from "../../src/plan/change.ts";
 import { applyGates, describePlan, type GateInput } from "../../src/plan/gates.ts";
-import { claim, heldBy, THEM, US } from "../ownership/records.ts";
+import { claim, ownedBy, THEM, US } from "../ownership/records.ts";
 import { type Annotations, APP, type Fields, resource, TARGET } from "../sources/objects.ts";
 import { changesOf, inputOf } from "./planning.ts";
 
@@ -12,14 +12,14 @@ const hostnames = (stem: string, count: number) => Array.from({ length: count },
 const withdrawals = (count: number, stem = "old") =>
   changesOf(
     inputOf(
-      hostnames(stem, count).flatMap((name) => heldBy(US, { name })),
+      hostnames(stem, count).flatMap((name) => ownedBy(US, { name })),
       { entries: [] },
     ),
   );
 const update = (values: Fields = {}, entry: Fields = {}) =>
-  changesOf(inputOf(heldBy(US, { content: "old.example.net", ...values }), { entries: [entry] }));
+  changesOf(inputOf(ownedBy(US, { content: "old.example.net", ...values }), { entries: [entry] }));
 const CREATE = changesOf(inputOf([], { entries: [{ hostname: "new.example.com" }] }));
-const YIELD = changesOf(inputOf([...heldBy(US), claim(THEM, APP, { createdOn: "2020-01-01T00:00:00Z" })]));
+const YIELD = changesOf(inputOf([...ownedBy(US), claim(THEM, APP, { createdOn: "2020-01-01T00:00:00Z" })]));
 
 type More = Partial<GateInput> & { annotations?: Annotations; suspend?: boolean };
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
 import { type Fate, fateOf, intentsOf } from "../../src/plan/intents.ts";
-import { address, claim, heldBy, marked, record, THEM, US } from "../ownership/records.ts";
+import { address, claim, marked, ownedBy, record, THEM, US } from "../ownership/records.ts";
 import { APP } from "../sources/objects.ts";
 import { changesOf, inputOf, type Setup, ZONE } from "./planning.ts";
 
@@ -11,14 +11,14 @@ const OLD = { id: "old", content: "old.example.net" };
 
 const WRITES = {
   create: [[]],
-  update: [heldBy(US, OLD)],
-  withdrawal: [heldBy(US, OLD), { entries: [] }],
+  update: [ownedBy(US, OLD)],
+  withdrawal: [ownedBy(US, OLD), { entries: [] }],
   adoption: [[record(OLD)], { annotations: { "cfgate.io/adopt-existing": "true" } }],
-  "type change": [heldBy(US, OLD), { entries: [{ target: "192.0.2.1" }] }],
+  "type change": [ownedBy(US, OLD), { entries: [{ target: "192.0.2.1" }] }],
   "new claim": [[marked(US)]],
   "claim's removal": [[claim(US, APP, { id: "old" })], { entries: [] }],
   "set's withdrawal": [
-    [marked(US, { ...address("192.0.2.1"), id: "old" }), ...heldBy(US, address("192.0.2.2"))],
+    [marked(US, { ...address("192.0.2.1"), id: "old" }), ...ownedBy(US, address("192.0.2.2"))],
     { entries: [] },
   ],
 } satisfies Record<string, [DnsRecord[], Setup?]>;
@@ -58,8 +58,8 @@ describe("what became of a write", () => {
   });
 
   test.for<[Write, Fate, string, DnsRecord[]]>([
-    ["create", "landed", "a record carries its operation ID", heldBy(US, SIGNED)],
-    ["create", "missing", "our record there is from another write", heldBy(US)],
+    ["create", "landed", "a record carries its operation ID", ownedBy(US, SIGNED)],
+    ["create", "missing", "our record there is from another write", ownedBy(US)],
     ["create", "replaced", "a hand-made record is there", [record()]],
     [
       "create",
@@ -67,13 +67,13 @@ describe("what became of a write", () => {
       "another owner has the same operation ID",
       [record({ comment: `cfgate/owner=${THEM},op=${THIS_WRITE}` })],
     ],
-    ["update", "landed", "the record carries its operation ID", heldBy(US, { ...OLD, ...SIGNED })],
+    ["update", "landed", "the record carries its operation ID", ownedBy(US, { ...OLD, ...SIGNED })],
     ["update", "replaced", "the record has lost our marker", [record(OLD)]],
-    ["adoption", "landed", "the record carries its operation ID", heldBy(US, { ...OLD, ...SIGNED })],
+    ["adoption", "landed", "the record carries its operation ID", ownedBy(US, { ...OLD, ...SIGNED })],
     ["withdrawal", "landed", "the record is gone", []],
-    ["withdrawal", "replaced", "another owner has adopted the record", heldBy(THEM, OLD)],
-    ["type change", "landed", "the new type is there", heldBy(US, { ...address("192.0.2.1"), ...SIGNED })],
-    ["new claim", "landed", "our claim is there", heldBy(US)],
+    ["withdrawal", "replaced", "another owner has adopted the record", ownedBy(THEM, OLD)],
+    ["type change", "landed", "the new type is there", ownedBy(US, { ...address("192.0.2.1"), ...SIGNED })],
+    ["new claim", "landed", "our claim is there", ownedBy(US)],
     ["new claim", "replaced", "another owner's claim is there", [marked(US), claim(THEM)]],
     ["claim's removal", "landed", "the claim is gone", []],
   ])("the %s is %s when %s", ([write, fate, , zone]) => {
@@ -81,6 +81,6 @@ describe("what became of a write", () => {
   });
 
   test("a claim proves nothing while an earlier write may have made it", () => {
-    expect(fates("new claim", heldBy(US), true)).toEqual(["missing"]);
+    expect(fates("new claim", ownedBy(US), true)).toEqual(["missing"]);
   });
 });

@@ -1,15 +1,27 @@
 import { describe, expect, test } from "vitest";
 import type { Hold } from "../../src/api/hold.ts";
 import { pending } from "../../src/api/hold.ts";
-import { plan } from "../../src/cli/plan/command.ts";
+import type { ClusterView } from "../../src/api/kinds.ts";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
 import { deletionPolicyOf, retainsOnDeletion } from "../../src/plan/deletion.ts";
+import type { ObservedState } from "../../src/plan/observed-state.ts";
 import type { PlanInput } from "../../src/plan/plan.ts";
 import { isSynced } from "../../src/plan/planner.ts";
 import { annotationErrors } from "../../src/plan/rules.ts";
-import { address, claim, heldBy, marked, record, THEM, US } from "../ownership/records.ts";
-import { APP, type Fields, gateway, resource, route, VIA_GATEWAYS, want } from "../sources/objects.ts";
-import { changesOf, decide, inputOf, steps, ZONE } from "./planning.ts";
+import { address, claim, marked, ownedBy, record, THEM, US } from "../ownership/records.ts";
+import {
+  APP,
+  desiredState,
+  type Fields,
+  gateway,
+  HOSTNAME,
+  resource,
+  route,
+  routesWith,
+  VIA_GATEWAYS,
+  viewOf,
+} from "../sources/objects.ts";
+import { changesOf, decide, inputOf, plan, steps, ZONE } from "./planning.ts";
 
 const POLICIES = {
   sync: {},
@@ -23,10 +35,10 @@ const LB = "lb.example.net";
 const SKIPPED = "(skipped)";
 const RETAINED = "(retained)";
 
-/** APP follows a Gateway with these addresses; with none, it is not wanted. */
+/** APP follows a Gateway with these addresses; with none, it is not desired. */
 function pointing(records: DnsRecord[], addresses: string[], spec: Fields = {}): PlanInput {
   const objects = [gateway({ addresses }), gateway({ name: "gw2" }), ...(addresses.length > 0 ? [route()] : [])];
-  return { ...inputOf(records, { spec }), wanted: want(VIA_GATEWAYS, objects) };
+  return inputOf(records, { spec: { ...VIA_GATEWAYS, ...spec }, objects });
 }
 
 function result(input: PlanInput): string {
@@ -35,7 +47,7 @@ function result(input: PlanInput): string {
       const { verdict } = decision;
       return [
         steps(decision),
-        verdict.kind === "wanted" && verdict.skipped && SKIPPED,
+        verdict.kind === "desired" && verdict.skipped && SKIPPED,
         verdict.kind === "retained" && RETAINED,
       ];
     })
@@ -49,8 +61,8 @@ describe.for<[string, DnsRecord[], string[], string[]]>([
   ["a name in step", ours(A1, A2), [A2, A1], [""]],
   ["a missing claim", [marked(US, address(A1))], [A1], ["create TXT"]],
   ["a missing record", [claim(US)], [A1], ["create A"]],
-  ["a new target", heldBy(US), [LB], ["update CNAME", "update CNAME", SKIPPED]],
-  ["a drifted setting", heldBy(US, { content: LB, proxied: false }), [LB], ["update CNAME", "update CNAME", SKIPPED]],
+  ["a new target", ownedBy(US), [LB], ["update CNAME", "update CNAME", SKIPPED]],
+  ["a drifted setting", ownedBy(US, { content: LB, proxied: false }), [LB], ["update CNAME", "update CNAME", SKIPPED]],
   [
     "a new target and a missing claim",
     [marked(US)],
@@ -61,12 +73,12 @@ describe.for<[string, DnsRecord[], string[], string[]]>([
   ["a set that shrinks", ours(A1, A2), [A1], ["delete A", "delete A", SKIPPED]],
   ["a second address family", ours(A1), [A1, V6], ["create AAAA"]],
   ["a lost address family", ours(A1, V6), [A1], ["delete AAAA", ""]],
-  ["CNAME to address", heldBy(US), [A1], ["create A, delete CNAME", SKIPPED]],
+  ["CNAME to address", ownedBy(US), [A1], ["create A, delete CNAME", SKIPPED]],
   ["addresses to CNAME", ours(A1, V6), [LB], ["create CNAME, delete A, delete AAAA", SKIPPED]],
   ["an obsolete name", ours(A1, V6), [], ["delete A, delete AAAA, delete TXT", RETAINED]],
   ["an obsolete claim", [claim(US)], [], ["delete TXT", RETAINED]],
   ["an obsolete record with no claim", [marked(US)], [], ["delete CNAME", `create TXT ${RETAINED}`]],
-  ["other people's names", [...heldBy(THEM), record({ name: "b.example.com" })], [], [""]],
+  ["other people's names", [...ownedBy(THEM), record({ name: "b.example.com" })], [], [""]],
 ])("%s", ([, records, addresses, [sync, upsert = sync, create = upsert]]) => {
   const expected = [sync, upsert, create, upsert];
   test.for(Object.entries(POLICIES).map(([name, spec], i) => [name, expected[i], spec] as const))(
@@ -90,9 +102,9 @@ test("markers in their other spellings are not rewritten", () => {
 test("with claims turned off none is written, but existing ones count and are cleaned up", () => {
   const spec = { ownership: { txtRecord: { enabled: false } } };
   expect(steps(decide([], { spec }))).toBe("create CNAME");
-  expect(isSynced(decide(heldBy(US), { spec }))).toBe(true);
+  expect(isSynced(decide(ownedBy(US), { spec }))).toBe(true);
   expect(decide([claim(THEM)], { spec }).verdict.kind).toBe("blocked");
-  expect(steps(decide(heldBy(US), { spec, entries: [] }))).toBe("delete CNAME, delete TXT");
+  expect(steps(decide(ownedBy(US), { spec, entries: [] }))).toBe("delete CNAME, delete TXT");
 });
 
 test("withdrawing a name leaves a hand-made record beside ours", () => {
@@ -106,39 +118,42 @@ test("one bad name hurts only itself", () => {
 });
 
 describe("a name that nothing asks for", () => {
-  const input = inputOf([...heldBy(US), ...heldBy(US, { name: "cut.example.com" })], { entries: [] });
-  const sources = new Map([[APP, { kind: "HTTPRoute", namespace: "team", name: "gone" }]]);
-  const withdrawn = (holds: object) =>
-    changesOf({ ...input, sources, wanted: { ...input.wanted, ...holds } }).map(({ hostname }) => hostname);
+  const input = inputOf([...ownedBy(US), ...ownedBy(US, { name: "cut.example.com" })], { entries: [] });
+  const sources = { [APP]: { kind: "HTTPRoute", namespace: "team", name: "gone" } };
+  const withdrawn = (spec: Fields, view: ClusterView, known = sources) =>
+    changesOf({ ...input, desired: desiredState(spec, view) }, known).map(({ hostname }) => hostname);
 
   test("stays while a kind cannot be read", () => {
-    expect(withdrawn({ holdUnasked: pending("unreadable") })).toEqual([]);
+    expect(withdrawn({}, viewOf([]))).toHaveLength(2);
+    expect(withdrawn({}, viewOf([], ["TLSRoute"]))).toEqual([]);
   });
 
   test("stays for a mistake in the choice of routes, unless an explicit entry asked for it", () => {
-    const wanted = { ...input.wanted, holdRouteNames: pending("mistyped") };
-    const explicit = new Map([[APP, { kind: "CloudflareDNS", namespace: "infra", name: "dns" }]]);
-    expect(changesOf({ ...input, sources, wanted })).toEqual([]);
-    expect(changesOf({ ...input, sources: explicit, wanted })).toMatchObject([{ hostname: APP }]);
+    const mistyped = routesWith({ gatewayRefs: [{ name: "wg" }] });
+    const explicit = { [APP]: { kind: "CloudflareDNS", namespace: "infra", name: "dns" } };
+    expect(withdrawn(mistyped, viewOf([gateway()]))).toEqual([]);
+    expect(withdrawn(mistyped, viewOf([gateway()]), explicit)).toEqual([APP]);
   });
 
   test("stays for an unreadable route only if its source is unknown", () => {
-    expect(withdrawn({ holdUnattributed: pending("unreadable") })).toEqual([APP]);
+    expect(withdrawn({}, viewOf([gateway(), route({ annotations: { [HOSTNAME]: "a b" } })]))).toEqual([APP]);
   });
 });
 
 describe("a name that moves to a more specific zone", () => {
-  const moving = (child: DnsRecord[] | Hold, spec: Fields = {}, more: Partial<PlanInput> = {}) => {
-    const input = inputOf(heldBy(US), { spec: { zones: [{ name: "example.com" }, { name: APP }], ...spec } });
-    const zones = new Map(input.zones);
+  const moving = (child: DnsRecord[] | Hold, spec: Fields = {}, more: Partial<ObservedState> = {}) => {
+    const input = inputOf(ownedBy(US), { spec: { zones: [{ name: "example.com" }, { name: APP }], ...spec } });
+    const zones = new Map(input.observed.zones);
     if (Array.isArray(child)) zones.set("child", indexByName(child));
-    const homes = new Map(input.homes).set(APP, Array.isArray(child) ? "child" : child);
-    return changesOf({ ...input, zones, homes, ...more }).map(({ kind, zoneId }) => `${kind} in ${zoneId}`);
+    const homes = new Map(input.observed.homes).set(APP, Array.isArray(child) ? "child" : child);
+    return changesOf({ ...input, observed: { ...input.observed, zones, homes, ...more } }).map(
+      ({ kind, zoneId }) => `${kind} in ${zoneId}`,
+    );
   };
 
   test("leaves the old zone only once it is Synced in the new", () => {
     expect(moving([])).toEqual(["publish in child"]);
-    expect(moving(heldBy(US))).toEqual([`withdraw in ${ZONE}`]);
+    expect(moving(ownedBy(US))).toEqual([`withdraw in ${ZONE}`]);
   });
 
   test("stays while it is blocked there, or that zone cannot be read", () => {
@@ -148,7 +163,7 @@ describe("a name that moves to a more specific zone", () => {
 
   test("is published in a zone that is not active, and stays in the old one", () => {
     const inactive = new Map([[APP, "pending"]]);
-    expect([moving([], {}, { inactive }), moving(heldBy(US), {}, { inactive })]).toEqual([["publish in child"], []]);
+    expect([moving([], {}, { inactive }), moving(ownedBy(US), {}, { inactive })]).toEqual([["publish in child"], []]);
   });
 
   test("goes nowhere while some other zone is unresolved", () => {
@@ -157,19 +172,22 @@ describe("a name that moves to a more specific zone", () => {
       [APP, "child"],
       ["taem.example.com", pending("not found")],
     ]);
-    expect([moving([], {}, { homes }), moving(heldBy(US), {}, { homes })]).toEqual([[], []]);
+    expect([moving([], {}, { homes }), moving(ownedBy(US), {}, { homes })]).toEqual([[], []]);
   });
 
   test("is retained in the old zone when deletion is off", () => {
-    expect(moving(heldBy(US), POLICIES["deleteOnRouteRemoval: false"])).toEqual([]);
+    expect(moving(ownedBy(US), POLICIES["deleteOnRouteRemoval: false"])).toEqual([]);
   });
 });
 
 test("a zone dropped from the spec is emptied only when every listed zone can be read", () => {
-  const input = inputOf(heldBy(US), { entries: [] });
-  const zones = new Map(input.zones).set("other", new Map());
-  expect(result({ ...input, zones, homes: new Map([["example.org", "other"]]) })).toBe("delete CNAME, delete TXT");
-  expect(result({ ...input, homes: new Map([["exmaple.com", pending("not found")]]) })).toBe("");
+  const under = (observed: Partial<ObservedState>) => result(inputOf(ownedBy(US), { entries: [], observed }));
+  const zones = new Map([
+    [ZONE, indexByName(ownedBy(US))],
+    ["other", indexByName([])],
+  ]);
+  expect(under({ zones, homes: new Map([["example.org", "other"]]) })).toBe("delete CNAME, delete TXT");
+  expect(under({ homes: new Map([["exmaple.com", pending("not found")]]) })).toBe("");
 });
 
 test.for<[Fields, boolean]>([

@@ -1,13 +1,25 @@
-import { plan } from "../../src/cli/plan/command.ts";
+import type { SourceRef } from "../../src/api/status.ts";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
 import { ownerOf } from "../../src/ownership/owner.ts";
 import { type Change, subjectOf } from "../../src/plan/change.ts";
-import type { PlanInput } from "../../src/plan/plan.ts";
+import type { ObservedState } from "../../src/plan/observed-state.ts";
+import { Plan, type PlanInput } from "../../src/plan/plan.ts";
 import type { Decision } from "../../src/plan/planner.ts";
+import { rulesOfResource } from "../../src/plan/rules.ts";
 import { US } from "../ownership/records.ts";
-import { type Annotations, APP, type Fields, resource, want } from "../sources/objects.ts";
+import {
+  type Annotations,
+  APP,
+  desiredState,
+  type Fields,
+  type Manifest,
+  resource,
+  viewOf,
+} from "../sources/objects.ts";
 
 export const ZONE = "zone";
+/** A status that does not say what every name was published for. */
+export const CUT = { syncedRecords: 2000 };
 
 export interface Setup {
   /** Explicit entries, for APP unless they say otherwise. By default, one that states nothing. */
@@ -15,6 +27,8 @@ export interface Setup {
   spec?: Fields;
   annotations?: Annotations;
   owner?: string;
+  objects?: Manifest[];
+  observed?: Partial<ObservedState>;
 }
 
 export function inputOf(records: readonly DnsRecord[], setup: Setup = {}): PlanInput {
@@ -22,12 +36,31 @@ export function inputOf(records: readonly DnsRecord[], setup: Setup = {}): PlanI
   const spec = { source: { explicit: entries.map((entry) => ({ hostname: APP, ...entry })) }, ...setup.spec };
   const dns = resource(spec, annotations);
   return {
-    wanted: want(spec),
-    sources: new Map(),
-    rules: syncRules(dns, ownerOf(dns, owner, "_cfgate")),
-    zones: new Map([[ZONE, indexByName(records)]]),
-    homes: new Map([["example.com", ZONE]]),
+    desired: desiredState(spec, viewOf(setup.objects ?? [])),
+    rules: rulesOfResource(dns, ownerOf(dns, owner, "_cfgate")),
+    observed: {
+      zones: new Map([[ZONE, indexByName(records)]]),
+      homes: new Map([["example.com", ZONE]]),
+      inactive: new Map(),
+      unresolved: [],
+      unread: [],
+      ...setup.observed,
+    },
+    mayBeStale: () => false,
+    hasLapsed: () => true,
   };
+}
+
+export function everyDecision({ decisions }: Plan): Decision[] {
+  return [...decisions.hostnames].flatMap((hostname) => decisions.about(hostname));
+}
+
+/** A first pass. `sources` is what each name was last published for. */
+export function plan(input: PlanInput, sources: Record<string, SourceRef> = {}): Decision[] {
+  const fresh = new Plan(CUT);
+  for (const [hostname, source] of Object.entries(sources)) fresh.sources.set(hostname, source);
+  fresh.update(input);
+  return everyDecision(fresh);
 }
 
 export function decide(records: readonly DnsRecord[], setup?: Setup): Decision {
@@ -36,8 +69,8 @@ export function decide(records: readonly DnsRecord[], setup?: Setup): Decision {
   return decision;
 }
 
-export function changesOf(input: PlanInput): Change[] {
-  return plan(input).flatMap(({ change }) => change ?? []);
+export function changesOf(input: PlanInput, sources?: Record<string, SourceRef>): Change[] {
+  return plan(input, sources).flatMap(({ change }) => change ?? []);
 }
 
 /** Such as `create A, delete CNAME`. */

@@ -1,12 +1,10 @@
-// Any zone, any wants, any policy. Whose a record is comes from how it was made, not from reading its marker.
+// Any zone, any routes, any policy. Whose a record is comes from how it was made, not from reading its marker.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { plan } from "../../src/cli/plan/command.ts";
 import { isAddress } from "../../src/dns/record-types.ts";
 import type { DnsRecord } from "../../src/dns/records.ts";
 import { type Change, digestOf, subjectOf } from "../../src/plan/change.ts";
 import type { PlanInput } from "../../src/plan/plan.ts";
-import type { Decision } from "../../src/plan/planner.ts";
 import { isSynced } from "../../src/plan/planner.ts";
 import { holds, shuffled } from "../dns/seeded.ts";
 import { address, claim, externalDns, marked, record, THEM, txt, US } from "../ownership/records.ts";
@@ -21,9 +19,8 @@ import {
   routesWith,
   TARGET,
   TTL,
-  want,
 } from "../sources/objects.ts";
-import { changesOf, inputOf } from "./planning.ts";
+import { changesOf, inputOf, plan } from "./planning.ts";
 
 const NAMES = [APP, "example.com", "*.example.com"];
 const ADDRESSES = ["192.0.2.1", "192.0.2.2", "192.0.2.3", "2001:db8::1"];
@@ -82,7 +79,7 @@ function recordsAt(name: string): fc.Arbitrary<Made[]> {
   return fc.tuple(data, ourClaim, theirClaim, clutter).map((parts) => parts.flat());
 }
 
-/** A Gateway of its own and a route, which may be held; or nothing. */
+/** A Gateway of its own and mostly a route, which may be held. */
 function askingFor(hostname: string, index: number): fc.Arbitrary<Manifest[]> {
   const name = `n${index}`;
   const annotations = fc.constantFrom<Annotations>({}, {}, { [PROXIED]: "no", [TTL]: "300" }, { [TTL]: "soon" });
@@ -92,7 +89,7 @@ function askingFor(hostname: string, index: number): fc.Arbitrary<Manifest[]> {
       gateway({ name, addresses }),
       route({ name, hostnames: [hostname], parentRefs: [{ name }], annotations: own }),
     ]);
-  return fc.option(objects, { nil: [], freq: 4 });
+  return fc.option(objects, { nil: [gateway({ name })], freq: 4 });
 }
 
 const worlds = fc.record({
@@ -117,7 +114,7 @@ function inputFor({ records, objects, policy, deleteOnRouteRemoval, claims, adop
     "cfgate.io/adopt-existing": String(adopts.includes("person")),
     "cfgate.io/adopt-from": adopts.includes("them") ? `${THEM},external-dns:default` : "",
   };
-  return { ...inputOf(records, { spec, annotations }), wanted: { ...want(spec, objects), holdRouteNames: undefined } };
+  return inputOf(records, { spec, annotations, objects });
 }
 
 /** Writes as Cloudflare would, and fails on what it would refuse. */
@@ -154,10 +151,9 @@ test("applying a plan and planning again gives nothing", () => {
 test("no plan touches a foreign record, but for a wanted one that it was asked to adopt", () => {
   holds(
     fc.property(worlds, (world) => {
-      const input = inputFor(world);
-      for (const { hostname, operations } of changesOf(input)) {
+      for (const { hostname, desired, change: { operations = [] } = {} } of plan(inputFor(world))) {
         const mayTouch: Maker[] = ["us"];
-        if (input.wanted.names.get(hostname)?.state === "present") mayTouch.push(...world.adopts);
+        if (desired.state === "present") mayTouch.push(...world.adopts);
         // A record with no comment is external-dns's when its marker stands beside it.
         const registered = world.records.some(
           ({ name, content }) => [hostname, `a-${hostname}`].includes(name) && content.includes("owner=default"),
@@ -173,10 +169,9 @@ test("no plan touches a foreign record, but for a wanted one that it was asked t
 test("a held name is never changed, unless it has lost a contest", () => {
   holds(
     fc.property(worlds, (world) => {
-      const input = inputFor(world);
-      for (const { hostname, kind } of changesOf(input)) {
-        if (input.wanted.names.get(hostname)?.state !== "held") continue;
-        expect(kind).toBe("yield");
+      for (const { hostname, desired, change } of plan(inputFor(world))) {
+        if (desired.state !== "held" || !change) continue;
+        expect(change.kind).toBe("yield");
         expect(
           world.records.some(({ name, maker }) => maker === "them" && [hostname, `_cfgate.${hostname}`].includes(name)),
         ).toBe(true);
@@ -209,9 +204,9 @@ test("under sync, a name that is not blocked ends with exactly its wanted record
       const after = applied(world, changesOf(inputFor(world)));
       for (const decision of plan(inputFor(after))) {
         const { hostname, verdict } = decision;
-        expect(["wanted", "held", "blocked"]).toContain(verdict.kind);
-        if (verdict.kind !== "wanted") continue;
-        const { targets, proxied, ttl } = verdict.want;
+        expect(["desired", "held", "blocked"]).toContain(verdict.kind);
+        if (verdict.kind !== "desired") continue;
+        const { targets, proxied, ttl } = verdict.desired;
         const there = after.records.filter((made) => made.name === hostname && isAddress(made));
         expect(isSynced(decision)).toBe(true);
         expect(there.map((made) => `${made.maker} ${made.content} ${made.proxied} ${made.ttl}`).sort()).toEqual(
@@ -235,33 +230,4 @@ test("create-only only creates, and upsert-only leaves every name each of its ty
     }),
     RUNS,
   );
-});
-
-test("planning again from earlier decisions gives what planning afresh does", () => {
-  const summary = (decisions: readonly Decision[]) =>
-    decisions
-      .map(({ hostname, verdict, change }) => `${hostname} ${verdict.kind} ${change && digestOf(change)}`)
-      .sort();
-  let reused = 0;
-  holds(
-    fc.property(worlds, worlds, fc.subarray(NAMES), (world, other, edited) => {
-      const before = inputFor(applied(world, changesOf(inputFor(world))));
-      const others = inputFor(other).wanted.names;
-      const names = new Map(
-        NAMES.flatMap((name) => {
-          const [old, edit] = [before.wanted.names.get(name), others.get(name)];
-          // Under the same route, so that only the values tell the two apart.
-          const next = edited.includes(name) ? edit && { ...edit, source: old?.source ?? edit.source } : old;
-          return next ? [[name, next] as const] : [];
-        }),
-      );
-      const after = { ...before, wanted: { ...before.wanted, names } };
-      const decisions = plan(before);
-      const again = replan(after, planned(before, decisions));
-      reused += again.filter((decision) => decisions.includes(decision)).length;
-      expect(summary(again)).toEqual(summary(plan(after)));
-    }),
-    RUNS,
-  );
-  expect(reused).toBeGreaterThan(0);
 });

@@ -3,6 +3,7 @@ import { hostnames } from "../support/manifests.ts";
 import {
   type Annotations,
   APP,
+  desire,
   gateway,
   HOSTNAME,
   listener,
@@ -14,14 +15,13 @@ import {
   TARGET,
   TTL,
   VIA_GATEWAYS,
-  want,
   warningsOf,
 } from "./objects.ts";
 
 const DIRECT = { defaults: { proxied: false, ttl: 120 } };
 
 function annotated(annotations: Annotations, spec = {}) {
-  return want(spec, [gateway(), route({ annotations })], { published: { [APP]: {} } });
+  return desire(spec, [gateway(), route({ annotations })], { published: { [APP]: {} } });
 }
 
 test.for([
@@ -57,10 +57,10 @@ test.for([
 ] as [string, string, string][])(
   "%s: %j fails the name, quotes the value and says what is accepted",
   ([key, text, advice]) => {
-    const wanted = annotated({ [key]: text });
-    expect(outcome(wanted)).toContain(`Failed: annotation ${key}: "${text}"`);
-    expect(outcome(wanted)).toContain(advice);
-    expect(warningsOf(wanted)).toEqual(["InvalidValue infra/app"]);
+    const desired = annotated({ [key]: text });
+    expect(outcome(desired)).toContain(`Failed: annotation ${key}: "${text}"`);
+    expect(outcome(desired)).toContain(advice);
+    expect(warningsOf(desired)).toEqual(["InvalidValue infra/app"]);
   },
 );
 
@@ -68,7 +68,7 @@ test("the hostname annotation replaces spec.hostnames, and is still intersected 
   const annotations = { [HOSTNAME]: " A.Dev.example.com.,\r\nb.dev.example.com, c.example.com," };
   const parent = gateway({ listeners: [listener({ hostname: "*.dev.example.com" })] });
   for (const stated of [[], ["spec.dev.example.com"]]) {
-    const { names } = want({}, [parent, route({ hostnames: stated, annotations })]);
+    const { names } = desire({}, [parent, route({ hostnames: stated, annotations })]);
     expect([...names.keys()]).toEqual(["a.dev.example.com", "b.dev.example.com"]);
   }
 });
@@ -82,35 +82,35 @@ test.for(["2", "29", "86401", "2d"])(
 );
 
 test("a bad item in a hostname list fails alone, and holds the name that it may stand for", () => {
-  const wanted = annotated({ [HOSTNAME]: "good.example.com, a_pp.example.com, b@d" });
-  expect(outcome(wanted, "good.example.com")).toBe(PUBLISHED);
-  expect(outcome(wanted, "a_pp.example.com")).toMatch(/^Failed: .*no underscores/);
-  expect(outcome(wanted)).toMatch(/^Failed: .*a_pp/);
-  expect(warningsOf(wanted)).toEqual(Array(2).fill("InvalidValue infra/app"));
+  const desired = annotated({ [HOSTNAME]: "good.example.com, a_pp.example.com, b@d" });
+  expect(outcome(desired, "good.example.com")).toBe(PUBLISHED);
+  expect(outcome(desired, "a_pp.example.com")).toMatch(/^Failed: .*no underscores/);
+  expect(outcome(desired)).toMatch(/^Failed: .*a_pp/);
+  expect(warningsOf(desired)).toEqual(Array(2).fill("InvalidValue infra/app"));
 });
 
 test("an IP address among a route's hostnames gets a Warning, and holds nothing", () => {
   const objects = [gateway(), route({ hostnames: ["good.example.com", "192.0.2.7"] })];
-  const wanted = want({}, objects, { published: { [APP]: {} } });
-  expect([...wanted.names.keys()]).toEqual(["good.example.com"]);
-  expect(wanted.warnings).toMatchObject([{ message: expect.stringContaining("192.0.2.7") }]);
+  const desired = desire({}, objects, { published: { [APP]: {} } });
+  expect([...desired.names.keys()]).toEqual(["good.example.com"]);
+  expect(desired.warnings).toMatchObject([{ message: expect.stringContaining("192.0.2.7") }]);
 });
 
 test.for([
   [256, 256],
   [257, 1],
 ])("a route that asks for %i names has %i", ([count = 0, expected]) => {
-  const wanted = annotated({ [HOSTNAME]: [APP, ...hostnames(count - 1)].join() });
-  expect(wanted.names.size).toBe(expected);
-  expect(outcome(wanted)).toMatch(count > 256 ? /^Failed: .*257 names.*256/ : PUBLISHED);
+  const desired = annotated({ [HOSTNAME]: [APP, ...hostnames(count - 1)].join() });
+  expect(desired.names.size).toBe(expected);
+  expect(outcome(desired)).toMatch(count > 256 ? /^Failed: .*257 names.*256/ : PUBLISHED);
 });
 
 test("a route can never choose a target", () => {
   const annotations = { "cfgate.io/target": "192.0.2.66", "external-dns.kubernetes.io/target": "192.0.2.66" };
   const options = { externalDnsAnnotations: true, gatewayRefs: [{ name: "gw" }] };
   const objects = [gateway({ addresses: ["192.0.2.1"] }), route({ annotations })];
-  expect(outcome(want(routesWith(options), objects))).toBe(PUBLISHED);
-  expect(outcome(want({ ...VIA_GATEWAYS, ...routesWith(options) }, objects))).toBe("192.0.2.1 proxied 1");
+  expect(outcome(desire(routesWith(options), objects))).toBe(PUBLISHED);
+  expect(outcome(desire({ ...VIA_GATEWAYS, ...routesWith(options) }, objects))).toBe("192.0.2.1 proxied 1");
 });
 
 describe.for(["external-dns.kubernetes.io", "external-dns.alpha.kubernetes.io"])("annotations under %s", (prefix) => {
@@ -127,14 +127,14 @@ describe.for(["external-dns.kubernetes.io", "external-dns.alpha.kubernetes.io"])
   });
 
   test("add names and set the proxy and the TTL", () => {
-    const wanted = annotated(theirs, reading);
-    expect([outcome(wanted), outcome(wanted, "extra.example.com")]).toEqual(Array(2).fill(`${TARGET} direct 120`));
+    const desired = annotated(theirs, reading);
+    expect([outcome(desired), outcome(desired, "extra.example.com")]).toEqual(Array(2).fill(`${TARGET} direct 120`));
   });
 
   test("lose to cfgate.io's, even when invalid", () => {
-    const wanted = annotated({ ...theirs, [`${prefix}/ttl`]: "soon", [HOSTNAME]: APP, [TTL]: "600" }, reading);
-    expect([...wanted.names.keys()]).toEqual([APP]);
-    expect(outcome(wanted)).toBe(`${TARGET} direct 600`);
+    const desired = annotated({ ...theirs, [`${prefix}/ttl`]: "soon", [HOSTNAME]: APP, [TTL]: "600" }, reading);
+    expect([...desired.names.keys()]).toEqual([APP]);
+    expect(outcome(desired)).toBe(`${TARGET} direct 600`);
   });
 
   const [EXTRA, WILDCARD] = ["extra.example.com", "*.example.com"];
@@ -152,13 +152,13 @@ describe.for(["external-dns.kubernetes.io", "external-dns.alpha.kubernetes.io"])
       gateway({ listeners: [listener({ hostname: WILDCARD })] }),
       route({ hostnames: stated, annotations }),
     ];
-    const wanted = want(reading, objects);
-    expect([[...wanted.names.keys()], wanted.warnings]).toEqual([expected, []]);
+    const desired = desire(reading, objects);
+    expect([[...desired.names.keys()], desired.warnings]).toEqual([expected, []]);
   });
 
   test("hold the names when the hostname source is mistyped", () => {
-    const wanted = annotated({ [`${prefix}/gateway-hostname-source`]: "annotations-only" }, reading);
-    expect(outcome(wanted)).toMatch(/^Failed: .*annotation-only or defined-hosts-only/);
+    const desired = annotated({ [`${prefix}/gateway-hostname-source`]: "annotations-only" }, reading);
+    expect(outcome(desired)).toMatch(/^Failed: .*annotation-only or defined-hosts-only/);
   });
 
   test("give a Gateway its target", () => {
@@ -166,7 +166,7 @@ describe.for(["external-dns.kubernetes.io", "external-dns.alpha.kubernetes.io"])
       gateway({ addresses: ["192.0.2.1"], annotations: { [`${prefix}/target`]: "192.0.2.2" } }),
       route(),
     ];
-    expect(outcome(want({ ...VIA_GATEWAYS, ...reading }, objects))).toBe("192.0.2.2 proxied 1");
-    expect(outcome(want(VIA_GATEWAYS, objects))).toBe("192.0.2.1 proxied 1");
+    expect(outcome(desire({ ...VIA_GATEWAYS, ...reading }, objects))).toBe("192.0.2.2 proxied 1");
+    expect(outcome(desire(VIA_GATEWAYS, objects))).toBe("192.0.2.1 proxied 1");
   });
 });

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { EXPERIMENTAL_GATEWAY_GROUP, ROUTE_KINDS } from "../../src/api/gateway.ts";
 import {
   APP,
+  desire,
   type Fields,
   gateway,
   HOME,
@@ -13,14 +14,13 @@ import {
   namespace,
   ON_GATEWAY,
   route,
-  want,
 } from "./objects.ts";
 
 const NAMESPACES = [namespace(HOME), namespace("team", { env: "prod", tier: "web" })];
 
 function names(...objects: Manifest[]): string[] {
-  const wanted = [...want({}, [...NAMESPACES, ...objects]).names.values()];
-  return wanted.map(({ hostname, state }) => (state === "present" ? hostname : `${hostname} (held)`)).sort();
+  const desired = [...desire({}, [...NAMESPACES, ...objects]).names.values()];
+  return desired.map(({ hostname, state }) => (state === "present" ? hostname : `${hostname} (held)`)).sort();
 }
 
 function attaches(...objects: Manifest[]): boolean {

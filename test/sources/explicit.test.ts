@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import {
   APP,
+  desire,
   type Fields,
   gateway,
   outcome,
@@ -10,12 +11,11 @@ import {
   TARGET,
   TUNNEL_DOMAIN,
   VIA_TUNNEL,
-  want,
   warningsOf,
 } from "./objects.ts";
 
 function entries(explicit: Fields[], spec: Fields = {}) {
-  return want({ source: { explicit: explicit.map((entry) => ({ hostname: APP, ...entry })) }, ...spec });
+  return desire({ source: { explicit: explicit.map((entry) => ({ hostname: APP, ...entry })) }, ...spec });
 }
 
 test.for<[Fields, Fields, string]>([
@@ -55,9 +55,9 @@ test.for<[Fields, Fields, RegExp]>([
 });
 
 test("a malformed hostname fails its own entry and no other", () => {
-  const wanted = entries([{}, { hostname: "my app.example.com" }]);
-  expect(outcome(wanted)).toBe(PUBLISHED);
-  expect(outcome(wanted, "my app.example.com")).toContain('Failed: spec.source.explicit[1].hostname: "my app');
+  const desired = entries([{}, { hostname: "my app.example.com" }]);
+  expect(outcome(desired)).toBe(PUBLISHED);
+  expect(outcome(desired, "my app.example.com")).toContain('Failed: spec.source.explicit[1].hostname: "my app');
 });
 
 test("a name fails when its claim's name would pass 253 characters, unless no claim is written", () => {
@@ -121,8 +121,8 @@ test.for<[Fields, string]>([
   [{ hostname: "_acme-challenge.example.com", proxied: true }, "proxied"],
   [{ hostname: "my_host.example.com" }, "proxied"],
 ])("whatever the zone's default, %j is %s", ([entry, expected]) => {
-  const wanted = want({ zones: [{ name: "example.com", proxied: true }], source: { explicit: [entry] } });
-  expect(outcome(wanted, String(entry.hostname))).toContain(expected);
+  const desired = desire({ zones: [{ name: "example.com", proxied: true }], source: { explicit: [entry] } });
+  expect(outcome(desired, String(entry.hostname))).toContain(expected);
 });
 
 test.for([
@@ -133,7 +133,7 @@ test.for([
   ["other.example.org", /^nothing/],
 ] as const)("an entry that is changed to %j leaves the published name as %s", ([hostname, expected]) => {
   const published = { [APP]: { kind: "CloudflareDNS", name: "dns" } };
-  expect(outcome(want({ source: { explicit: [{ hostname }] } }, [], { published }))).toMatch(expected);
+  expect(outcome(desire({ source: { explicit: [{ hostname }] } }, [], { published }))).toMatch(expected);
 });
 
 test.for<[Fields, RegExp, string[]]>([
@@ -142,8 +142,8 @@ test.for<[Fields, RegExp, string[]]>([
   [{ proxied: false }, /direct/, []],
 ])("the entry %j beats a route, which is told if it asked for something else", ([entry, expected, warnings]) => {
   const source = { explicit: [{ hostname: APP, ...entry }], gatewayRoutes: {} };
-  const wanted = want({ source }, [gateway(), route({ annotations: { [PROXIED]: "false" } })]);
-  expect(outcome(wanted)).toMatch(expected);
-  expect(wanted.names.get(APP)?.source).toEqual({ kind: "CloudflareDNS", namespace: "infra", name: "dns" });
-  expect(warningsOf(wanted)).toEqual(warnings);
+  const desired = desire({ source }, [gateway(), route({ annotations: { [PROXIED]: "false" } })]);
+  expect(outcome(desired)).toMatch(expected);
+  expect(desired.names.get(APP)?.source).toMatchObject({ kind: "CloudflareDNS", namespace: "infra", name: "dns" });
+  expect(warningsOf(desired)).toEqual(warnings);
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import {
   type Annotations,
   APP,
+  desire,
   type Fields,
   gateway,
   HOME,
@@ -16,7 +17,6 @@ import {
   route,
   routesWith,
   VIA_TUNNEL,
-  want,
 } from "./objects.ts";
 
 const published = { [APP]: {} };
@@ -39,10 +39,10 @@ test.for<[Fields, string, string?]>([
   [{ namespaceSelector: { matchNames: ["infra,team"] } }, "matchNames", "InvalidSelector"],
   [{ namespaceSelector: { matchNames: ["infar"] } }, "did you mean infra"],
 ])("%j holds the name and says so", ([options, words, cause]) => {
-  const wanted = want(routesWith(options), cluster, { published });
-  expect(outcome(wanted)).toMatch(/^Pending: /);
-  expect(outcome(wanted)).toContain(words);
-  expect(wanted.holdRouteNames?.cause).toBe(cause);
+  const desired = desire(routesWith(options), cluster, { published });
+  expect(outcome(desired)).toMatch(/^Pending: /);
+  expect(outcome(desired)).toContain(words);
+  expect(desired.specHold?.cause).toBe(cause);
 });
 
 test.for<Fields>([
@@ -52,8 +52,8 @@ test.for<Fields>([
   { namespaceSelector: { matchLabels: { team: "api" } } },
   { namespaceSelector: { matchNames: ["not-yet"] } },
 ])("%j is no mistake, and lets the name go", (options) => {
-  const wanted = want(routesWith(options), [...cluster, gateway({ name: "gw2" })], { published });
-  expect([outcome(wanted), wanted.holdRouteNames]).toEqual(["nothing", undefined]);
+  const desired = desire(routesWith(options), [...cluster, gateway({ name: "gw2" })], { published });
+  expect([outcome(desired), desired.specHold]).toEqual(["nothing", undefined]);
 });
 
 test.for<[Fields, RegExp]>([
@@ -62,19 +62,19 @@ test.for<[Fields, RegExp]>([
   [{ parentRefs: [{ name: "another" }] }, /^nothing/],
   [{ hostnames: [], annotations: { "cfgate.io/hostnames": APP } }, /^Pending: .*cfgate.io\/hostnames/],
 ])("a route that is changed to %j leaves its name as %s", ([change, expected]) => {
-  expect(outcome(want({}, [gateway(), route(change)], { published }))).toMatch(expected);
+  expect(outcome(desire({}, [gateway(), route(change)], { published }))).toMatch(expected);
 });
 
 test("a filter that looks like a selector stands if some route has that very value", () => {
   const objects = [gateway(), route({ annotations: { a: "b,c=d" } })];
-  expect(outcome(want(routesWith({ annotationFilter: "a=b,c=d" }), objects))).toBe(PUBLISHED);
+  expect(outcome(desire(routesWith({ annotationFilter: "a=b,c=d" }), objects))).toBe(PUBLISHED);
 });
 
 test("a missing Gateway keeps no route of another from being published, but does not shrink an address set", () => {
   const refs = routesWith({ gatewayRefs: [{ name: "gw" }, { name: "gw2" }] });
   const both = [gateway({ addresses: ["192.0.2.1"] }), route({ parentRefs: [ON_GATEWAY, ON_SECOND] })];
-  expect(outcome(want(refs, both))).toBe(PUBLISHED);
-  expect(outcome(want({ gatewayTarget: {}, ...refs }, both))).toMatch(/^Pending: .*gw2/);
+  expect(outcome(desire(refs, both))).toBe(PUBLISHED);
+  expect(outcome(desire({ gatewayTarget: {}, ...refs }, both))).toMatch(/^Pending: .*gw2/);
 });
 
 test.for([
@@ -82,18 +82,18 @@ test.for([
   ["another", /^nothing/],
 ] as const)("a Gateway that names the tunnel %j leaves the name as %s", ([name, expected]) => {
   const objects = [gateway({ annotations: { "cfgate.io/tunnel-ref": name } }), route()];
-  expect(outcome(want(VIA_TUNNEL, objects, { published }))).toMatch(expected);
+  expect(outcome(desire(VIA_TUNNEL, objects, { published }))).toMatch(expected);
 });
 
 test("a kind that is no longer served holds the names published for it, and no others", () => {
   const both = { [APP]: { kind: "TLSRoute" }, "gone.example.com": {} };
-  const wanted = want({}, [gateway(), route({ namespace: "rival" })], { published: both, unserved: ["TLSRoute"] });
-  expect(outcome(wanted)).toMatch(/^Pending: .*no longer serves TLSRoute/);
-  expect([outcome(wanted, "gone.example.com"), wanted.holdUnasked]).toEqual(["nothing", undefined]);
+  const desired = desire({}, [gateway(), route({ namespace: "rival" })], { published: both, unserved: ["TLSRoute"] });
+  expect(outcome(desired)).toMatch(/^Pending: .*no longer serves TLSRoute/);
+  expect([outcome(desired, "gone.example.com"), desired.unreadableHold]).toEqual(["nothing", undefined]);
 });
 
 test("a parent of a kind that is no longer served holds the route's names", () => {
-  expect(outcome(want({}, [open, onSet], { published, unserved: ["ListenerSet"] }))).toMatch(/serves ListenerSet/);
+  expect(outcome(desire({}, [open, onSet], { published, unserved: ["ListenerSet"] }))).toMatch(/serves ListenerSet/);
 });
 
 test.for<[string, number, RegExp]>([
@@ -105,7 +105,7 @@ test.for<[string, number, RegExp]>([
   const objects = [open, listenerSet(HOME), onSet].map((object) =>
     object.kind === kind ? { ...object, metadata: { ...object.metadata, generation: 2 }, status } : object,
   );
-  expect(outcome(want({}, objects))).toMatch(expected);
+  expect(outcome(desire({}, objects))).toMatch(expected);
 });
 
 const THEIRS = "external-dns.alpha.kubernetes.io";
@@ -115,7 +115,7 @@ function ignored(kind: string, annotations: Annotations, externalDnsAnnotations 
     object.kind === kind ? { ...object, metadata: { ...object.metadata, annotations } } : object;
   const objects = [open, listenerSet(HOME), onSet].map(annotate);
   const own = kind === "CloudflareDNS" ? annotations : undefined;
-  return want(routesWith({ externalDnsAnnotations }), objects, { annotations: own }).warnings;
+  return desire(routesWith({ externalDnsAnnotations }), objects, { annotations: own }).warnings;
 }
 
 test.for([

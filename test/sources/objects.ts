@@ -4,6 +4,9 @@ import { GATEWAY_GROUP, type RouteKind } from "../../src/api/gateway.ts";
 import { type ClusterView, emptyObjects, KINDS, type Kind } from "../../src/api/kinds.ts";
 import { keyOf } from "../../src/api/metadata.ts";
 import type { SourceRef, Status } from "../../src/api/status.ts";
+import type { HeldName, PresentName } from "../../src/desired/desired-name.ts";
+import { DesiredState } from "../../src/desired/desired-state.ts";
+import { SourceLog } from "../../src/desired/source-log.ts";
 
 export type Fields = Record<string, unknown>;
 export type Annotations = Record<string, string>;
@@ -144,33 +147,54 @@ export interface Circumstances {
   unserved?: Kind[];
 }
 
-export function want(spec: Fields, objects: readonly Manifest[] = [], circumstances: Circumstances = {}): Wanted {
-  const { annotations, published = {}, unreadable, unserved, status } = circumstances;
-  const sources = Object.entries(published).map(
-    ([hostname, source]) => [hostname, { kind: "HTTPRoute", namespace: HOME, name: "app", ...source }] as const,
-  );
-  return wantedNames({
-    resource: { ...resource(spec, annotations), status },
-    view: { ...viewOf(objects, unreadable), unserved },
-    tunnelDomain: spec.tunnelRef ? TUNNEL_DOMAIN : undefined,
+export function desiredState(spec: Fields, view: ClusterView, annotations?: Annotations) {
+  const tunnelDomain = spec.tunnelRef ? TUNNEL_DOMAIN : undefined;
+  return new DesiredState({
+    resource: resource(spec, annotations),
+    cluster: { view },
+    tunnelDomain,
     prefix: "_cfgate",
-    sources: new Map(sources),
   });
 }
 
-export function line(name: Want): string {
+/** Every name resolved, as it is once any withdraw delay has passed. */
+export function resolveAll(state: DesiredState, { published = {}, status = {} }: Circumstances = {}) {
+  const sources = new SourceLog(status);
+  for (const [hostname, source] of Object.entries(published))
+    sources.set(hostname, { kind: "HTTPRoute", namespace: HOME, name: "app", ...source });
+  const resolve = (hostname: string) =>
+    state.resolve(hostname, { sources, published: () => undefined, hasLapsed: () => true });
+  const all = [...new Set([...state.hostnames, ...sources.hostnames])].map(resolve);
+  return {
+    resolve,
+    names: new Map(all.flatMap((name) => (name.state === "absent" ? [] : [[name.hostname, name]]))),
+    warnings: [...state.warnings(), ...all.flatMap(({ warnings = [] }) => warnings)],
+    specHold: state.index.specHold,
+    unreadableHold: state.unreadableHold,
+  };
+}
+
+export type Desired = ReturnType<typeof resolveAll>;
+
+export function desire(spec: Fields, objects: readonly Manifest[] = [], circumstances: Circumstances = {}): Desired {
+  const { annotations, unreadable, unserved } = circumstances;
+  return resolveAll(desiredState(spec, { ...viewOf(objects, unreadable), unserved }, annotations), circumstances);
+}
+
+export function line(name: PresentName | HeldName): string {
   if (name.state === "held") return `${name.hold.status}: ${name.hold.reason}`;
   const targets = name.targets.value.map(({ content }) => content).join(",");
   return `${targets} ${name.proxied.value ? "proxied" : "direct"} ${name.ttl.value}`;
 }
 
 /** `targets proxied|direct ttl`, or `status: reason`, or `nothing`. */
-export function outcome({ names }: Wanted, hostname = APP): string {
-  const name = names.get(hostname);
-  return name ? line(name) : "nothing";
+export function outcome({ resolve }: Desired, hostname = APP): string {
+  const name = resolve(hostname);
+  if (name.state !== "absent") return line(name);
+  return name.hold ? `${name.hold.status}: ${name.hold.reason}` : "nothing";
 }
 
-export function warningsOf({ warnings }: Wanted): string[] {
+export function warningsOf({ warnings }: Desired): string[] {
   return warnings.map(({ reason, about }) => `${reason} ${keyOf(about)}`).sort();
 }
 

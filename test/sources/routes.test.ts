@@ -3,6 +3,7 @@ import type { RouteKind } from "../../src/api/gateway.ts";
 import {
   type Annotations,
   APP,
+  desire,
   type Fields,
   gateway,
   grant,
@@ -22,11 +23,10 @@ import {
   TUNNEL_DOMAIN,
   VIA_GATEWAYS,
   VIA_TUNNEL,
-  want,
   warningsOf,
 } from "./objects.ts";
 
-const counts = (spec: Fields, ...objects: Manifest[]) => want(spec, objects).names.has(APP);
+const counts = (spec: Fields, ...objects: Manifest[]) => desire(spec, objects).names.has(APP);
 const tunnelRef = (value: string) => ({ "cfgate.io/tunnel-ref": value });
 
 describe("which routes count", () => {
@@ -35,7 +35,7 @@ describe("which routes count", () => {
   });
 
   test("a route's name in no zone is ignored without a warning", () => {
-    expect(want({}, [gateway(), route({ hostnames: ["app.example.org"] })])).toEqual({
+    expect(desire({}, [gateway(), route({ hostnames: ["app.example.org"] })])).toMatchObject({
       names: new Map(),
       warnings: [],
     });
@@ -127,7 +127,7 @@ describe("which Gateways count", () => {
       listenerSet(HOME),
       route({ parentRefs: [{ kind: "ListenerSet", name: "set" }] }),
     ];
-    expect(outcome(want(VIA_GATEWAYS, objects))).toBe("192.0.2.1 proxied 1");
+    expect(outcome(desire(VIA_GATEWAYS, objects))).toBe("192.0.2.1 proxied 1");
     expect(counts(routesWith({ gatewayRefs: [{ name: "set" }] }), ...objects)).toBe(false);
     expect(counts(VIA_TUNNEL, ...objects)).toBe(false);
   });
@@ -144,7 +144,7 @@ describe("gatewayTarget", () => {
       [ON_GATEWAY, ON_SECOND],
       [ON_SECOND, ON_GATEWAY],
     ]) {
-      expect(outcome(want(VIA_GATEWAYS, [...gateways, route({ parentRefs })]))).toBe(`${targets} proxied 1`);
+      expect(outcome(desire(VIA_GATEWAYS, [...gateways, route({ parentRefs })]))).toBe(`${targets} proxied 1`);
     }
   });
 
@@ -156,16 +156,16 @@ describe("gatewayTarget", () => {
     ["192.0.2.9, 10.0.0.1", /^Failed: .*private address 10\.0\.0\.1/],
   ] as const)("the annotation %j replaces the Gateway's addresses", ([target, expected]) => {
     const parent = gateway({ addresses: ["192.0.2.1"], annotations: { "cfgate.io/target": target } });
-    expect(outcome(want(VIA_GATEWAYS, [parent, route()]))).toMatch(expected);
-    expect(outcome(want({}, [parent, route()]))).toBe(PUBLISHED);
+    expect(outcome(desire(VIA_GATEWAYS, [parent, route()]))).toMatch(expected);
+    expect(outcome(desire({}, [parent, route()]))).toBe(PUBLISHED);
   });
 
   test("a parent has a say only in the names that it serves", () => {
     const second = gateway({ name: "gw2", listeners: [listener({ hostname: "b.example.com" })] });
     const app = route({ hostnames: [APP, "b.example.com"], parentRefs: [ON_GATEWAY, ON_SECOND] });
-    const wanted = want(VIA_GATEWAYS, [gateway({ addresses: ["192.0.2.1"] }), second, app]);
-    expect(outcome(wanted)).toBe("192.0.2.1 proxied 1");
-    expect(outcome(wanted, "b.example.com")).toMatch(/^Pending: Gateway infra\/gw2 has no address/);
+    const desired = desire(VIA_GATEWAYS, [gateway({ addresses: ["192.0.2.1"] }), second, app]);
+    expect(outcome(desired)).toBe("192.0.2.1 proxied 1");
+    expect(outcome(desired, "b.example.com")).toMatch(/^Pending: Gateway infra\/gw2 has no address/);
   });
 });
 
@@ -178,27 +178,27 @@ test.for<[RouteKind, string, string]>([
 ])("a %s on %s is %s, but proxied by its annotation or for a tunnel", ([kind, protocol, expected]) => {
   const parent = gateway({ listeners: [listener({ protocol })], annotations: tunnelRef("tunnel") });
   const zones = [{ name: "example.com", proxied: true }];
-  expect(outcome(want({ zones }, [parent, route({ kind })]))).toBe(`${TARGET} ${expected} 1`);
-  expect(outcome(want({}, [parent, route({ kind, annotations: { [PROXIED]: "true" } })]))).toBe(PUBLISHED);
-  expect(outcome(want(VIA_TUNNEL, [parent, route({ kind })]))).toBe(`${TUNNEL_DOMAIN} proxied 1`);
+  expect(outcome(desire({ zones }, [parent, route({ kind })]))).toBe(`${TARGET} ${expected} 1`);
+  expect(outcome(desire({}, [parent, route({ kind, annotations: { [PROXIED]: "true" } })]))).toBe(PUBLISHED);
+  expect(outcome(desire(VIA_TUNNEL, [parent, route({ kind })]))).toBe(`${TUNNEL_DOMAIN} proxied 1`);
 });
 
 describe("advice", () => {
   const deep = (annotations?: Annotations) => [gateway(), route({ hostnames: ["a.b.example.com"], annotations })];
 
   test("a deep name is warned of only while it is proxied and not allowed", () => {
-    expect(warningsOf(want({}, deep()))).toEqual(["DeepSubdomain infra/app"]);
-    expect(warningsOf(want({}, deep({ [PROXIED]: "no" })))).toEqual([]);
-    expect(warningsOf(want({ zones: [{ name: "b.example.com" }] }, deep()))).toEqual([]);
-    expect(warningsOf(want({}, deep(), { annotations: { "cfgate.io/allow-deep-subdomains": "true" } }))).toEqual([]);
+    expect(warningsOf(desire({}, deep()))).toEqual(["DeepSubdomain infra/app"]);
+    expect(warningsOf(desire({}, deep({ [PROXIED]: "no" })))).toEqual([]);
+    expect(warningsOf(desire({ zones: [{ name: "b.example.com" }] }, deep()))).toEqual([]);
+    expect(warningsOf(desire({}, deep(), { annotations: { "cfgate.io/allow-deep-subdomains": "true" } }))).toEqual([]);
   });
 
   test("an unproxied name on a tunnel is published with a warning", () => {
-    const wanted = want(VIA_TUNNEL, [
+    const desired = desire(VIA_TUNNEL, [
       gateway({ annotations: tunnelRef("tunnel") }),
       route({ annotations: { [PROXIED]: "no" } }),
     ]);
-    expect(outcome(wanted)).toBe(`${TUNNEL_DOMAIN} direct 1`);
-    expect(warningsOf(wanted)).toEqual(["TunnelNotProxied infra/app"]);
+    expect(outcome(desired)).toBe(`${TUNNEL_DOMAIN} direct 1`);
+    expect(warningsOf(desired)).toEqual(["TunnelNotProxied infra/app"]);
   });
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import type { Kind } from "../../src/api/kinds.ts";
 import {
   APP,
+  desire,
   type Fields,
   gateway,
   HOME,
@@ -19,8 +20,7 @@ import {
   TTL,
   VIA_GATEWAYS,
   VIA_TUNNEL,
-  want,
-} from "./objects.ts";
+} from "../sources/objects.ts";
 
 const published = { [APP]: {} };
 const admitting = (namespaces: Fields) => gateway({ listeners: [listener({ allowedRoutes: { namespaces } })] });
@@ -90,9 +90,9 @@ test.for<[string, Fields, Manifest[], RegExp, Kind?]>([
   ["unreadable ListenerSets", {}, [gateway(), onSet], /^Pending: ListenerSet objects cannot be read/, "ListenerSet"],
   ["unreadable grants", VIA_TUNNEL, inTeam, /^Pending: ReferenceGrant objects cannot be read/, "ReferenceGrant"],
 ])("%s holds a published name", ([, spec, objects, expected, kind]) => {
-  const wanted = want(spec, objects, { published, unreadable: kind && [kind] });
-  expect(outcome(wanted)).toMatch(expected);
-  expect(wanted.names.get(APP)?.source).toMatchObject({ kind: "HTTPRoute", namespace: HOME, name: "app" });
+  const desired = desire(spec, objects, { published, unreadable: kind && [kind] });
+  expect(outcome(desired)).toMatch(expected);
+  expect(desired.names.get(APP)?.source).toMatchObject({ kind: "HTTPRoute", namespace: HOME, name: "app" });
 });
 
 test.for<[string, Manifest[]]>([
@@ -103,49 +103,50 @@ test.for<[string, Manifest[]]>([
   ["a route with a bad annotation no longer attaches", [route({ annotations: { [HOSTNAME]: "a b" } })]],
   ["only another route is unreadable", [gateway(), route({ name: "other", annotations: { [HOSTNAME]: "a b" } })]],
 ])("nothing holds a published name when %s", ([, objects]) => {
-  const wanted = want({}, objects, { published });
-  expect(outcome(wanted)).toBe("nothing");
-  expect(wanted.holdUnasked).toBeUndefined();
+  const desired = desire({}, objects, { published });
+  expect(outcome(desired)).toBe("nothing");
+  expect(desired.unreadableHold).toBeUndefined();
 });
 
 const sourceless = { hostname: "old.example.com", type: "A", target: "192.0.2.1", proxied: false };
+const source = { kind: "HTTPRoute", namespace: HOME, name: "old" };
 const intent = { zoneId: "zone", hostname: APP, type: "A", operationId: "0123456789" };
 
 test.for([
   ["was cut", { syncedRecords: 1200 }, true],
   ["records no sources", { records: [{ ...sourceless, status: "Synced" }] }, true],
   ["may have missed a write", { pendingWrites: [intent] }, true],
-  ["is whole", { records: [{ ...sourceless, status: "Pending", error: "no longer wanted" }] }, false],
+  ["is whole", { records: [{ ...sourceless, status: "Synced", source }], syncedRecords: 1 }, false],
 ] as const)(
   "an unreadable route hurts no other, and names of unknown source when the report %s",
   ([, status, held]) => {
     const objects = [gateway(), route(), route({ name: "bad", annotations: { [HOSTNAME]: "a b" } })];
-    const wanted = want({}, objects, { status });
-    expect(outcome(wanted)).toBe(PUBLISHED);
-    expect(wanted.holdUnattributed?.reason.includes("HTTPRoute infra/bad") ?? false).toBe(held);
+    const desired = desire({}, objects, { status });
+    expect(outcome(desired)).toBe(PUBLISHED);
+    expect(outcome(desired, "unlisted.example.com").includes("HTTPRoute infra/bad")).toBe(held);
   },
 );
 
 test("a broken route that the filter leaves out holds nothing", () => {
-  const wanted = want(routesWith({ annotationFilter: "dns" }), [gateway(), route({ hostnames: 7 })], { published });
-  expect(wanted).toEqual({ names: new Map(), warnings: [] });
+  const desired = desire(routesWith({ annotationFilter: "dns" }), [gateway(), route({ hostnames: 7 })], { published });
+  expect([outcome(desired), desired.warnings]).toEqual(["nothing", []]);
 });
 
 test("a kind that cannot be read holds deletions, but not publishing, and only where routes are read", () => {
-  const wanted = want({}, [gateway(), route()], { unreadable: ["TLSRoute"] });
-  expect(outcome(wanted)).toBe(PUBLISHED);
-  expect(wanted.holdUnasked?.reason).toContain("TLSRoute");
-  expect(want({ source: {} }, [], { unreadable: ["TLSRoute"] }).holdUnasked).toBeUndefined();
+  const desired = desire({}, [gateway(), route()], { unreadable: ["TLSRoute"] });
+  expect(outcome(desired)).toBe(PUBLISHED);
+  expect(desired.unreadableHold?.reason).toContain("TLSRoute");
+  expect(desire({ source: {} }, [], { unreadable: ["TLSRoute"] }).unreadableHold).toBeUndefined();
 });
 
 test("one accepting parent is enough for a fixed target, while an address set needs them all", () => {
   const gateways = [gateway({ addresses: ["192.0.2.1"] }), gateway({ name: "gw2", addresses: ["192.0.2.2"] })];
   const parentRefs = [ON_GATEWAY, ON_SECOND];
   const halfRejected = [...gateways, route({ parentRefs, rejectedBy: [ON_SECOND] })];
-  expect(outcome(want({}, halfRejected))).toBe(PUBLISHED);
-  expect(outcome(want(VIA_GATEWAYS, halfRejected))).toMatch(/^Pending: Gateway infra\/gw2/);
+  expect(outcome(desire({}, halfRejected))).toBe(PUBLISHED);
+  expect(outcome(desire(VIA_GATEWAYS, halfRejected))).toMatch(/^Pending: Gateway infra\/gw2/);
 
   const halfBroken = [...gateways, gateway({ name: "gw2", listeners: 1 }), route({ parentRefs })];
-  expect(outcome(want({}, halfBroken))).toBe(PUBLISHED);
-  expect(outcome(want(VIA_GATEWAYS, halfBroken))).toMatch(/^Failed: Gateway infra\/gw2/);
+  expect(outcome(desire({}, halfBroken))).toBe(PUBLISHED);
+  expect(outcome(desire(VIA_GATEWAYS, halfBroken))).toMatch(/^Failed: Gateway infra\/gw2/);
 });

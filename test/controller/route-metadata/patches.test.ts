@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
-import { type Route, toRoute } from "../../src/api/gateway.ts";
-import { patchFor } from "../../src/controller/route-metadata/patches.ts";
-import { Manifests } from "../support/manifests.ts";
+import { cloudflareDnsSchema } from "../../../src/api/cloudflare-dns.ts";
+import { type Route, toRoute } from "../../../src/api/gateway.ts";
+import { patchFor, routeMetadataOf } from "../../../src/controller/route-metadata/patches.ts";
+import { Manifests } from "../../support/manifests.ts";
 
 type Labels = Record<string, string>;
 
@@ -18,7 +18,7 @@ function merged(map: Labels = {}, patch: Record<string, string | null> = {}): La
   );
 }
 
-function stamped(route: Route, labels: Labels, uid = "one"): Route {
+function withMetadata(route: Route, labels: Labels, uid = "one"): Route {
   const patch = patchFor(route, { labels, annotations: {} }, uid);
   return routeWith(merged(route.labels, patch?.labels), merged(route.annotations, patch?.annotations));
 }
@@ -27,25 +27,28 @@ test("reserved keys and the filter's own key are dropped", () => {
   const annotations = { "cfgate.io/ttl": "60", "a.k8s.io/b": "c", publish: "yes", "notcfgate.io/kept": "yes" };
   const source = { gatewayRoutes: { enabled: true, annotationFilter: "publish=yes" } };
   const resource = cloudflareDnsSchema.parse(make.dns({ source, routeMetadata: { annotations } }, identity));
-  expect(stampOf(resource, { info: vi.fn() })).toEqual({ labels: {}, annotations: { "notcfgate.io/kept": "yes" } });
+  expect(routeMetadataOf(resource, { info: vi.fn() })).toEqual({
+    labels: {},
+    annotations: { "notcfgate.io/kept": "yes" },
+  });
 });
 
 test("a key that someone else set stays theirs, even with the same value", () => {
-  const route = stamped(routeWith({ a: "theirs", b: "same" }), { a: "ours", b: "same", c: "ours" });
+  const route = withMetadata(routeWith({ a: "theirs", b: "same" }), { a: "ours", b: "same", c: "ours" });
   expect(route.labels).toEqual({ a: "theirs", b: "same", c: "ours" });
-  expect(stamped(route, {}).labels).toEqual({ a: "theirs", b: "same" });
+  expect(withMetadata(route, {}).labels).toEqual({ a: "theirs", b: "same" });
 });
 
-test("a stamped key whose value someone changes becomes theirs", () => {
-  const edited = routeWith({ a: "edited" }, stamped(routeWith({}), { a: "ours" }).annotations);
-  expect(stamped(edited, { a: "ours" }).labels).toEqual({ a: "edited" });
-  expect(stamped(edited, {}).labels).toEqual({ a: "edited" });
+test("a key of ours whose value someone changes becomes theirs", () => {
+  const edited = routeWith({ a: "edited" }, withMetadata(routeWith({}), { a: "ours" }).annotations);
+  expect(withMetadata(edited, { a: "ours" }).labels).toEqual({ a: "edited" });
+  expect(withMetadata(edited, {}).labels).toEqual({ a: "edited" });
 });
 
 test("two resources neither fight over a key nor remove each other's", () => {
-  const both = stamped(stamped(routeWith({}), { shared: "1", a: "1" }), { shared: "2", b: "2" }, "two");
-  expect(stamped(both, { shared: "1", a: "1" })).toEqual(both);
-  expect(stamped(both, {}, "two").labels).toEqual({ shared: "1", a: "1" });
+  const both = withMetadata(withMetadata(routeWith({}), { shared: "1", a: "1" }), { shared: "2", b: "2" }, "two");
+  expect(withMetadata(both, { shared: "1", a: "1" })).toEqual(both);
+  expect(withMetadata(both, {}, "two").labels).toEqual({ shared: "1", a: "1" });
 });
 
 test("tracking that cannot be read removes nothing but itself", () => {
@@ -56,19 +59,19 @@ test("tracking that cannot be read removes nothing but itself", () => {
   });
 });
 
-test("any stamp settles in one patch, and taking it off restores the route", () => {
+test("any metadata settles in one patch, and taking it off restores the route", () => {
   const labels = fc.dictionary(
     fc.constantFrom("a", "b", "constructor", "example.com/c"),
     fc.constantFrom("", "1", "2"),
   );
-  const property = fc.property(labels, fc.array(labels), (own, stamps) => {
+  const property = fc.property(labels, fc.array(labels), (own, versions) => {
     let route = routeWith(own);
-    for (const stamp of stamps) {
-      route = stamped(route, stamp);
-      expect({ ...route.labels }).toEqual({ ...stamp, ...own });
-      expect(patchFor(route, { labels: stamp, annotations: {} }, "one")).toBeUndefined();
+    for (const version of versions) {
+      route = withMetadata(route, version);
+      expect({ ...route.labels }).toEqual({ ...version, ...own });
+      expect(patchFor(route, { labels: version, annotations: {} }, "one")).toBeUndefined();
     }
-    const bare = stamped(route, {});
+    const bare = withMetadata(route, {});
     expect([{ ...bare.labels }, { ...bare.annotations }]).toEqual([{ ...own }, {}]);
   });
   fc.assert(property, { seed: 1 });

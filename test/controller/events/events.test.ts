@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
-import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
-import { causeWarnings, news } from "../../src/controller/events/events.ts";
-import { hostnames, Manifests } from "../support/manifests.ts";
+import { cloudflareDnsSchema } from "../../../src/api/cloudflare-dns.ts";
+import { causeWarnings, currentWarnings, news } from "../../../src/controller/events/events.ts";
+import type { Entry } from "../../../src/controller/status/entries.ts";
+import type { Change } from "../../../src/plan/change.ts";
+import type { Warning } from "../../../src/sources/source.ts";
+import { hostnames, Manifests } from "../../support/manifests.ts";
 
 const identity = { uid: "uid", resourceVersion: "1", generation: 1, creationTimestamp: "2026-01-01T00:00:00Z" };
 const resource = cloudflareDnsSchema.parse(new Manifests("web").dns({}, identity));
@@ -9,15 +12,8 @@ const SELF = { kind: "CloudflareDNS", namespace: "web", name: "dns" };
 const route = (name: string) => ({ kind: "HTTPRoute", namespace: "team", name });
 const failure = (hostname: string, source: object) => ({ record: { hostname, source, status: "Failed", error: "no" } });
 
-/** Only the parts that notices read. */
-function findings({ entries = [], warnings = [], applied = [], sources = [] }: Record<string, unknown[]>): Findings {
-  const basis = { sources: new Map(sources as [string, object][]) };
-  return {
-    causes: [],
-    entries,
-    applied,
-    survey: { basis, inactiveZones: new Map(), wanted: { warnings, names: new Map() } },
-  } as unknown as Findings;
+function warningsFor(entries: object[], advice: object[] = []) {
+  return currentWarnings(resource, { causes: [], entries: entries as Entry[], inactiveZones: [] }, advice as Warning[]);
 }
 
 test("a cause is a Warning unless it is no fault or its names are told one by one", () => {
@@ -31,7 +27,7 @@ test("a cause is a Warning unless it is no fault or its names are told one by on
 
 test("a route's failure is told to the resource too, and an explicit entry's to the resource alone", () => {
   const entries = [failure("a.example.com", route("a")), failure("b.example.com", SELF)];
-  expect(standingWarnings(resource, findings({ entries }))).toEqual([
+  expect(warningsFor(entries)).toEqual([
     { about: SELF, reason: "RecordFailed", message: "HTTPRoute team/a: a.example.com: no" },
     { about: SELF, reason: "RecordFailed", message: "b.example.com: no" },
     { about: route("a"), reason: "RecordFailed", message: "a.example.com: no" },
@@ -41,25 +37,24 @@ test("a route's failure is told to the resource too, and an explicit entry's to 
 test("an invalid value that already fails a name is not told twice", () => {
   const entries = [failure("a.example.com", route("a"))];
   const warnings = [{ about: route("a"), reason: "InvalidValue", message: "no" }];
-  expect(standingWarnings(resource, findings({ entries, warnings }))).toHaveLength(2);
+  expect(warningsFor(entries, warnings)).toHaveLength(2);
 });
 
 test("Warnings are bounded, and advice never crowds out a failure", () => {
   const warnings = hostnames(5000).map((message) => ({ about: route(message), reason: "DeepSubdomain", message }));
-  const notices = standingWarnings(resource, findings({ entries: [failure("a.example.com", route("a"))], warnings }));
-  expect(notices).toHaveLength(420);
-  expect(notices.filter(({ reason }) => reason === "RecordFailed")).toHaveLength(2);
+  const drafts = warningsFor([failure("a.example.com", route("a"))], warnings);
+  expect(drafts).toHaveLength(420);
+  expect(drafts.filter(({ reason }) => reason === "RecordFailed")).toHaveLength(2);
 });
 
-test("news is one notice for the resource and one for each route, and an update is none", () => {
+test("news is one Event for the resource and one for each route, and an update is none", () => {
   const applied = [
-    { kind: "adopt", hostname: "b" },
-    { kind: "publish", hostname: "a" },
-    { kind: "update", hostname: "c" },
+    { kind: "adopt", hostname: "b", source: route("app") },
+    { kind: "publish", hostname: "a", source: route("app") },
+    { kind: "update", hostname: "c", source: route("app") },
     { kind: "yield", hostname: "d" },
   ];
-  const sources = ["a", "b", "c"].map((hostname) => [hostname, route("app")]);
-  expect(news(resource, findings({ applied, sources }))).toEqual([
+  expect(news(resource, applied as Change[])).toEqual([
     { about: SELF, reason: "Published", message: expect.stringMatching(/^Published a\b.*b$/) },
     { about: route("app"), reason: "Published", message: expect.stringMatching(/^Published a\b.*b$/) },
     { about: SELF, reason: "Withdrawn", message: "Withdrawn d" },

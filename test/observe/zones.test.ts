@@ -1,8 +1,8 @@
 // Zones that never rest, are not active, have been replaced, or cannot be reached for the rate limit.
 import { expect, test } from "vitest";
 import { TOKEN } from "../cloudflare/rig.ts";
+import { hostnames, PassRig } from "../controller/rig.ts";
 import { failure } from "../support/cloudflare/reply.ts";
-import { hostnames, PassRig } from "./rig.ts";
 
 const APP = "app.example.com";
 const lookups = (rig: PassRig) => rig.requests.filter(({ operation }) => operation === "list_zones").length;
@@ -97,7 +97,7 @@ test("drift checks that the rate limit puts off for five minutes end Ready, unti
   await rig.pass();
   rig.intercept = () => failure(429, 971, "Slow down");
   await rig.run(350_000);
-  expect([rig.ready?.status, await rig.pass()]).toMatchObject(["True", { findings: { isDeferred: true } }]);
+  expect([rig.ready?.status, await rig.pass()]).toMatchObject(["True", { report: { result: "deferred" } }]);
   await rig.run(70_000);
   expect(rig.ready).toMatchObject({ status: "False", reason: "RateLimited" });
   rig.intercept = (_request, serve) => serve();
@@ -107,12 +107,12 @@ test("drift checks that the rate limit puts off for five minutes end Ready, unti
 
 test("what was read with a token goes when the last resource stops using it", async () => {
   const rig = new PassRig([APP]);
-  const isCached = () => rig.account.mirror(rig.zone.id).listing !== undefined;
+  const isCached = () => rig.client.zoneCache(rig.zone.id).listing !== undefined;
   await rig.pass();
-  rig.accounts.use("neighbour", [TOKEN]);
+  rig.clients.use("neighbour", [TOKEN]);
   rig.secret = { CLOUDFLARE_API_TOKEN: rig.model.addToken("rotated") };
   await rig.pass();
   expect(isCached()).toBe(true);
-  rig.accounts.use("neighbour", []);
+  rig.clients.use("neighbour", []);
   expect(isCached()).toBe(false);
 });

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import type { RecordStatus } from "../../src/api/status.ts";
-import { conditionsOf } from "../../src/controller/status/conditions.ts";
-import { problemsFirst } from "../../src/controller/status/entries.ts";
-import { reportOf } from "../../src/controller/status/report.ts";
-import type { Change } from "../../src/plan/change.ts";
-import { applyGates } from "../../src/plan/gates.ts";
-import { intentsOf } from "../../src/plan/intents.ts";
-import { hostnames, PassRig } from "./rig.ts";
+import type { RecordStatus } from "../../../src/api/status.ts";
+import { conditionsOf } from "../../../src/controller/status/conditions.ts";
+import { type Entry, problemsFirst } from "../../../src/controller/status/entries.ts";
+import { haltedRecordFields, recordFields } from "../../../src/controller/status/records.ts";
+import type { Change } from "../../../src/plan/change.ts";
+import { applyGates } from "../../../src/plan/gates.ts";
+import { intentsOf } from "../../../src/plan/intents.ts";
+import { hostnames, PassRig } from "../rig.ts";
 
 const ETCD_LIMIT = 1.5 * 2 ** 20;
 const ROOM_FOR_METADATA = 10_000;
@@ -17,6 +17,8 @@ function entry(hostname: string, status: string, more: Partial<RecordStatus> = {
   return { record: { hostname, type: "A", target: "192.0.2.1", proxied: true, status, ...more } };
 }
 
+const fieldsOf = (entries: Entry[]) => recordFields({ entries, unlisted: 0 });
+
 function storedBytes(value: unknown) {
   return Buffer.byteLength(JSON.stringify(value).replace(/[<>&]/g, "\\u0000"));
 }
@@ -25,14 +27,14 @@ test("the report is cut at 1,000 entries with problems first, and the counters a
   const problems = [entry("x", "Skipped"), entry("y", "Pending"), entry("z", "Failed")];
   const retained = { ...entry("r", "Skipped"), retained: true };
   const synced = hostnames(1200).map((name) => entry(name, "Synced"));
-  const { records = [], ...counters } = reportOf(problemsFirst([...synced, retained, ...problems]));
+  const { records = [], ...counters } = fieldsOf(problemsFirst([...synced, retained, ...problems]));
   expect(records).toHaveLength(1000);
   expect(records.slice(0, 5).map(({ hostname }) => hostname)).toEqual(["z", "y", "x", "r", "h0000.example.com"]);
   expect(counters).toEqual({ syncedRecords: 1200, pendingRecords: 2, failedRecords: 1 });
 });
 
 test("errors are shortened before any entry is dropped", () => {
-  const { records } = reportOf(hostnames(1000).map((name) => entry(name, "Failed", { error: "e".repeat(2000) })));
+  const { records } = fieldsOf(hostnames(1000).map((name) => entry(name, "Failed", { error: "e".repeat(2000) })));
   expect([records?.length, records?.[0]?.error?.length]).toEqual([1000, 400]);
 });
 
@@ -53,7 +55,7 @@ test.each(["<", "語"])("the largest resource fits etcd with errors made of %s",
   const { plan, approval } = gates({ approval: gates().approval });
   const owner = { id: "owner", prefix: "_cfgate", claim: "" };
   const status = {
-    ...reportOf(changes.slice(0, 1000).map(({ hostname }) => entry(hostname, "Failed", fields))),
+    ...fieldsOf(changes.slice(0, 1000).map(({ hostname }) => entry(hostname, "Failed", fields))),
     pendingWrites: changes.slice(0, 1000).flatMap((change) => intentsOf(change, () => "0123456789", owner)),
     conditions: conditionsOf({ causes: [{ reason: "OwnershipConflict", message: error }], unchecked: [] }, 1),
     plan,
@@ -67,10 +69,10 @@ test.each(["<", "語"])("the largest resource fits etcd with errors made of %s",
 });
 
 test("a pass that cannot look turns Synced into Pending, once", () => {
-  const halted = haltedReport(reportOf([entry("a", "Failed", { error: "bad" }), entry("b", "Synced")]));
+  const halted = haltedRecordFields(fieldsOf([entry("a", "Failed", { error: "bad" }), entry("b", "Synced")]));
   expect(halted).toMatchObject({ syncedRecords: 0, pendingRecords: 1, failedRecords: 1 });
   expect(halted.records?.map(({ status }) => status)).toEqual(["Failed", "Pending"]);
-  expect(haltedReport(halted)).toEqual(halted);
+  expect(haltedRecordFields(halted)).toEqual(halted);
 });
 
 test("at rest a pass saves nothing and lists the zone once", async () => {

@@ -4,17 +4,17 @@ import { CloudflareRig, finished } from "./rig.ts";
 
 const NAME = "app.example.com";
 
-function mirrored() {
+function cached() {
   const rig = new CloudflareRig();
-  const mirror = rig.account.mirror(rig.zone.id);
+  const cache = rig.client.zoneCache(rig.zone.id);
   const { id } = rig.zone.add({ type: "A", name: NAME, content: "192.0.2.1" });
   return {
     rig,
-    mirror,
-    list: (session = rig.session) => mirror.list(session, mirror.tick()),
-    read: () => mirror.read(rig.session, [NAME], "example.com"),
+    cache,
+    list: (session = rig.session) => cache.list(session, cache.tick()),
+    read: () => cache.read(rig.session, [NAME], "example.com"),
     repoint: () => rig.zone.update(id, { content: "192.0.2.2" }),
-    content: () => mirror.listing?.records.get(NAME)?.[0]?.content,
+    content: () => cache.listing?.records.get(NAME)?.[0]?.content,
     /** The next request is served now, and its reply takes a second. */
     delayNextReply: () => {
       const slow = rig.requests.length + 1;
@@ -32,7 +32,7 @@ test.each([
   ["read", "read"],
   ["list", "list"],
 ] as const)("a slow %s does not undo a later %s", async (first, second) => {
-  const zone = mirrored();
+  const zone = cached();
   await zone.list();
   zone.delayNextReply();
   const slow = zone[first]();
@@ -43,34 +43,34 @@ test.each([
 });
 
 test("a read is as fresh as its start, not its end", async () => {
-  const { mirror, list, delayNextReply } = mirrored();
-  const before = mirror.tick();
+  const { cache, list, delayNextReply } = cached();
+  const before = cache.tick();
   delayNextReply();
   const listing = list();
-  const during = mirror.tick();
+  const during = cache.tick();
   await finished(listing);
-  expect([before, during].map((tick) => mirror.wasReadSince(tick, NAME))).toEqual([true, false]);
+  expect([before, during].map((tick) => cache.wasReadSince(tick, NAME))).toEqual([true, false]);
 });
 
 test("resources that need a listing at once share one request", async () => {
-  const { rig, mirror } = mirrored();
-  await Promise.all([1, 2, 3].map(() => mirror.list(rig.session, 0)));
+  const { rig, cache } = cached();
+  await Promise.all([1, 2, 3].map(() => cache.list(rig.session, 0)));
   expect(rig.requests).toHaveLength(1);
 });
 
 test("a failed read makes the zone unknown and has it looked up again", async () => {
-  const { rig, mirror, list, read } = mirrored();
-  const lookUp = () => rig.account.zone(rig.session, "example.com", {});
+  const { rig, cache, list, read } = cached();
+  const lookUp = () => rig.client.zone(rig.session, "example.com", {});
   await Promise.all([list(), lookUp(), lookUp()]);
   rig.intercept = (request, serve) => (request.operation === "list_records" ? failure(404, 7003, "Gone") : serve());
   await expect(read()).rejects.toMatchObject({ kind: "no-zone" });
-  expect(mirror.listing).toBeUndefined();
+  expect(cache.listing).toBeUndefined();
   await lookUp();
   expect(rig.requests.filter(({ operation }) => operation === "list_zones")).toHaveLength(2);
 });
 
 test("a 429 leaves the last listing in place", async () => {
-  const { rig, list, content } = mirrored();
+  const { rig, list, content } = cached();
   await list();
   rig.intercept = () => failure(429, 971, "Slow down");
   await expect(list()).rejects.toMatchObject({ kind: "throttled" });
@@ -78,13 +78,13 @@ test("a 429 leaves the last listing in place", async () => {
 });
 
 test.each([
-  ["none", 1],
+  ["after-backoff", 1],
   ["now-unless-denied", 1],
-  ["always", 2],
+  ["now", 2],
 ] as const)("after a refused token, a pass with retryMode %s brings the requests to %i", async (retryMode, count) => {
-  const { rig, list } = mirrored();
+  const { rig, list } = cached();
   rig.model.tokens.clear();
   await expect(list()).rejects.toMatchObject({ kind: "denied" });
-  await expect(list(rig.account.session(retryMode))).rejects.toMatchObject({ kind: "denied" });
+  await expect(list(rig.client.session(retryMode))).rejects.toMatchObject({ kind: "denied" });
   expect(rig.requests).toHaveLength(count);
 });

@@ -9,10 +9,10 @@ const DOWN = failure(500, 10001, "Down");
 test("a change whose read-back failed is reported by the pass that sees it, and only by that one", async () => {
   const rig = new PassRig([APP]);
   rig.intercept = ({ operation }, serve) => (operation === "list_records" && rig.zone.size > 0 ? DOWN : serve());
-  expect(await rig.pass()).toMatchObject({ findings: { applied: [] } });
+  expect(await rig.pass()).toMatchObject({ applied: [] });
   rig.intercept = (_request, serve) => serve();
-  expect(await rig.nextPass()).toMatchObject({ findings: { applied: [{ kind: "publish", hostname: APP }] } });
-  expect(await rig.nextPass()).toMatchObject({ findings: { applied: [] } });
+  expect(await rig.nextPass()).toMatchObject({ applied: [{ kind: "publish", hostname: APP }] });
+  expect(await rig.nextPass()).toMatchObject({ applied: [] });
 });
 
 test("the winner of a name looks again for the loser to go, without waiting for a drift check", async () => {
@@ -21,7 +21,7 @@ test("the winner of a name looks again for the loser to go, without waiting for 
   const rival = rig.zone.add({ type: "A", name: APP, content: "192.0.2.2", comment: `cfgate/owner=${RIVAL}` });
   await rig.nextPass();
   expect(rig.ready?.reason).toBe("OwnershipConflict");
-  expect(rig.wakeAt - Date.now()).toBeLessThan(2000);
+  expect(rig.requeueAt - Date.now()).toBeLessThan(2000);
   rig.zone.remove(rival.id);
   await rig.nextPass();
   expect(rig.ready?.status).toBe("True");

@@ -1,7 +1,7 @@
 // Listings that run behind writes.
 import { expect, test } from "vitest";
-import { failure } from "../support/cloudflare/reply.ts";
-import { hostnames, PassRig } from "./rig.ts";
+import { failure } from "../../support/cloudflare/reply.ts";
+import { hostnames, PassRig } from "../rig.ts";
 
 const APP = "app.example.com";
 const pointAt = (value: string) => ({ externalTarget: { type: "A", value } });
@@ -72,4 +72,18 @@ test("a batch whose answer was lost is not taken apart when it meets its own rec
   await rig.run(20_000);
   expect(rig.status.syncedRecords).toBe(50);
   expect(rig.batches.length).toBeLessThanOrEqual(4);
+});
+
+test("a typo in a route whose write does not show yet gives its name to no other namespace", async () => {
+  const rig = new PassRig([]);
+  rig.lagReads(3000);
+  rig.route("shop", APP);
+  await rig.pass();
+  rig.route("shop", APP, { annotations: { "cfgate.io/hostname": "a b" } });
+  rig.route("tenant", APP, { annotations: { "cfgate.io/cloudflare-proxied": "false" } });
+  await rig.run(30_000);
+  expect(rig.batches).toHaveLength(1);
+  expect(rig.status.records).toContainEqual(
+    expect.objectContaining({ hostname: APP, proxied: true, source: expect.objectContaining({ namespace: "shop" }) }),
+  );
 });

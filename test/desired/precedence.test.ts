@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import { keyOf } from "../../src/api/metadata.ts";
 import {
   APP,
+  type Desired,
+  desire,
   gateway,
   HOSTNAME,
   listener,
@@ -15,15 +17,14 @@ import {
   TARGET,
   TTL,
   VIA_GATEWAYS,
-  want,
   warningsOf,
-} from "./objects.ts";
+} from "../sources/objects.ts";
 
 const OFF = { [PROXIED]: "false" };
 const BROKEN = { [TTL]: "soon" };
 const GATEWAY = gateway({ listeners: [listener(), listener({ name: "tls", protocol: "TLS" })] });
 
-function sourceOf({ names }: Wanted): string | undefined {
+function sourceOf({ names }: Desired): string | undefined {
   const source = names.get(APP)?.source;
   return source && keyOf(source);
 }
@@ -46,8 +47,8 @@ describe("within one namespace", () => {
   ])("%s", ([, a, b, winner, expected]) => {
     const routes = [route({ name: "a", ...a }), route({ name: "b", ...b })];
     for (const order of [routes, routes.toReversed()]) {
-      const wanted = want({}, [GATEWAY, ...order]);
-      expect([sourceOf(wanted), outcome(wanted)]).toEqual([`infra/${winner}`, expected]);
+      const desired = desire({}, [GATEWAY, ...order]);
+      expect([sourceOf(desired), outcome(desired)]).toEqual([`infra/${winner}`, expected]);
     }
   });
 
@@ -55,18 +56,18 @@ describe("within one namespace", () => {
     const routes = ["60", "120", "1m"].map((ttl, i) =>
       route({ name: `r${i}`, day: i + 1, annotations: { ...OFF, [TTL]: ttl } }),
     );
-    expect(warningsOf(want({}, [GATEWAY, ...routes]))).toEqual(["SettingIgnored infra/r1"]);
+    expect(warningsOf(desire({}, [GATEWAY, ...routes]))).toEqual(["SettingIgnored infra/r1"]);
   });
 
   test("the oldest valid route supplies the targets", () => {
     const gateways = [gateway({ addresses: ["192.0.2.1"] }), gateway({ name: "gw2", addresses: ["192.0.2.2"] })];
-    const wanted = want(VIA_GATEWAYS, [
+    const desired = desire(VIA_GATEWAYS, [
       ...gateways,
       route({ day: 2 }),
       route({ name: "old", parentRefs: [ON_SECOND] }),
     ]);
-    expect(outcome(wanted)).toBe("192.0.2.2 proxied 1");
-    expect(warningsOf(wanted)).toEqual(["SettingIgnored infra/app"]);
+    expect(outcome(desired)).toBe("192.0.2.2 proxied 1");
+    expect(warningsOf(desired)).toEqual(["SettingIgnored infra/app"]);
   });
 });
 
@@ -76,9 +77,9 @@ describe("between namespaces", () => {
   const shop = (options?: RouteOptions) => route({ namespace: "shop", day: 5, ...options });
 
   test("an unpublished name goes to the oldest route's, and the other is told", () => {
-    const wanted = want({}, [GATEWAY, shop({ annotations: OFF }), tenant()]);
-    expect([sourceOf(wanted), outcome(wanted)]).toEqual(["tenant/app", PUBLISHED]);
-    expect(warningsOf(wanted)).toEqual(["HostnameTaken shop/app"]);
+    const desired = desire({}, [GATEWAY, shop({ annotations: OFF }), tenant()]);
+    expect([sourceOf(desired), outcome(desired)]).toEqual(["tenant/app", PUBLISHED]);
+    expect(warningsOf(desired)).toEqual(["HostnameTaken shop/app"]);
   });
 
   test.for<RouteOptions>([
@@ -87,12 +88,12 @@ describe("between namespaces", () => {
     { rejectedBy: [ON_GATEWAY] },
     { kind: "TLSRoute" },
   ])("an older route with %j can neither change nor hold a name that is published for another", (options) => {
-    const wanted = want({}, [GATEWAY, tenant(options), shop()], { published });
-    expect([sourceOf(wanted), outcome(wanted)]).toEqual(["shop/app", PUBLISHED]);
+    const desired = desire({}, [GATEWAY, tenant(options), shop()], { published });
+    expect([sourceOf(desired), outcome(desired)]).toEqual(["shop/app", PUBLISHED]);
   });
 
   test("the name stays in its namespace when another route there asks for it", () => {
-    expect(sourceOf(want({}, [GATEWAY, tenant(), shop({ name: "renamed" })], { published }))).toBe("shop/renamed");
+    expect(sourceOf(desire({}, [GATEWAY, tenant(), shop({ name: "renamed" })], { published }))).toBe("shop/renamed");
   });
 
   test.for<RouteOptions>([
@@ -100,20 +101,20 @@ describe("between namespaces", () => {
     { annotations: { [HOSTNAME]: "a b" } },
     { rejectedBy: [ON_GATEWAY] },
   ])("a mistake such as %j does not hand the name over", (options) => {
-    const wanted = want({}, [GATEWAY, tenant(), shop(options)], { published });
-    expect([sourceOf(wanted), wanted.names.get(APP)?.state]).toEqual(["shop/app", "held"]);
+    const desired = desire({}, [GATEWAY, tenant(), shop(options)], { published });
+    expect([sourceOf(desired), desired.names.get(APP)?.state]).toEqual(["shop/app", "held"]);
   });
 
   test("nor does a kind that cannot be read", () => {
-    const wanted = want({}, [GATEWAY, tenant()], {
+    const desired = desire({}, [GATEWAY, tenant()], {
       published: { [APP]: { kind: "GRPCRoute", namespace: "shop" } },
       unreadable: ["GRPCRoute"],
     });
-    expect([sourceOf(wanted), wanted.names.get(APP)?.state]).toEqual(["shop/app", "held"]);
+    expect([sourceOf(desired), desired.names.get(APP)?.state]).toEqual(["shop/app", "held"]);
   });
 
   test("once its namespace stops asking, the oldest route's takes it", () => {
     const routes = [shop({ hostnames: ["new.example.com"] }), route({ day: 2 }), tenant()];
-    expect(sourceOf(want({}, [GATEWAY, ...routes], { published }))).toBe("tenant/app");
+    expect(sourceOf(desire({}, [GATEWAY, ...routes], { published }))).toBe("tenant/app");
   });
 });

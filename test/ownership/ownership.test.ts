@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { DnsRecord } from "../../src/dns/records.ts";
 import { decide, reasonOf, steps } from "../plan/planning.ts";
 import { APP } from "../sources/objects.ts";
-import { address, claim, externalDns, heldBy, marked, record, THEM, txt, US } from "./records.ts";
+import { address, claim, externalDns, marked, ownedBy, record, THEM, txt, US } from "./records.ts";
 
 const ADOPT = [`add ${APP} to`, "cfgate.io/adopt-existing"];
 const UNMARKED = ["nobody", ...ADOPT];
@@ -25,8 +25,8 @@ test.for<[string, DnsRecord[], string[]]>([
     [record(), record({ name: `my-${APP}` }), externalDns(`k8s.cname-my-${APP}`)],
     UNMARKED,
   ],
-  ["a hand-made record beside ours", [...heldBy(US, address("192.0.2.1")), record(address("2001:db8::1"))], EDITED],
-  ["another resource", heldBy(THEM), ["CloudflareDNS other/theirs", THEM, "cfgate.io/adopt-from"]],
+  ["a hand-made record beside ours", [...ownedBy(US, address("192.0.2.1")), record(address("2001:db8::1"))], EDITED],
+  ["another resource", ownedBy(THEM), ["CloudflareDNS other/theirs", THEM, "cfgate.io/adopt-from"]],
   ["another resource's claim alone", [claim(THEM)], ["CloudflareDNS other/theirs", THEM]],
   ["another resource's record alone", [marked(THEM)], [THEM, "cfgate.io/adopt-from"]],
   ["an owner whose ID only begins with ours", [marked(`${US}0`)], [`${US}0`]],
@@ -49,25 +49,25 @@ test.for<[string, DnsRecord[], string[]]>([
 test.for([
   ["team.example.com", "api.team.example.com", "blocked"],
   ["team.example.com", "*.a.team.example.com", "blocked"],
-  ["team.example.com", "steam.example.com", "wanted"],
-  ["a.team.example.com", "team.example.com", "wanted"],
-  ["example.com", "example.com", "wanted"],
-  ["example.com", APP, "wanted"],
+  ["team.example.com", "steam.example.com", "desired"],
+  ["a.team.example.com", "team.example.com", "desired"],
+  ["example.com", "example.com", "desired"],
+  ["example.com", APP, "desired"],
 ])("with an NS record at %s, %s is %s", ([name, hostname, kind]) => {
   const decision = decide([record({ type: "NS", name })], { entries: [{ hostname }] });
   expect([decision.verdict.kind, decision.change === undefined]).toEqual([kind, kind === "blocked"]);
-  expect(reasonOf(decision)).toContain(kind === "blocked" ? `${name} is delegated` : "wanted");
+  expect(reasonOf(decision)).toContain(kind === "blocked" ? `${name} is delegated` : "desired");
 });
 
 test("an owner ID from the zone cannot forge a line or flood a message", () => {
   const reason = reasonOf(decide([record(), externalDns(APP, `a\n\u001b[2J${"b".repeat(2000)}`)]));
-  expect(reason).toMatch(/^held by external-dns[^\p{Cc}]{1,500}$/u);
+  expect(reason).toMatch(/^owned by external-dns[^\p{Cc}]{1,500}$/u);
 });
 
 test("other types at the name are no obstacle, and stay when it is withdrawn", () => {
   const others = [marked(US, { type: "MX" }), txt(APP, '"v=spf1 -all"'), record({ type: "CAA" })];
   expect(steps(decide(others))).toBe("create CNAME, create TXT");
-  expect(steps(decide([...others, ...heldBy(US)], { entries: [] }))).toBe("delete CNAME, delete TXT");
+  expect(steps(decide([...others, ...ownedBy(US)], { entries: [] }))).toBe("delete CNAME, delete TXT");
 });
 
 test.for([APP, "example.com", "*.example.com"])("%s is claimed at _cfgate under that very name", (hostname) => {

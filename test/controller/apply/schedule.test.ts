@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { failure } from "../support/cloudflare/reply.ts";
-import { hostnames, PassRig } from "./rig.ts";
+import { failure } from "../../support/cloudflare/reply.ts";
+import { hostnames, PassRig } from "../rig.ts";
 
 async function passWanting(rig: PassRig, names: string[]) {
   rig.want(names);
@@ -74,7 +74,7 @@ test("a silent watch holds a withdrawal, and is asked ever less often", async ()
   await passWanting(rig, []);
   const waits = [];
   while (waits.length < 8) {
-    waits.push(rig.wakeAt - Date.now());
+    waits.push(rig.requeueAt - Date.now());
     await rig.nextPass();
   }
   expect(waits).toEqual([200, 200, 400, 800, 1600, 3200, 5000, 5000]);
@@ -109,7 +109,7 @@ test("a name withdrawn lately still counts against maxDeletions while it waits t
   await rig.pass();
   await passWanting(rig, [b]);
   await passWanting(rig, [a, b]);
-  rig.withdrawDelayMs = 10_000;
+  rig.settings.withdrawDelayMs = 10_000;
   await passWanting(rig, [a]);
   vi.setSystemTime(Date.now() + 6000);
   await passWanting(rig, []);

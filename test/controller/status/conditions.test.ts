@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { CONDITION_TYPES, type Reason } from "../../src/api/reasons.ts";
-import { conditionsOf } from "../../src/controller/status/conditions.ts";
-import { useFakeTime } from "../cloudflare/rig.ts";
+import { CONDITION_TYPES, type Reason } from "../../../src/api/reasons.ts";
+import { conditionsOf } from "../../../src/controller/status/conditions.ts";
+import { useFakeTime } from "../../cloudflare/rig.ts";
 
 const because = (...reasons: Reason[]) => ({
   causes: reasons.map((reason) => ({ reason, message: `about ${reason}` })),
