@@ -14,7 +14,7 @@ export async function fleet(rig: Rig, count: number): Promise<void> {
   for (let index = 0; index < ZONES; index++) s.cloudflare.model.addZone(zoneOf(index), { plan: "pro" });
   await s.create(s.make.gateway());
   const names = Array.from({ length: count * ROUTES_EACH }, (_, index) => `app${index}.${zoneOf(index % count)}`);
-  await rig.createRoutes(names, (index) => ({ [TEAM]: String(index % count) }));
+  await rig.createRoutes(names, { annotations: (index) => ({ [TEAM]: String(index % count) }) });
   const resource = (index: number) =>
     s.make.dns(
       { zones: [{ name: zoneOf(index) }], source: { gatewayRoutes: { annotationFilter: `${TEAM}=${index}` } } },
@@ -28,7 +28,7 @@ export async function fleet(rig: Rig, count: number): Promise<void> {
   });
   const passesBefore = await rig.metric("cfdns_pass_duration_seconds_count");
   const added = await rig.cost("One new route", async () => {
-    await rig.createRoutes([`extra.${zoneOf(0)}`], () => ({ [TEAM]: "0" }));
+    await rig.createRoutes([`extra.${zoneOf(0)}`], { annotations: () => ({ [TEAM]: "0" }) });
     await s.ready(resource(0), { synced: ROUTES_EACH + 1, ...PATIENCE });
   });
   const passes = (await rig.metric("cfdns_pass_duration_seconds_count")) - passesBefore;

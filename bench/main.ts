@@ -1,12 +1,19 @@
 import { availableParallelism, cpus } from "node:os";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { churn } from "./churn.ts";
 import { fleet } from "./fleet.ts";
 import { lifecycle } from "./lifecycle.ts";
+import { printScaling } from "./report.ts";
 import { imageNodeOptions, type Options, Rig } from "./rig.ts";
+import { SCALING_HEAP_MIB, type Scaling, scaling } from "./scaling.ts";
 
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError("Use a whole number.");
+  return Number(text);
+}
+
+function positive(text: string): number {
+  if (wholeNumber(text) === 0) throw new InvalidArgumentError("Use 1 or more.");
   return Number(text);
 }
 
@@ -20,25 +27,65 @@ const flags = new Command("npm run bench --")
   )
   .option("--resources <count>", "size of the many-resource run; 0 skips it", wholeNumber, 100)
   .option("--churn <minutes>", "instead, churn routes at each size for this long", wholeNumber)
+  .addOption(
+    new Option("--scaling", "instead, measure the CPU time of one new route at each size in --names").conflicts([
+      "routes",
+      "resources",
+      "churn",
+    ]),
+  )
+  .option(
+    "--names <counts>",
+    "with --scaling: comma list of published names",
+    (text) => text.split(",").map(positive),
+    [1000, 10_000, 100_000],
+  )
+  .option("--names-per-route <count>", "with --scaling: names in each route", positive, 16)
+  .option("--new-names <count>", "with --scaling: names in each new route (default: --names-per-route)", positive)
   .option("--latency-ms <ms>", "added to every Cloudflare request", wholeNumber, 0)
-  .option("--samples <count>", "routes timed at each size", wholeNumber, 21)
+  .option("--samples <count>", "routes timed at each size", positive, 21)
   .option("--profile <folder>", "write the controller's CPU profiles there")
   .parse()
-  .opts<Options & { routes: number[]; resources: number; churn?: number }>();
+  .opts<
+    Options & {
+      routes: number[];
+      resources: number;
+      churn?: number;
+      scaling?: true;
+      names: number[];
+      namesPerRoute: number;
+      newNames?: number;
+    }
+  >();
 
 async function section(title: string, work: (rig: Rig) => Promise<void>): Promise<void> {
   console.log(`## ${title}\n`);
   await Rig.use(flags, work);
 }
 
-console.log(
-  `Node ${process.version} with ${imageNodeOptions()}; ${availableParallelism()} cores of ${cpus()[0]?.model}.`,
-);
-console.log(`${flags.latencyMs} ms added to each Cloudflare request. Lease requests are not counted.\n`);
-const minutes = flags.churn;
-for (const count of flags.routes.filter((size) => size > 0)) {
-  if (minutes) await section(`${count} routes, churning`, (rig) => churn(rig, count, minutes));
-  else await section(`${count} routes`, (rig) => lifecycle(rig, count));
+async function runScaling(): Promise<void> {
+  const { samples, namesPerRoute, newNames = namesPerRoute } = flags;
+  console.log("## One new route\n");
+  console.log(`Means over ${samples} new routes. Names a route: ${namesPerRoute}, and ${newNames} in a new one.\n`);
+  const results: Scaling[] = [];
+  for (const names of flags.names.toSorted((a, b) => a - b)) {
+    console.error(`Measuring at ${names} names`);
+    results.push(await Rig.use(flags, (rig) => scaling(rig, names, { namesPerRoute, newNames })));
+  }
+  printScaling(results);
 }
-if (!minutes && flags.resources > 0)
-  await section(`${flags.resources} resources`, (rig) => fleet(rig, flags.resources));
+
+async function runSections(): Promise<void> {
+  const minutes = flags.churn;
+  for (const count of flags.routes.filter((size) => size > 0)) {
+    if (minutes) await section(`${count} routes, churning`, (rig) => churn(rig, count, minutes));
+    else await section(`${count} routes`, (rig) => lifecycle(rig, count));
+  }
+  if (!minutes && flags.resources > 0)
+    await section(`${flags.resources} resources`, (rig) => fleet(rig, flags.resources));
+}
+
+const nodeOptions = imageNodeOptions(flags.scaling && SCALING_HEAP_MIB);
+console.log(`Node ${process.version} with ${nodeOptions}; ${availableParallelism()} cores of ${cpus()[0]?.model}.`);
+console.log(`${flags.latencyMs} ms added to each Cloudflare request. Lease requests are not counted.\n`);
+await (flags.scaling ? runScaling() : runSections());

@@ -1,6 +1,7 @@
 // Prints results as Markdown, ready for docs/performance.md.
 import type { Latencies } from "./latency.ts";
 import type { Cost } from "./rig.ts";
+import type { Scaling } from "./scaling.ts";
 
 export function printTable(header: readonly string[], rows: readonly (readonly (string | number)[])[]): void {
   const cells = [header, ...rows].map((row) => row.map(String));
@@ -37,4 +38,16 @@ export function printLatencies({ controller, floor }: Latencies): void {
     return [name, ours.toFixed(0), least.toFixed(0), `${(ours / least).toFixed(2)}x`];
   };
   printTable(["Route to batch", "cfdns, ms", "Floor, ms", "Ratio"], [row("p50", 0.5), row("p90", 0.9), row("max", 1)]);
+}
+
+/** Expects the smallest size first and the largest last. */
+export function printScaling(results: readonly Scaling[]): void {
+  printTable(
+    ["Names", "at the end", "CPU ms a route", "Cloudflare requests a route", "Peak RSS, MiB"],
+    results.map((r) => [r.names, r.published, r.cpuMs.toFixed(1), r.cloudflare.toFixed(1), r.peakMiB]),
+  );
+  const [smallest, largest] = [results[0], results.at(-1)];
+  if (!smallest || !largest) return;
+  const ratio = (largest.cpuMs / smallest.cpuMs).toFixed(2);
+  console.log(`Ratio of CPU time at ${largest.names} names to that at ${smallest.names}: ${ratio}`);
 }

@@ -27,6 +27,11 @@ export interface Cost {
   cpuSeconds: number;
 }
 
+interface RouteShape {
+  namesPerRoute?: number;
+  annotations?: (index: number) => Record<string, string>;
+}
+
 interface AuditEntry {
   verb: string;
   stageTimestamp: string;
@@ -41,11 +46,12 @@ const AUDIT_POLICY = {
   rules: [{ level: "Metadata", userGroups: ["system:serviceaccounts"] }],
 };
 
-export function imageNodeOptions(): string {
+/** The image's flags, with another heap limit if one is given. */
+export function imageNodeOptions(heapMiB?: number): string {
   const dockerfile = readFileSync(join(import.meta.dirname, "../Dockerfile"), "utf8");
   const flags = /^ENV NODE_OPTIONS="(.*)"$/m.exec(dockerfile)?.[1];
   if (flags === undefined) throw new Error("The Dockerfile sets no NODE_OPTIONS");
-  return flags;
+  return heapMiB ? flags.replace(/(?<=--max-old-space-size=)\d+/, String(heapMiB)) : flags;
 }
 
 /** Gives the controller an identity of its own, so that the audit log holds its requests and no others. */
@@ -105,7 +111,7 @@ export class Rig {
   }
 
   /** As the chart runs it, but with no drift checks unless `flags` asks for them. */
-  async start(flags: RunOptions["flags"] = {}): Promise<void> {
+  async start(flags: RunOptions["flags"] = {}, heapMiB?: number): Promise<void> {
     const { profile } = this.options;
     const controller = await this.s.run({
       flags: {
@@ -115,7 +121,7 @@ export class Rig {
         "resync-interval": "1h",
         ...flags,
       },
-      env: { NODE_OPTIONS: imageNodeOptions() },
+      env: { NODE_OPTIONS: imageNodeOptions(heapMiB) },
       nodeArgs: profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [],
       wait: false,
     });
@@ -175,15 +181,13 @@ export class Rig {
     };
   }
 
-  /** One route for each hostname. */
-  async createRoutes(
-    hostnames: readonly string[],
-    annotations?: (index: number) => Record<string, string>,
-  ): Promise<void> {
-    const queue = hostnames.entries();
+  /** By default, one route for each hostname. A route is called after its first. */
+  async createRoutes(hostnames: readonly string[], { namesPerRoute = 1, annotations }: RouteShape = {}): Promise<void> {
+    const queue = Array(Math.ceil(hostnames.length / namesPerRoute)).keys();
     const worker = async () => {
-      for (const [index, hostname] of queue) {
-        await this.s.create(this.s.make.route(hostname, [hostname], { annotations: annotations?.(index) }));
+      for (const index of queue) {
+        const names = hostnames.slice(index * namesPerRoute, (index + 1) * namesPerRoute);
+        await this.s.create(this.s.make.route(names[0] ?? "", names, { annotations: annotations?.(index) }));
       }
     };
     await Promise.all(Array.from({ length: 16 }, worker));
