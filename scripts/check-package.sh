@@ -23,18 +23,20 @@ done
 npm pack --loglevel=error --foreground-scripts=false --pack-destination "$scratch" >/dev/null
 
 projects=()
+# Without the optional libraries, so that the bundle has to hold all that it needs.
 install_from() {
   local project=$scratch/$1
-  echo "Installing from $1"
+  echo "Installing from $1 with Node $2"
   mkdir "$project"
   echo '{ "private": true, "type": "module" }' >"$project/package.json"
   cp scripts/check-package/uses-keys.ts.txt "$project/uses-keys.ts"
-  (cd "$project" && npm install --loglevel=error --no-audit --no-fund --prefer-offline "$2")
+  (cd "$project" && PATH=$cache/node-$2/bin:$PATH npm install --engine-strict --omit=optional \
+    --loglevel=error --no-audit --no-fund --prefer-offline "$3")
   # Compiles against the installed declarations, and leaves uses-keys.js to be run.
   (cd "$project" && "$checkout/node_modules/.bin/tsc" --strict --module nodenext --target es2023 uses-keys.ts)
   projects+=(--project "$project")
 }
-install_from tarball "$scratch"/*.tgz
-install_from git "git+file://$checkout#$(git rev-parse HEAD)"
+install_from tarball 20 "$scratch"/*.tgz
+install_from git 24 "git+file://$checkout#$(git rev-parse HEAD)"
 
 npx tsx scripts/check-package/use.ts "${nodes[@]}" "${projects[@]}"
