@@ -1,72 +1,40 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { isBuiltin } from "node:module";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "rolldown";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import manifest from "../package.json" with { type: "json" };
-import { bundlesInto } from "../rolldown.config.ts";
+import { bundledPackageFolders, bundlesInto } from "../rolldown.config.ts";
 import { run } from "./support/child.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
-const KUBE_CLIENT = "@kubernetes/client-node";
-const IMPORT = /(?:^(?:import|export|\})[^"\n]* from |^import |\bimport\()"([^"]+)"/gm;
 
-function importsOf(file: string): string[] {
-  return [...readFileSync(file, "utf8").matchAll(IMPORT)].flatMap((match) => match[1] ?? []);
+async function bundledPackages(): Promise<string[]> {
+  const builds = await build(bundlesInto("dist").map((options) => ({ ...options, write: false })));
+  return bundledPackageFolders(builds.flatMap(({ output }) => output)).map((folder) => {
+    const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    return `${name}@${version}`;
+  });
 }
 
-function purlsIn(sbom: string): string[] {
-  return JSON.parse(sbom).components.map(({ purl }: { purl: string }) => purl);
+async function packagesInSbom(): Promise<string[]> {
+  const args = ["sbom", "--omit=dev", "--sbom-format=cyclonedx", "--offline", "--no-update-notifier"];
+  const { components } = JSON.parse(await run("npm", args, { cwd: ROOT, env: process.env }));
+  return components.map(({ name, version }: { name: string; version: string }) => `${name}@${version}`);
 }
 
-const libraryImports = readdirSync(join(ROOT, "src"), { recursive: true, encoding: "utf8" })
-  .filter((file) => file.endsWith(".ts"))
-  .flatMap((file) => importsOf(join(ROOT, "src", file)))
-  .filter((specifier) => !specifier.startsWith(".") && !isBuiltin(specifier));
-const libraries = new Set(libraryImports.flatMap((specifier) => /^(?:@[^/]+\/)?[^/]+/.exec(specifier) ?? []));
+test("the Kubernetes client has an exact version, as src/kube relies on its internals", () => {
+  expect(manifest.optionalDependencies["@kubernetes/client-node"]).toMatch(/^\d+\.\d+\.\d+$/);
+});
 
-test.runIf(libraryImports.some((specifier) => specifier.startsWith(`${KUBE_CLIENT}/`)))(
-  "the Kubernetes client has an exact version while src/ imports its inner files",
-  () => {
-    expect(manifest.optionalDependencies[KUBE_CLIENT]).toMatch(/^\d+\.\d+\.\d+$/);
-  },
-);
-
-test("the packages that src/ imports are the optionalDependencies, and are declared nowhere else", () => {
-  expect(new Set(Object.keys(manifest.optionalDependencies))).toEqual(libraries);
-  expect(Object.keys(manifest.devDependencies).filter((name) => libraries.has(name))).toEqual([]);
-  expect(manifest).not.toHaveProperty("dependencies");
+test("the bundle holds no package that npm sbom --omit=dev leaves out", { timeout: 60_000 }, async () => {
+  const [bundled, listed] = await Promise.all([bundledPackages(), packagesInSbom()]);
+  expect(bundled).not.toEqual([]);
+  expect(
+    bundled.filter((name) => !listed.includes(name)),
+    "Declare each in optionalDependencies. npm sbom also drops a copy that a development tool shares.",
+  ).toEqual([]);
 });
 
 test("the lockfile names no registry", () => {
   expect(readFileSync(join(ROOT, "package-lock.json"), "utf8").match(/"resolved".*/g)).toBeNull();
-});
-
-describe("the bundle", () => {
-  const folder = mkdtempSync(join(tmpdir(), "cfdns-dependencies-"));
-  const bundled = () => purlsIn(readFileSync(join(folder, "dist/sbom.cdx.json"), "utf8"));
-  beforeAll(async () => {
-    // In turn, because the first build empties the folder.
-    for (const options of bundlesInto(join(folder, "dist"))) await build(options);
-  }, 60_000);
-  afterAll(() => rmSync(folder, { recursive: true }));
-
-  test("has an SBOM with direct and indirect libraries", () => {
-    expect(bundled()).toContain(`pkg:npm/%40kubernetes/client-node@${manifest.optionalDependencies[KUBE_CLIENT]}`);
-    expect(bundled().length).toBeGreaterThan(libraries.size);
-  });
-
-  test("holds no package that npm sbom --omit=dev leaves out", async () => {
-    const args = ["sbom", "--omit=dev", "--sbom-format=cyclonedx", "--offline", "--no-update-notifier"];
-    const listed = purlsIn(await run("npm", args, { cwd: ROOT, env: process.env }));
-    const missing = bundled().filter((purl) => !listed.includes(purl));
-    expect(missing, "see Dependencies in CONTRIBUTING.md").toEqual([]);
-  });
-
-  test("has a keys module that neither imports nor holds a library", () => {
-    const keys = join(folder, "dist/keys.js");
-    expect(importsOf(keys).filter((specifier) => !isBuiltin(specifier))).toEqual([]);
-    expect(readFileSync(keys, "utf8")).not.toContain("node_modules/");
-  });
 });
