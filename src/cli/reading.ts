@@ -106,8 +106,8 @@ export function addExplain(program: Command): void {
 export function addSweep(program: Command): void {
   program
     .command("sweep")
-    .summary("List a zone's records by holder")
-    .description("List a zone's records by holder. It deletes nothing. The token comes from CLOUDFLARE_API_TOKEN.")
+    .summary("List a zone's records by owner")
+    .description("List a zone's records by owner. It deletes nothing. The token comes from CLOUDFLARE_API_TOKEN.")
     .requiredOption("--zone <name>", "the zone's domain", parseDomainName)
     .option("--zone-id <id>", "the zone's ID, which saves the lookup by name", parseCloudflareId)
     .option("--account-id <id>", "the account that holds the zone", parseCloudflareId)

@@ -90,7 +90,7 @@ export const REGISTRY = {
     setBy: "administrator",
     readBy: "cfdns",
     meaning:
-      "A comma list of former owners, each an owner ID or `external-dns:<its owner id>`. Wanted names that they hold are taken over in place.",
+      "A comma list of former owners, each an owner ID or `external-dns:<its owner id>`. Wanted names that they own are taken over in place.",
   },
   externalDnsTxtPrefix: {
     key: "cfgate.io/external-dns-txt-prefix",

@@ -42,9 +42,9 @@ export class Informer<K extends Kind> {
   #listed = false;
   #wasEmptied = false;
   #heardAt = 0;
-  /** Whether the server has answered in this round; until it has, a probe would only start over. */
+  /** Whether the server has answered in this attempt; until it has, a probe would only start over. */
   #answered = false;
-  #round = new AbortController();
+  #attempt = new AbortController();
 
   constructor(kind: K, objects: Map<string, Projections[K]>, client: KubeClient, log: Logger, hooks: InformerHooks<K>) {
     this.kind = kind;
@@ -74,15 +74,15 @@ export class Informer<K extends Kind> {
 
   /** Reconnects without a relist, which is the only way to ask a quiet watch whether it is alive. */
   probe(): void {
-    if (this.#answered) this.#round.abort();
+    if (this.#answered) this.#attempt.abort();
   }
 
   async run(stop: AbortSignal): Promise<void> {
-    stop.addEventListener("abort", () => this.#round.abort());
+    stop.addEventListener("abort", () => this.#attempt.abort());
     for (let failures = 0; !stop.aborted; ) {
-      this.#round = new AbortController();
+      this.#attempt = new AbortController();
       this.#answered = false;
-      const { signal } = this.#round;
+      const { signal } = this.#attempt;
       const began = Date.now();
       try {
         await this.#follow(signal);

@@ -63,3 +63,21 @@ test("metrics count what happened, name no hostname, and forget a deleted resour
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   expect(controller.logs).toHaveLength(stdout.trimEnd().split("\n").length);
 });
+
+test("the debug log has each request and each decision", async ({ scenario: s }) => {
+  s.foreign({ type: "A", name: "taken", content: "192.0.2.1" });
+  const controller = await s.run({ flags: { "log-level": "debug", "resync-interval": "1h" } });
+  await s.create(s.make.explicit(["a.example.com", "taken.example.com"]));
+  const logged = (message: string) => controller.logs.filter(({ msg }) => msg === message);
+  await s.eventually(() => {
+    expect(logged("decided")).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ hostname: "a.example.com", verdict: "desired", change: "publish" }),
+        expect.objectContaining({ hostname: "taken.example.com", verdict: "blocked", why: expect.any(String) }),
+      ]),
+    );
+    expect(logged("Cloudflare request")).toContainEqual(expect.objectContaining({ operation: "batch", status: 200 }));
+    expect(logged("Cloudflare request")).toHaveLength(s.cloudflare.requests.length);
+    expect(logged("Kubernetes request")).toContainEqual(expect.objectContaining({ method: "PATCH", status: 200 }));
+  });
+});

@@ -10,11 +10,11 @@ function section(title: string, rows: readonly Line[], whenEmpty: string): Line[
   return [line(), line(`  ${title}`, "bold"), ...table(rows.length > 0 ? rows : [line(whenEmpty)], "    ")];
 }
 
-function sourceRows(asker: SourceTrace): Line[] {
-  const { field, counts, reasons } = asker;
+function sourceRows(source: SourceTrace): Line[] {
+  const { field, counts, reasons } = source;
   return [
     {
-      cells: [field ?? describeSource(asker), counts ? "counts" : "does not count"],
+      cells: [field ?? describeSource(source), counts ? "counts" : "does not count"],
       style: counts ? "green" : "yellow",
     },
     ...reasons.map((reason) => line(`    ${reason}`)),

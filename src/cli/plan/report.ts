@@ -49,6 +49,6 @@ export function rivalries(plans: readonly ResourcePlan[]): string[] {
     .filter(([, rivals]) => rivals.length > 1)
     .map(
       ([hostname, rivals]) =>
-        `${hostname} is wanted by ${rivals.map(({ plan }) => keyOf(plan)).join(" and ")}; only one can hold it`,
+        `${hostname} is wanted by ${rivals.map(({ plan }) => keyOf(plan)).join(" and ")}; only one can own it`,
     );
 }

@@ -50,11 +50,11 @@ function valuesOf({ outcome, wanted, changes }: NameReport): [type: string, valu
 export function nameRows(name: NameReport): Line[] {
   const { hostname, outcome, reason, waitsFor, source } = name;
   const [sign, style] = LOOKS[outcome];
-  const asker = source && source.kind !== "CloudflareDNS" ? describeSource(source) : source && "explicit entry";
+  const origin = source && source.kind !== "CloudflareDNS" ? describeSource(source) : source && "explicit entry";
   const [first = ["", ""], ...others] = valuesOf(name);
   const why = name.changes.length > 0 ? reason : reason && `${outcome}: ${reason}`;
   return [
-    { cells: [`${sign} ${hostname}`, ...first, asker ?? ""], style },
+    { cells: [`${sign} ${hostname}`, ...first, origin ?? ""], style },
     ...others.map((values) => ({ cells: ["", ...values], style })),
     ...[why, waitsFor && WAITS[waitsFor]].flatMap((remark) => (remark ? line(`    ${remark}`) : [])),
   ];
