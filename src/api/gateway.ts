@@ -3,8 +3,9 @@
 import { z } from "zod";
 import { KEYS } from "../keys/registry.ts";
 import { looksMeantForUs } from "./ignored-annotations.ts";
-import type { SourceObject } from "./kinds.ts";
 import { type Metadata, metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "./metadata.ts";
+import type { SourceObject } from "./source-object.ts";
+import { sourceObjectOf } from "./source-object.ts";
 
 export const GATEWAY_GROUP = "gateway.networking.k8s.io";
 export const EXPERIMENTAL_GATEWAY_GROUP = "gateway.networking.x-k8s.io";
@@ -105,8 +106,7 @@ interface MaybeMalformed extends ObjectName {
   readonly malformed?: string;
 }
 
-export interface Route extends SourceObject, MaybeMalformed {
-  readonly kind: RouteKind;
+export interface Route extends SourceObject<RouteKind> {
   readonly hostnames: readonly string[];
   readonly parents: readonly ParentRef[];
 }
@@ -166,15 +166,7 @@ export function toRoute(kind: RouteKind, object: unknown): Route {
     return rejectionIn(conditions, metadata);
   };
   return {
-    kind,
-    namespace,
-    name: metadata.name,
-    uid: metadata.uid,
-    resourceVersion: metadata.resourceVersion,
-    createdAt: metadata.creationTimestamp,
-    labels: metadata.labels,
-    annotations:
-      metadata.annotations && annotationsWhere(metadata.annotations, (key) => key !== KEYS.kubectlLastApplied),
+    ...sourceObjectOf(kind, metadata),
     hostnames: data?.spec.hostnames ?? [],
     parents: (data?.spec.parentRefs ?? []).map((parent) => ({
       group: parent.group,

@@ -15,7 +15,6 @@ import {
   toNamespace,
   toRoute,
 } from "./gateway.ts";
-import type { ObjectName, StringMap } from "./metadata.ts";
 import { keyOf } from "./metadata.ts";
 import type { SourceRef } from "./status.ts";
 import { type Tunnel, tunnelSchema } from "./tunnel.ts";
@@ -35,22 +34,14 @@ export interface Projections extends Record<RouteKind, Route> {
 
 export type Kind = keyof Projections;
 
-/** What is kept of any object that can ask for names. */
-export interface SourceObject extends ObjectName {
-  readonly kind: Kind;
-  readonly uid: string;
-  readonly resourceVersion: string;
-  readonly createdAt: string;
-  readonly labels?: StringMap;
-  readonly annotations?: StringMap;
-}
-
 /** The kinds whose objects can ask for names. */
 export type SourceKind = { [K in Kind]: Projections[K] extends { createdAt: string } ? K : never }[Kind];
 
 export interface KindInfo<T> {
   readonly group: string;
   readonly plural: string;
+  /** Its status says where names point, so that a manifest's status counts too. */
+  readonly hasAddresses?: true;
   /** Throws a ZodError for an object that cannot be used at all. */
   readonly project: (object: unknown) => T;
 }
@@ -64,7 +55,7 @@ export const KINDS: { readonly [K in Kind]: KindInfo<Projections[K]> } = {
   CloudflareTunnel: { group: CFGATE_GROUP, plural: "cloudflaretunnels", project: (o) => tunnelSchema.parse(o) },
   Namespace: { group: "", plural: "namespaces", project: toNamespace },
   ReferenceGrant: { group: GATEWAY_GROUP, plural: "referencegrants", project: toGrant },
-  Gateway: { group: GATEWAY_GROUP, plural: "gateways", project: toGateway },
+  Gateway: { group: GATEWAY_GROUP, plural: "gateways", hasAddresses: true, project: toGateway },
   ListenerSet: { group: GATEWAY_GROUP, plural: "listenersets", project: toListenerSet },
   XListenerSet: { group: EXPERIMENTAL_GATEWAY_GROUP, plural: "xlistenersets", project: toListenerSet },
   HTTPRoute: routeKind("HTTPRoute"),

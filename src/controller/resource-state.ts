@@ -65,7 +65,7 @@ export class ResourceState {
 
   /** Returns whether the change alters what the resource wants. */
   noteChange(change: ClusterChange): boolean {
-    const askedBefore = this.#desired?.index.apply(change);
+    const askedBefore = this.#desired?.index.noteChange(change);
     // A name may come back and go again between two passes, and its delay must then start over.
     if (askedBefore) this.withdrawDelay.restart(askedBefore);
     return askedBefore !== undefined;

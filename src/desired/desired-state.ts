@@ -90,7 +90,7 @@ export class DesiredState {
     yield* this.index.warnings();
   }
 
-  /** False once something has changed that `index.apply` does not follow. */
+  /** False once something has changed that `index.noteChange` does not follow. */
   isBuiltFrom(input: DesiredInput): boolean {
     return this.#basis === basisOf(input);
   }

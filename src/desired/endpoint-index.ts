@@ -4,16 +4,18 @@ import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { zoneNames } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
-import type { ClusterChange, ClusterView, SourceObject } from "../api/kinds.ts";
+import { failed } from "../api/hold.ts";
+import type { ClusterChange, ClusterView } from "../api/kinds.ts";
 import { describeSource, isSourceObject, plainSource } from "../api/kinds.ts";
+import type { SourceObject } from "../api/source-object.ts";
 import type { SourceRef } from "../api/status.ts";
 import { setOrDelete } from "../dns/collections.ts";
-import { zoneOf } from "../dns/names.ts";
+import { parseName, showableName, zoneOf } from "../dns/names.ts";
 import { enabledSources, objectsOf } from "../sources/registry.ts";
 import type { Endpoint, Reading, Source, SourceReader, Warning } from "../sources/source.ts";
 import { TrackedView } from "./tracked-view.ts";
 
-interface OpenSource {
+interface SourceInUse {
   readonly source: Source;
   readonly tracked: TrackedView;
   readonly reader: SourceReader;
@@ -26,10 +28,20 @@ interface IndexedReading extends Reading {
 
 const NONE: readonly never[] = [];
 
+/** No source can get past the one-namespace rule with another spelling of a name. */
+function withNormalName(endpoint: Endpoint): Endpoint {
+  if (endpoint.caveat === "unusable") return endpoint;
+  const { value, error } = parseName(endpoint.hostname);
+  if (value !== undefined) return value === endpoint.hostname ? endpoint : { ...endpoint, hostname: value };
+  return { ...endpoint, hostname: showableName(endpoint.hostname), hold: failed(error), caveat: "unusable" };
+}
+
 /** Endpoints outside the resource's zones are dropped, and a fault of the object becomes a Warning on it. */
 function toIndexed(object: SourceObject, reading: Reading, zones: readonly string[]): IndexedReading | undefined {
   const { doubt } = reading;
-  const endpoints = reading.endpoints.filter(({ hostname }) => zoneOf(hostname, zones) !== undefined);
+  const endpoints = reading.endpoints
+    .map(withNormalName)
+    .filter(({ hostname }) => zoneOf(hostname, zones) !== undefined);
   const fault = [doubt, ...endpoints.map(({ hold }) => hold)].find((hold) => hold?.status === "Failed");
   const isUntold = fault && !reading.warnings.some(({ message }) => message === fault.reason);
   const warnings: readonly Warning[] = isUntold
@@ -43,7 +55,7 @@ export class EndpointIndex {
   readonly #resource: CloudflareDns;
   readonly #zones: readonly string[];
   readonly #view: ClusterView;
-  readonly #sources: OpenSource[];
+  readonly #sources: SourceInUse[];
   /** These three are by `describeSource`, and have only the objects that have something to say. */
   readonly #readings = new Map<string, IndexedReading>();
   readonly #doubts = new Map<string, Hold>();
@@ -53,12 +65,12 @@ export class EndpointIndex {
   #dirtyNames = new Set<string>();
   #dirtyObjects = new Map<string, SourceRef>();
 
-  /** The maps of `view` must be live: each change to them is then passed to `apply`. */
+  /** The maps of `view` must be live: each change to them is then passed to `noteChange`. */
   constructor(resource: CloudflareDns, view: ClusterView) {
     this.#resource = resource;
     this.#zones = zoneNames(resource);
     this.#view = view;
-    this.#sources = enabledSources(resource).map((source) => this.#open(source));
+    this.#sources = enabledSources(resource).map((source) => this.#use(source));
     for (const { source, reader } of this.#sources) {
       for (const object of objectsOf(source, view)) this.#store(describeSource(object), this.#read(reader, object));
     }
@@ -96,7 +108,7 @@ export class EndpointIndex {
   }
 
   /** Returns the names that the changed objects asked for before, or undefined if the change makes no difference. */
-  apply(change: ClusterChange): string[] | undefined {
+  noteChange(change: ClusterChange): string[] | undefined {
     let before: string[] | undefined;
     const update = (object: SourceObject, reading: IndexedReading | undefined): void => {
       const asked = this.#update(object, reading);
@@ -104,17 +116,17 @@ export class EndpointIndex {
       before ??= [];
       before.push(...asked);
     };
-    for (const [index, open] of this.#sources.entries()) {
-      const { source } = open;
+    for (const [index, inUse] of this.#sources.entries()) {
+      const { source } = inUse;
       const object = change.after ?? change.before;
       if (isSourceObject(object) && source.kinds.includes(object.kind)) {
-        update(object, change.after && this.#read(open.reader, object));
+        update(object, change.after && this.#read(inUse.reader, object));
       }
-      if (!open.tracked.wasLookedUp(change)) continue;
-      const reopened = this.#open(source);
-      this.#sources[index] = reopened;
-      if (!isDeepStrictEqual(reopened.reader.hold, open.reader.hold)) before ??= [];
-      for (const each of objectsOf(source, this.#view)) update(each, this.#read(reopened.reader, each));
+      if (!inUse.tracked.wasLookedUp(change)) continue;
+      const renewed = this.#use(source);
+      this.#sources[index] = renewed;
+      if (!isDeepStrictEqual(renewed.reader.hold, inUse.reader.hold)) before ??= [];
+      for (const each of objectsOf(source, this.#view)) update(each, this.#read(renewed.reader, each));
     }
     return before;
   }
@@ -133,9 +145,9 @@ export class EndpointIndex {
     return objects.values();
   }
 
-  #open(source: Source): OpenSource {
+  #use(source: Source): SourceInUse {
     const tracked = new TrackedView(this.#view);
-    return { source, tracked, reader: source.open(this.#resource, tracked.view) };
+    return { source, tracked, reader: source.readerFor(this.#resource, tracked.view) };
   }
 
   #read(reader: SourceReader, object: SourceObject): IndexedReading | undefined {

@@ -1,5 +1,5 @@
 import { domainToASCII } from "node:url";
-import { type Parsed, quote } from "./text.ts";
+import { clip, type Parsed, printable, quote } from "./text.ts";
 
 export const MAX_NAME_LENGTH = 253;
 /** Punycode takes quadratic time, so text that is far too long to shrink into a name is not encoded. */
@@ -63,4 +63,9 @@ export function commonSuffix([first = "", ...others]: readonly string[]): string
   let suffix = first;
   for (const name of others) while (!name.endsWith(suffix)) suffix = suffix.slice(1);
   return suffix;
+}
+
+/** Text that is no valid name, made fit to stand for one in a report. */
+export function showableName(text: string): string {
+  return printable(clip(normalName(text), MAX_NAME_LENGTH));
 }

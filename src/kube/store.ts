@@ -2,9 +2,9 @@
 
 import { z } from "zod";
 import { type CloudflareDns, toCloudflareDns } from "../api/cloudflare-dns.ts";
-import type { SourceObject } from "../api/kinds.ts";
 import { CFGATE_GROUP, KINDS } from "../api/kinds.ts";
 import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "../api/metadata.ts";
+import type { SourceObject } from "../api/source-object.ts";
 import { type KubeClient, KubeError, type RequestOptions, unlessMissing } from "./client.ts";
 import { pathOf } from "./listing.ts";
 

@@ -63,20 +63,20 @@ function invalidHostnames(projection: Projections[Kind]): string[] {
     const error = hostname === undefined || isIpAddress(hostname) ? undefined : parseGatewayHostname(hostname).error;
     return error ? [`${field}: ${error}`] : [];
   };
-  if ("hostnames" in projection) return projection.hostnames.flatMap((text, i) => check(`spec.hostnames[${i}]`, text));
+  if ("parents" in projection) return projection.hostnames.flatMap((text, i) => check(`spec.hostnames[${i}]`, text));
   if (!("listeners" in projection)) return [];
   return projection.listeners.flatMap(({ hostname }, i) => check(`spec.listeners[${i}].hostname`, hostname));
 }
 
-function project(kind: Kind, { metadata, spec, status }: Fields, defaultNamespace: string): Admitted | string[] {
+function project(kind: Kind, object: Fields, defaultNamespace: string): Admitted | string[] {
+  const { metadata, status } = object;
   const names = namesSchema.parse({ metadata }).metadata;
   const identity = { name: names.name, namespace: kind === "Namespace" ? "" : names.namespace || defaultNamespace };
   const { labels, annotations, creationTimestamp = NOT_YET } = metadata as Fields;
   const projection = KINDS[kind].project({
+    ...object,
     metadata: { ...identity, labels, annotations, creationTimestamp },
-    spec,
-    // Nothing else can say where the names of a gatewayTarget point.
-    status: kind === "Gateway" ? status : undefined,
+    status: KINDS[kind].hasAddresses ? status : undefined,
   });
   if ("malformed" in projection && projection.malformed) return [projection.malformed];
   if ("from" in projection && projection.from.length === 0) {

@@ -1,5 +1,5 @@
 // Finds variables that another tool has yet to fill in, where they would change the plan.
-import type { ClusterObjects, Kind, Projections } from "../api/kinds.ts";
+import { type ClusterObjects, KINDS, type Kind, type Projections } from "../api/kinds.ts";
 import type { StringMap } from "../api/metadata.ts";
 import { quote } from "../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
@@ -52,7 +52,7 @@ export function unrenderedFields(kind: Kind, { metadata, spec, status }: Fields)
   return [
     ...inValue(metadata, { name: {}, namespace: {} }, "metadata"),
     ...inValue(spec, specShape(kind), "spec"),
-    ...(kind === "Gateway" ? inValue(status, { addresses: {} }, "status") : []),
+    ...(KINDS[kind].hasAddresses ? inValue(status, { addresses: {} }, "status") : []),
   ];
 }
 

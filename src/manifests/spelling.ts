@@ -43,6 +43,8 @@ const listeners = {
 };
 const ROUTE: Shape = { parentRefs: parentRef, hostnames: {} };
 const SPECS: Partial<Record<Kind, Shape>> = {
+  CloudflareDNS: {},
+  Namespace: {},
   Gateway: { listeners, allowedListeners: { namespaces } },
   ListenerSet: { parentRef, listeners },
   XListenerSet: { parentRef, listeners },
@@ -93,8 +95,9 @@ function strangers(value: unknown, known: readonly string[], stem: string): stri
 /** A CloudflareDNS's spec is left to `checkSpec`. */
 export function misspeltFields(kind: Kind, object: Fields): string[] {
   const nameless = (kind === "TCPRoute" || kind === "UDPRoute") && isFields(object.spec) && "hostnames" in object.spec;
+  const isDescribed = isRouteKind(kind) || kind in SPECS;
   return [
-    ...strangers(object, TOP_LEVEL, ""),
+    ...(isDescribed ? strangers(object, TOP_LEVEL, "") : []),
     ...strangers(object.metadata, METADATA, "metadata."),
     ...nearMisses(object.spec, { ...specShape(kind), ...LOOKALIKES[kind] }, "spec"),
     ...(nameless ? [`spec.hostnames: a ${kind} has no such field; use the annotation ${KEYS.hostname}`] : []),

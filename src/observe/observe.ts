@@ -1,4 +1,4 @@
-// The first step of a pass, and all the reading that `plan` and `explain` need.
+// Finds and reads a resource's zones, for a pass and for `plan` and `explain`.
 
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";

@@ -31,13 +31,13 @@ interface Basis extends Omit<ObservedState, "zones"> {
 
 export class Plan {
   readonly decisions = new Decisions();
-  readonly sources: SourceLog;
+  readonly sourceLog: SourceLog;
   readonly takeovers: Takeovers;
   #desired: DesiredState | undefined;
   #basis: Basis | undefined;
 
   constructor(status: Status) {
-    this.sources = new SourceLog(status);
+    this.sourceLog = new SourceLog(status);
     this.takeovers = new Takeovers(status);
   }
 
@@ -102,7 +102,7 @@ export class Plan {
   /** What is desired for the name at this very moment. */
   resolve(hostname: string, { desired, observed, rules, hasLapsed }: PlanInput): DesiredName {
     const published = (name: string): Published | undefined => publishedAt(observed.zones.values(), name, rules.owner);
-    return desired.resolve(hostname, { sources: this.sources, published, hasLapsed });
+    return desired.resolve(hostname, { sources: this.sourceLog, published, hasLapsed });
   }
 
   /** Only the `dirty` names, and those not met before, are resolved again. */
@@ -120,11 +120,11 @@ export class Plan {
 
   #decideName(desired: DesiredName, input: PlannerInput): void {
     const { hostname } = desired;
-    const decisions = planName(desired, this.sources.get(hostname), input);
+    const decisions = planName(desired, this.sourceLog.get(hostname), input);
     const isOutOfSight = this.isOutOfSight(hostname);
     this.decisions.set(hostname, decisions);
     this.takeovers.note(hostname, decisions, isOutOfSight);
-    if (decisions.length > 0 || !isOutOfSight) this.sources.set(hostname, decisions[0]?.source);
+    if (decisions.length > 0 || !isOutOfSight) this.sourceLog.set(hostname, decisions[0]?.source);
   }
 
   /** Returns whether the basis is new, as it is after each listing. */
@@ -140,7 +140,7 @@ export class Plan {
   }
 
   #withEveryOwnedName({ observed, rules }: PlanInput, some: ReadonlySet<string>): Set<string> {
-    const names = new Set([...this.decisions.hostnames, ...some, ...this.sources.hostnames]);
+    const names = new Set([...this.decisions.hostnames, ...some, ...this.sourceLog.hostnames]);
     for (const zone of observed.zones.values())
       for (const name of markedNames(zone, rules.owner, names)) names.add(name);
     return names;

@@ -1,12 +1,12 @@
 // The endpoints that a resource lists itself, in `spec.source.explicit`.
+
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { sourceOf, zoneNames } from "../api/cloudflare-dns.ts";
 import { failed } from "../api/hold.ts";
-import { normalName, parseName, zoneOf } from "../dns/names.ts";
+import { parseName, showableName, zoneOf } from "../dns/names.ts";
 import type { Target } from "../dns/records.ts";
 import { parseTarget } from "../dns/records.ts";
 import type { Parsed } from "../dns/text.ts";
-import { printable } from "../dns/text.ts";
 import type { Endpoint, Setting } from "./source.ts";
 
 export const TUNNEL_DOMAIN = /\{\{\s*\.TunnelDomain\s*\}\}/;
@@ -23,7 +23,7 @@ export function explicitEndpoints(resource: CloudflareDns, tunnelDomain: string 
   return (resource.spec.source?.explicit ?? []).map((entry, index): Endpoint => {
     const origin = `spec.source.explicit[${index}]`;
     const name = parseName(entry.hostname);
-    const endpoint = { hostname: name.value ?? printable(normalName(entry.hostname)), source, isHttp: true };
+    const endpoint = { hostname: name.value ?? showableName(entry.hostname), source, isHttp: true };
     const unusable = (reason: string): Endpoint => ({ ...endpoint, hold: failed(reason), caveat: "unusable" });
     if (name.error !== undefined) return unusable(`${origin}.hostname: ${name.error}`);
     if (zoneOf(name.value, zoneNames(resource)) === undefined) {

@@ -1,5 +1,6 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import type { ClusterLookup, Kind, SourceObject } from "../api/kinds.ts";
+import type { ClusterLookup, Kind } from "../api/kinds.ts";
+import type { SourceObject } from "../api/source-object.ts";
 import type { Spec } from "../api/spec.ts";
 import { routeSource } from "./routes/source.ts";
 import type { Source } from "./source.ts";

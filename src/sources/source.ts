@@ -1,7 +1,8 @@
 // What a source is: something that turns one cluster object into endpoints.
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
-import type { Kind, SourceKind, SourceObject, SourceView } from "../api/kinds.ts";
+import type { Kind, SourceKind, SourceView } from "../api/kinds.ts";
+import type { SourceObject } from "../api/source-object.ts";
 import type { SourceRef } from "../api/status.ts";
 import type { Target } from "../dns/records.ts";
 
@@ -64,7 +65,7 @@ export interface Source<T extends SourceObject = SourceObject> {
   readonly kinds: readonly SourceKind[];
   /** The other kinds that its reader looks up. */
   readonly lookups: readonly Kind[];
-  open(resource: CloudflareDns, view: SourceView): SourceReader<T>;
+  readerFor(resource: CloudflareDns, view: SourceView): SourceReader<T>;
   /** For `cfdns explain`: whether the object's author may expect this name. */
   mentions(object: T, hostname: string, view: SourceView): boolean;
 }

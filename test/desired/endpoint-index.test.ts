@@ -40,7 +40,7 @@ function startsPass(spec: Fields, objects: Manifest[], before?: Manifest, after?
   const reported = change(view, before, after);
   return (
     reported !== undefined &&
-    (index.apply(reported) !== undefined || concernsCredentials(resource(spec), reported, view))
+    (index.noteChange(reported) !== undefined || concernsCredentials(resource(spec), reported, view))
   );
 }
 
@@ -55,7 +55,7 @@ test("after any changes, the index gives what a new one would, and has reported 
         const before = summary(state);
         const reported = change(view, objects[index], after);
         objects[index] = after;
-        const asked = reported && state.index.apply(reported);
+        const asked = reported && state.index.noteChange(reported);
         const now = summary(state);
         expect(now).toEqual(summary(desiredState(spec, viewOf(present(objects)))));
         if (!reported || isDeepStrictEqual(now, before)) continue;
@@ -80,7 +80,7 @@ test("one route's change makes only its own names dirty", () => {
   const view = viewOf([gateway(), other, route()]);
   const { index } = desiredState({}, view);
   const reported = change(view, route(), route({ hostnames: ["new.example.com"] }));
-  expect(reported && index.apply(reported)).toEqual([APP]);
+  expect(reported && index.noteChange(reported)).toEqual([APP]);
   expect([[...index.takeDirtyNames()], index.takeDirtyNames().size]).toEqual([[APP, "new.example.com"], 0]);
 });
 

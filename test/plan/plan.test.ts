@@ -36,7 +36,7 @@ class Following {
   edit(index: number, after: Manifest | undefined) {
     const reported = change(this.#view, this.#objects[index], after);
     this.#objects[index] = after;
-    if (reported) this.#base.desired.index.apply(reported);
+    if (reported) this.#base.desired.index.noteChange(reported);
   }
 
   /** Someone else replaces everything at the name, and a drift check lists the zone. */
@@ -69,7 +69,8 @@ class Following {
   /** The plan that a pass would begin with, if only the names' sources had been kept. */
   recomputed() {
     const fresh = new Plan(CUT);
-    for (const hostname of this.plan.sources.hostnames) fresh.sources.set(hostname, this.plan.sources.get(hostname));
+    for (const hostname of this.plan.sourceLog.hostnames)
+      fresh.sourceLog.set(hostname, this.plan.sourceLog.get(hostname));
     fresh.update({ ...this.#input, desired: desiredState(this.#spec, viewOf(present(this.#objects))) });
     return fresh;
   }

@@ -58,7 +58,7 @@ export function everyDecision({ decisions }: Plan): Decision[] {
 /** A first pass. `sources` is what each name was last published for. */
 export function plan(input: PlanInput, sources: Record<string, SourceRef> = {}): Decision[] {
   const fresh = new Plan(CUT);
-  for (const [hostname, source] of Object.entries(sources)) fresh.sources.set(hostname, source);
+  for (const [hostname, source] of Object.entries(sources)) fresh.sourceLog.set(hostname, source);
   fresh.update(input);
   return everyDecision(fresh);
 }

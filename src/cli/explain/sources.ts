@@ -39,7 +39,7 @@ function verdictOn({ hostname, source, hold }: Endpoint, { resource, names }: Pr
 function objectTraces(hostname: string, preview: Preview, view: ClusterView): SourceTrace[] {
   const winner = preview.names.get(hostname)?.source;
   return ALL_SOURCES.flatMap(([field, source]) => {
-    const reader = isEnabled(preview.resource, field) ? source.open(preview.resource, view) : undefined;
+    const reader = isEnabled(preview.resource, field) ? source.readerFor(preview.resource, view) : undefined;
     return objectsOf(source, view).flatMap((object) => {
       const endpoint = reader
         ?.read(object)

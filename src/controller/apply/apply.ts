@@ -14,17 +14,17 @@ import { ZoneWriter } from "./zone-writer.ts";
 export async function apply(pass: ObservedPass): Promise<Schedule> {
   const { plan, intents, writes, rechecks } = pass.state;
 
-  // 1. Plan from the cache, which only says which names to look at.
+  // Plan from the cache, which only says which names to look at.
   const resolved = plan.update(planInput(pass));
   let schedule = scheduleNow(pass);
 
-  // 2. Read those names afresh, and plan them again.
+  // Read those names afresh, and plan them again.
   const toRead = placesToRead(pass, schedule);
   await pass.zones.read(toRead);
   if (takeInReads(pass, toRead)) schedule = scheduleNow(pass);
   logDecisions(pass, resolved, schedule);
 
-  // 3. Write what is due and was read, and read it back.
+  // Write what is due and was read, and read it back.
   const writable = schedule.due.filter((change) => pass.zones.freshRecords(change));
   const { usedAnnotation } = schedule.gates;
   if (usedAnnotation) await useApproval(pass, usedAnnotation, schedule.gates);
@@ -35,8 +35,8 @@ export async function apply(pass: ObservedPass): Promise<Schedule> {
     takeInReads(pass, written);
   }
 
-  // 4. Take stock.
-  await listVacatedZones(pass);
+  // Take stock.
+  await listEmptiedZones(pass);
   if (plan.refresh(planInput(pass), []) || writable.length > 0 || usedAnnotation) schedule = scheduleNow(pass);
   intents.updateZones(pass.zones, plan.decisions);
   pass.backoff.retain(plan.decisions.changes);
@@ -74,10 +74,10 @@ async function write(pass: ObservedPass, changes: readonly Change[]): Promise<vo
 }
 
 /** A former zone is forgotten only on the word of a listing, since the shared cache may have missed a write. */
-async function listVacatedZones(pass: ObservedPass): Promise<void> {
+async function listEmptiedZones(pass: ObservedPass): Promise<void> {
   const { plan, intents } = pass.state;
-  const vacated = pass.zones.readers.filter(
+  const emptied = pass.zones.readers.filter(
     ({ zone, wasListed }) => zone.origin === "former" && !wasListed && intents.looksEmpty(zone.id, plan.decisions),
   );
-  await Promise.all(vacated.map((reader) => reader.readAll()));
+  await Promise.all(emptied.map((reader) => reader.readAll()));
 }

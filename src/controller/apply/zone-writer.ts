@@ -81,7 +81,7 @@ export class ZoneWriter {
       .reverse();
   }
 
-  /** Takes every change that is still waiting for its first verdict. */
+  /** Takes every change that is still waiting for its first answer. */
   #takeRest(): Change[] {
     return [...this.#untried.splice(0).reverse(), ...this.#suspect.splice(0).reverse()].flat();
   }

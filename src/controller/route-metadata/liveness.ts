@@ -1,7 +1,7 @@
 // Whether an object's names are live, which is when it carries `spec.routeMetadata`.
 
-import type { SourceObject } from "../../api/kinds.ts";
 import { describeSource } from "../../api/kinds.ts";
+import type { SourceObject } from "../../api/source-object.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { isSynced } from "../../plan/planner.ts";
@@ -17,8 +17,8 @@ function lingeringSources(plan: Plan, { index }: DesiredState): Set<string> {
     [...index.dirtyNames].flatMap((hostname) => plan.decisions.about(hostname)),
   );
   const sources = decisions.flatMap(({ source, verdict }) => (verdict.kind === "retained" ? [] : (source ?? [])));
-  for (const hostname of plan.isComplete ? [] : plan.sources.hostnames) {
-    const source = plan.isOutOfSight(hostname) && plan.sources.get(hostname);
+  for (const hostname of plan.isComplete ? [] : plan.sourceLog.hostnames) {
+    const source = plan.isOutOfSight(hostname) && plan.sourceLog.get(hostname);
     if (source) sources.push(source);
   }
   return new Set(sources.map(describeSource));

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
-import type { Kind, Projections, SourceObject } from "../../api/kinds.ts";
+import type { Kind, Projections } from "../../api/kinds.ts";
 import { describeSource, isSourceObject, objectOf } from "../../api/kinds.ts";
+import type { SourceObject } from "../../api/source-object.ts";
 import type { SourceRef } from "../../api/status.ts";
 import { backoffMs } from "../../cloudflare/backoff.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";

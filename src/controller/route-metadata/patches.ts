@@ -1,9 +1,10 @@
 // The patch that gives an object the labels and annotations of `spec.routeMetadata`, or takes them away.
 
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
-import type { ClusterView, SourceObject } from "../../api/kinds.ts";
+import type { ClusterView } from "../../api/kinds.ts";
 import type { StringMap } from "../../api/metadata.ts";
 import { valueAt } from "../../api/metadata.ts";
+import type { SourceObject } from "../../api/source-object.ts";
 import type { InfoLogger } from "../../keys/index.ts";
 import { extractOutdated, filter, mergeAnnotationsTracked } from "../../keys/index.ts";
 import { KEYS } from "../../keys/registry.ts";

@@ -1,12 +1,13 @@
 // The hostnames that a route states, in its spec and its annotations.
+
 import type { Route } from "../../api/gateway.ts";
 import type { Hold } from "../../api/hold.ts";
 import { pending } from "../../api/hold.ts";
 import { keyMeantBy } from "../../api/ignored-annotations.ts";
-import { normalName, parseGatewayHostname } from "../../dns/names.ts";
+import { parseGatewayHostname, showableName } from "../../dns/names.ts";
 import { isIpAddress } from "../../dns/records.ts";
 import type { Parsed } from "../../dns/text.ts";
-import { clip, printable, quote } from "../../dns/text.ts";
+import { quote } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
 import { readAnnotation } from "../annotations.ts";
 
@@ -49,7 +50,7 @@ function listsOf(route: Route, externalDns: boolean): Parsed<readonly List[]> {
 function unusable(field: string, text: string, error: string): UnusableHostname {
   const isAddress = isIpAddress(text);
   return {
-    hostname: printable(clip(normalName(text), 253)),
+    hostname: showableName(text),
     error: `${field}: ${isAddress ? `${quote(text)} is an IP address, which cannot be a record's name` : error}`,
     isAddress,
   };

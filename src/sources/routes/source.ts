@@ -8,6 +8,6 @@ import { routeScope } from "./scope.ts";
 export const routeSource: Source<Route> = {
   kinds: ROUTE_KINDS,
   lookups: [...PARENT_KINDS, "Namespace"],
-  open: (resource, view) => new RouteReader(view, routeScope(resource)),
+  readerFor: (resource, view) => new RouteReader(view, routeScope(resource)),
   mentions,
 };
