@@ -11,7 +11,7 @@ import { zoneOf } from "../dns/names.ts";
 import type { ClaimSource } from "../ownership/markers.ts";
 import type { Published } from "../ownership/published.ts";
 import { explicitEndpoints } from "../sources/explicit.ts";
-import { enabledSources } from "../sources/registry.ts";
+import { readsKind } from "../sources/registry.ts";
 import type { Endpoint, Warning } from "../sources/source.ts";
 import { adviceOnName, adviceOnResource } from "./advice.ts";
 import type { Defaults } from "./defaults.ts";
@@ -19,7 +19,7 @@ import { defaultsOf } from "./defaults.ts";
 import type { DesiredName } from "./desired-name.ts";
 import { EndpointIndex } from "./endpoint-index.ts";
 import type { Endpoints } from "./precedence.ts";
-import { resolveEntries, resolveObjects } from "./precedence.ts";
+import { resolveEntries, resolveObjects, tellLosers } from "./precedence.ts";
 import type { SourceLog } from "./source-log.ts";
 import type { UnknownsInput } from "./unknowns.ts";
 import { absenceHold, kindHold, mistypedEntryHold, unknownSourceHold, unreadableKindsHold } from "./unknowns.ts";
@@ -95,6 +95,11 @@ export class DesiredState {
     return this.#basis === basisOf(input);
   }
 
+  /** Whether some object cannot be read, and so may be the source of any name that `sources` lacks. */
+  mayHideSource(sources: SourceLog): boolean {
+    return unknownSourceHold(this.#unknowns(sources)) !== undefined;
+  }
+
   resolve(hostname: string, history: History): DesiredName {
     const endpoints = this.#countingEndpoints(hostname, history.sources.get(hostname));
     const entries = this.#entriesByName.get(hostname) ?? [];
@@ -118,7 +123,11 @@ export class DesiredState {
     const last = source ?? published?.source;
     const hold = this.#presumption(hostname, endpoints, source, last, history.sources);
     const zone = hold && zoneOf(hostname, this.#defaults.zones);
-    if (hold && zone !== undefined) return { state: "held", hostname, zone, source, hold, isPresumed: true };
+    // No object can ask for a name whose zone has left the spec, but an entry that names no zone may be meant for it.
+    if (hold && (zone !== undefined || last?.kind === "CloudflareDNS")) {
+      const warnings = source && source.kind !== "CloudflareDNS" ? tellLosers(endpoints, source) : undefined;
+      return { state: "held", hostname, zone, source, hold, isPresumed: true, warnings };
+    }
     if (!isNonEmpty(endpoints)) {
       return { state: "absent", hostname, hold: absenceHold(hostname, this.#unknowns(history.sources)) };
     }
@@ -144,8 +153,7 @@ export class DesiredState {
       return mistypedEntryHold(hostname, this.#entries) ?? (endpoints.length > 0 ? undefined : hidden?.hold);
     }
     if (endpoints.some((endpoint) => endpoint.source.namespace === last.namespace)) return undefined;
-    if (enabledSources(this.#input.resource).every(({ kinds }) => !kinds.some((kind) => kind === last.kind)))
-      return undefined;
+    if (!readsKind(this.#input.resource, last.kind)) return undefined;
     const unknowns = this.#unknowns(sources);
     // A claim names no object, so where a rival waits, any object that cannot be read may be the one.
     const doubt = source ? this.index.readingOf(source)?.doubt : endpoints[0] && unknownSourceHold(unknowns);

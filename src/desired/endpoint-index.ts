@@ -15,12 +15,6 @@ import { enabledSources, objectsOf } from "../sources/registry.ts";
 import type { Endpoint, Reading, Source, SourceReader, Warning } from "../sources/source.ts";
 import { TrackedView } from "./tracked-view.ts";
 
-interface SourceInUse {
-  readonly source: Source;
-  readonly tracked: TrackedView;
-  readonly reader: SourceReader;
-}
-
 interface IndexedReading extends Reading {
   /** So that an object which is made again counts as changed. */
   readonly uid: string;
@@ -55,7 +49,8 @@ export class EndpointIndex {
   readonly #resource: CloudflareDns;
   readonly #zones: readonly string[];
   readonly #view: ClusterView;
-  readonly #sources: SourceInUse[];
+  readonly #tracked: TrackedView<Source | SourceObject>;
+  readonly #readers = new Map<Source, SourceReader>();
   /** These three are by `describeSource`, and have only the objects that have something to say. */
   readonly #readings = new Map<string, IndexedReading>();
   readonly #doubts = new Map<string, Hold>();
@@ -70,9 +65,10 @@ export class EndpointIndex {
     this.#resource = resource;
     this.#zones = zoneNames(resource);
     this.#view = view;
-    this.#sources = enabledSources(resource).map((source) => this.#use(source));
-    for (const { source, reader } of this.#sources) {
-      for (const object of objectsOf(source, view)) this.#store(describeSource(object), this.#read(reader, object));
+    this.#tracked = new TrackedView(view);
+    for (const source of enabledSources(resource)) {
+      this.#renewReader(source);
+      for (const object of objectsOf(source, view)) this.#store(describeSource(object), this.#read(object));
     }
   }
 
@@ -82,7 +78,7 @@ export class EndpointIndex {
 
   /** A mistake in the resource's spec that a source has found. */
   get specHold(): Hold | undefined {
-    return this.#sources.find(({ reader }) => reader.hold)?.reader.hold;
+    return [...this.#readers.values()].find(({ hold }) => hold)?.hold;
   }
 
   /** One object whose names cannot all be read, chosen stably. */
@@ -109,26 +105,21 @@ export class EndpointIndex {
 
   /** Returns the names that the changed objects asked for before, or undefined if the change makes no difference. */
   noteChange(change: ClusterChange): string[] | undefined {
-    let before: string[] | undefined;
-    const update = (object: SourceObject, reading: IndexedReading | undefined): void => {
-      const asked = this.#update(object, reading);
-      if (!asked) return;
-      before ??= [];
-      before.push(...asked);
-    };
-    for (const [index, inUse] of this.#sources.entries()) {
-      const { source } = inUse;
-      const object = change.after ?? change.before;
-      if (isSourceObject(object) && source.kinds.includes(object.kind)) {
-        update(object, change.after && this.#read(inUse.reader, object));
-      }
-      if (!inUse.tracked.wasLookedUp(change)) continue;
-      const renewed = this.#use(source);
-      this.#sources[index] = renewed;
-      if (!isDeepStrictEqual(renewed.reader.hold, inUse.reader.hold)) before ??= [];
-      for (const each of objectsOf(source, this.#view)) update(each, this.#read(renewed.reader, each));
+    const dependants = this.#tracked.takeDependants(change);
+    const renewed = [...this.#readers.keys()].filter(
+      (source) => dependants.delete(source) && this.#renewReader(source),
+    );
+    const stale = new Set([...renewed.flatMap((source) => objectsOf(source, this.#view)), ...dependants]);
+    const { before, after } = change;
+    const asked: (string[] | undefined)[] = [];
+    if (isSourceObject(before)) {
+      this.#tracked.forget(before);
+      stale.delete(before);
+      if (!after) asked.push(this.#update(before, undefined));
     }
-    return before;
+    if (isSourceObject(after)) stale.add(after);
+    for (const object of stale) if ("uid" in object) asked.push(this.#update(object, this.#read(object)));
+    return renewed.length > 0 || asked.some(Boolean) ? asked.flatMap((names) => names ?? []) : undefined;
   }
 
   /** The names whose endpoints have changed since this was last called. */
@@ -145,13 +136,24 @@ export class EndpointIndex {
     return objects.values();
   }
 
-  #use(source: Source): SourceInUse {
-    const tracked = new TrackedView(this.#view);
-    return { source, tracked, reader: source.readerFor(this.#resource, tracked.view) };
+  /** Returns whether the source's hold has changed, and with it perhaps every reading. */
+  #renewReader(source: Source): boolean {
+    const earlier = this.#readers.get(source);
+    const reader = this.#tracked.track(source, () => source.readerFor(this.#resource, this.#tracked.view));
+    this.#readers.set(source, reader);
+    return !isDeepStrictEqual(earlier?.hold, reader.hold);
   }
 
-  #read(reader: SourceReader, object: SourceObject): IndexedReading | undefined {
-    return toIndexed(object, reader.read(object), this.#zones);
+  #read(object: SourceObject): IndexedReading | undefined {
+    for (const [{ kinds }, reader] of this.#readers) {
+      if (!kinds.some((kind) => kind === object.kind)) continue;
+      return toIndexed(
+        object,
+        this.#tracked.track(object, () => reader.read(object)),
+        this.#zones,
+      );
+    }
+    return undefined;
   }
 
   #update(object: SourceObject, reading: IndexedReading | undefined): string[] | undefined {

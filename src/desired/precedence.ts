@@ -39,10 +39,13 @@ function byAge({ source: a }: Endpoint, { source: b }: Endpoint): number {
   );
 }
 
-/** Whether the name comes to exactly these records. */
+/** Whether the name comes to some records, and all of them are among these. */
+function isAmong(name: Resolved, records: readonly RecordValues[]): boolean {
+  return name.state === "present" && desiredRecords(name).every((a) => records.some((b) => sameValues(a, b)));
+}
+
 function comesTo(name: Resolved, records: readonly RecordValues[]): boolean {
-  const own = name.state === "present" ? desiredRecords(name) : [];
-  return own.length > 0 && own.length === records.length && own.every((a) => records.some((b) => sameValues(a, b)));
+  return name.state === "present" && name.targets.value.length === records.length && isAmong(name, records);
 }
 
 /** Addresses unite, and everything else must agree. */
@@ -103,6 +106,17 @@ function mergeNamespace(oldest: Endpoint, ranked: readonly Endpoint[], defaults:
   return { ...withDefaults(merged, defaults), warnings: overruled(merged, valid) };
 }
 
+/** A Warning for each endpoint from another namespace than the winner's. */
+export function tellLosers(endpoints: readonly Endpoint[], winner: SourceRef): Warning[] {
+  return endpoints
+    .filter(({ source }) => source.namespace !== winner.namespace)
+    .map(({ hostname, source }) => ({
+      about: source,
+      reason: "HostnameTaken",
+      message: `${hostname} belongs to ${describeSource(winner)}; routes in other namespaces do not affect its records`,
+    }));
+}
+
 /** A name belongs to one namespace, and only the objects there have a say. */
 export function resolveObjects(endpoints: Endpoints, incumbent: Incumbent, defaults: Defaults): Resolved {
   const { namespace, source, hasLapsed, records = [] } = incumbent;
@@ -117,14 +131,12 @@ export function resolveObjects(endpoints: Endpoints, incumbent: Incumbent, defau
   const ranked = endpoints.toSorted(byAge);
   const oldest =
     ranked.find((each) => each.source.namespace === namespace) ??
-    ranked.find((each) => records.length > 0 && comesTo(mergeNamespace(each, ranked, defaults), records)) ??
+    ranked.find((each) => records.length > 0 && isAmong(mergeNamespace(each, ranked, defaults), records)) ??
     ranked[0] ??
     first;
   const name = mergeNamespace(oldest, ranked, defaults);
-  const losers = ranked.filter((each) => each.source.namespace !== oldest.source.namespace);
-  if (losers.length === 0) return name;
-  const message = `${hostname} belongs to ${describeSource(name.source ?? oldest.source)}; routes in other namespaces do not affect its records`;
-  const taken = losers.map((loser): Warning => ({ about: loser.source, reason: "HostnameTaken", message }));
+  const taken = tellLosers(ranked, name.source ?? oldest.source);
+  if (taken.length === 0) return name;
   const warnings = taken.concat(name.warnings ?? []);
   return name.state === "present" ? { ...name, warnings, isContested: true } : { ...name, warnings };
 }

@@ -1,18 +1,30 @@
-import type { SourceRef, Status } from "../api/status.ts";
+import type { RecordStatus, SourceRef, Status } from "../api/status.ts";
 import { isReportCut } from "../api/status.ts";
 import { addCount, setOrDelete } from "../dns/collections.ts";
 
 /** What each name was last published for: like `status.records[].source`, but never cut. */
 export class SourceLog {
-  /** False if the status that it began with was cut, was not written by cfdns, or may have missed a write. */
-  readonly isWhole: boolean;
   readonly #sources = new Map<string, SourceRef>();
   readonly #namesByKind = new Map<string, number>();
+  #isWhole: boolean;
 
   constructor(status: Status) {
     const { records = [], pendingWrites = [] } = status;
-    this.isWhole = !isReportCut(status) && pendingWrites.length === 0 && records.every(({ source }) => source);
+    // A record that is Skipped and has no source is one that the policy retains.
+    const isAccountedFor = (record: RecordStatus): boolean =>
+      record.source !== undefined || record.status === "Skipped";
+    this.#isWhole = !isReportCut(status) && pendingWrites.length === 0 && records.every(isAccountedFor);
     for (const { hostname, source } of records) if (source) this.set(hostname, source);
+  }
+
+  /** False while a name that it lacks may be published for some object: the status was cut, or has missed a write. */
+  get isWhole(): boolean {
+    return this.#isWhole;
+  }
+
+  /** Every zone and every object has been read. */
+  noteWhole(): void {
+    this.#isWhole = true;
   }
 
   get hostnames(): Iterable<string> {

@@ -1,29 +1,48 @@
 import type { ClusterChange, ClusterLookup, ClusterView, Kind, SourceView } from "../api/kinds.ts";
 import { ALL_KINDS } from "../api/kinds.ts";
 
-/** A view of the cluster that notes what is looked up in it, so that no source has to say which changes concern it. */
-export class TrackedView {
+/** A view of the cluster that notes who looks what up, so that no source has to say which changes concern it. */
+export class TrackedView<Dependant> {
   readonly view: SourceView;
-  /** A kind with a key, or a kind alone if it was walked. */
-  readonly #lookups = new Set<string>();
+  /** By a kind with a key, or by a kind alone if it was walked. */
+  readonly #dependants = new Map<string, Set<Dependant>>();
+  #current: Dependant | undefined;
 
   constructor(cluster: ClusterView) {
-    const track = (kind: Kind): ClusterLookup[Kind] => {
+    const tracked = (kind: Kind): ClusterLookup[Kind] => {
       const objects: ReadonlyMap<string, unknown> = cluster[kind];
-      const noting = <T>(lookup: string, result: T): T => {
-        this.#lookups.add(lookup);
-        return result;
-      };
       return {
-        get: (key: string) => noting(`${kind} ${key}`, objects.get(key)),
-        has: (key: string) => noting(`${kind} ${key}`, objects.has(key)),
-        values: () => noting(kind, objects.values()),
+        get: (key: string) => this.#noting(`${kind} ${key}`, objects.get(key)),
+        has: (key: string) => this.#noting(`${kind} ${key}`, objects.has(key)),
+        values: () => this.#noting(kind, objects.values()),
       } as ClusterLookup[Kind];
     };
-    this.view = { ...cluster, ...Object.fromEntries(ALL_KINDS.map((kind) => [kind, track(kind)])) };
+    this.view = { ...cluster, ...Object.fromEntries(ALL_KINDS.map((kind) => [kind, tracked(kind)])) };
   }
 
-  wasLookedUp({ kind, key }: ClusterChange): boolean {
-    return this.#lookups.has(kind) || this.#lookups.has(`${kind} ${key}`);
+  /** What `work` looks up is put down to `dependant`. */
+  track<T>(dependant: Dependant, work: () => T): T {
+    this.#current = dependant;
+    const result = work();
+    this.#current = undefined;
+    return result;
+  }
+
+  /** Those who looked the changed object up. They are noted again when they next do. */
+  takeDependants({ kind, key }: ClusterChange): Set<Dependant> {
+    const lookups = [kind, `${kind} ${key}`];
+    const dependants = new Set(lookups.flatMap((lookup) => [...(this.#dependants.get(lookup) ?? [])]));
+    for (const lookup of lookups) this.#dependants.delete(lookup);
+    return dependants;
+  }
+
+  forget(dependant: Dependant): void {
+    for (const [lookup, dependants] of this.#dependants)
+      if (dependants.delete(dependant) && dependants.size === 0) this.#dependants.delete(lookup);
+  }
+
+  #noting<T>(lookup: string, result: T): T {
+    if (this.#current) this.#dependants.set(lookup, (this.#dependants.get(lookup) ?? new Set()).add(this.#current));
+    return result;
   }
 }

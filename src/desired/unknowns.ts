@@ -1,11 +1,12 @@
 // Unknown is not empty: the reasons to presume that a name is asked for, though no endpoint says so.
+
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
 import { pending, unservedHold } from "../api/hold.ts";
 import type { Kind, KindAvailability } from "../api/kinds.ts";
 import { quote } from "../dns/text.ts";
 import { isSlipOf } from "../dns/typos.ts";
-import { enabledSources, watchedKinds } from "../sources/registry.ts";
+import { enabledSources, readsKind, watchedKinds } from "../sources/registry.ts";
 import type { Endpoint } from "../sources/source.ts";
 import type { EndpointIndex } from "./endpoint-index.ts";
 import type { SourceLog } from "./source-log.ts";
@@ -38,9 +39,9 @@ export function unreadableKindsHold(resource: CloudflareDns, { unreadable }: Kin
 }
 
 /** Set while some object cannot be read, and so may be the unknown source of a name. */
-export function unknownSourceHold({ index, kinds, sources }: UnknownsInput): Hold | undefined {
+export function unknownSourceHold({ resource, index, kinds, sources }: UnknownsInput): Hold | undefined {
   if (index.firstInDoubt) return pending(`it may belong to ${index.firstInDoubt}, whose names cannot be read`);
-  const kind = kinds.unserved?.find((each) => sources.hasKind(each));
+  const kind = kinds.unserved?.find((each) => sources.hasKind(each) && readsKind(resource, each));
   return kind && unservedHold(kind);
 }
 

@@ -84,6 +84,8 @@ export class Plan {
     );
     this.#desired = desired;
     this.#decide(input, this.#rebase(input) || isNew ? this.#withEveryOwnedName(input, names) : names, names);
+    if (this.isComplete && !input.rules.isReportCut && !desired.mayHideSource(this.sourceLog))
+      this.sourceLog.noteWhole();
     return names;
   }
 
@@ -110,10 +112,9 @@ export class Plan {
     const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs };
     for (const hostname of hostnames) {
       const known = dirty.has(hostname) ? undefined : this.decisions.about(hostname)[0]?.desired;
-      const desired = known ?? this.resolve(hostname, input);
-      this.#decideName(desired, plannerInput);
-      // A presumption ends with the name's records, and another namespace may have been waiting for that.
-      if (desired.state === "held" && this.decisions.about(hostname).length === 0)
+      this.#decideName(known ?? this.resolve(hostname, input), plannerInput);
+      // The name's source is forgotten with its records, and other endpoints may have been waiting for that.
+      if (this.decisions.about(hostname).length === 0 && input.desired.index.endpointsFor(hostname).length > 0)
         this.#decideName(this.resolve(hostname, input), plannerInput);
     }
   }

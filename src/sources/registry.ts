@@ -30,3 +30,7 @@ export function watchedKinds(resource: CloudflareDns): Kind[] {
   const ofSources = enabledSources(resource).flatMap(({ kinds, lookups }) => [...kinds, ...lookups]);
   return [...new Set<Kind>(["CloudflareDNS", ...ofTunnel, ...ofSources])];
 }
+
+export function readsKind(resource: CloudflareDns, kind: string): boolean {
+  return enabledSources(resource).some(({ kinds }) => kinds.some((each) => each === kind));
+}

@@ -51,7 +51,7 @@ export interface Reading {
   readonly warnings: readonly Warning[];
 }
 
-/** Reads objects for one resource. It is replaced whenever something that it has looked up changes. */
+/** Reads objects for one resource. Apart from `hold`, it must keep nothing that it has looked up. */
 export interface SourceReader<T extends SourceObject = SourceObject> {
   /** A mistake in the resource's spec, which holds every withdrawal of a name that came from an object. */
   readonly hold?: Hold;

@@ -134,5 +134,37 @@ test("a route cannot keep an entry's record by stating a name that no route can 
   await rig.pass();
   rig.editSpec({ source: { explicit: null } });
   await rig.run(1000);
-  expect(rig.zone.size).toBe(0);
+  expect([rig.zone.size, rig.status.records]).toMatchObject([0, [{ hostname, status: "Failed" }]]);
+});
+
+test("a mistyped entry holds its name, though the same edit drops the name's zone", async () => {
+  const rig = new PassRig([], { source: { explicit: [{ hostname: LAST }] } });
+  rig.model.addZone("example.org");
+  await rig.pass();
+  rig.editSpec({ zones: [{ name: "example.org" }], source: { explicit: [{ hostname: "zzz.example.con" }] } });
+  await rig.run(70_000);
+  expect(rig.zone.hostnames).toEqual([LAST]);
+});
+
+test("a kind that is not served does not hold up the deletion of a large resource", async () => {
+  const { rig } = await published(1100);
+  rig.unserved = ["HTTPRoute"];
+  rig.want([]);
+  rig.restart();
+  rig.delete();
+  expect([(await rig.pass()).outcome, rig.zone.size]).toEqual(["released", 0]);
+});
+
+test("a retained record of unknown source is not held for a route that breaks later", async () => {
+  const rig = new PassRig([LAST], { policy: "upsert-only" });
+  await rig.pass();
+  rig.want([]);
+  rig.edit({ status: { records: rig.status.records?.map(({ source, ...sourceless }) => sourceless) } });
+  rig.restart();
+  await rig.pass();
+  rig.route("other", "x.example.com", { annotations: { "cfgate.io/hostname": "" } });
+  await rig.pass();
+  rig.restart();
+  await rig.pass();
+  expect(rig.status.records).toMatchObject([{ hostname: LAST, status: "Skipped" }]);
 });

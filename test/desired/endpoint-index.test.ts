@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import type { DesiredState } from "../../src/desired/desired-state.ts";
 import { concernsCredentials } from "../../src/observe/credentials.ts";
+import { RouteReader } from "../../src/sources/routes/reader.ts";
 import { holds, shuffled } from "../dns/seeded.ts";
 import {
   APP,
@@ -12,9 +13,11 @@ import {
   grant,
   HOME,
   type Manifest,
+  namespace,
   resolveAll,
   resource,
   route,
+  routesWith,
   VIA_TUNNEL,
   viewOf,
 } from "../sources/objects.ts";
@@ -137,4 +140,15 @@ test.for<[Fields, boolean]>([
   [{}, false],
 ])("a grant in the namespace vault is relevant to %j: %s", ([spec, expected]) => {
   expect(startsPass(spec, [], undefined, grant({}, {}, "vault"))).toBe(expected);
+});
+
+test("a change to a namespace has only the routes there read again", () => {
+  const inShop = route({ namespace: "shop", hostnames: ["shop.example.com"] });
+  const view = viewOf([gateway(), namespace(HOME), namespace("shop"), route(), inShop]);
+  const { index } = desiredState(routesWith({ namespaceSelector: { matchLabels: { env: "prod" } } }), view);
+  const read = vi.spyOn(RouteReader.prototype, "read");
+  onTestFinished(() => read.mockRestore());
+  const reported = change(view, undefined, namespace("shop", { env: "prod" }));
+  expect(reported && index.noteChange(reported)).toEqual([]);
+  expect([read.mock.calls.length, [...index.dirtyNames]]).toEqual([1, ["shop.example.com"]]);
 });

@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { keyOf } from "../../src/api/metadata.ts";
+import { SourceLog } from "../../src/desired/source-log.ts";
+import { record } from "../ownership/records.ts";
 import {
   APP,
   type Desired,
   desire,
+  desiredState,
   gateway,
   HOSTNAME,
   listener,
@@ -17,6 +20,7 @@ import {
   TARGET,
   TTL,
   VIA_GATEWAYS,
+  viewOf,
   warningsOf,
 } from "../sources/objects.ts";
 
@@ -103,6 +107,7 @@ describe("between namespaces", () => {
   ])("a mistake such as %j does not hand the name over", (options) => {
     const desired = desire({}, [GATEWAY, tenant(), shop(options)], { published });
     expect([sourceOf(desired), desired.names.get(APP)?.state]).toEqual(["shop/app", "held"]);
+    expect(warningsOf(desired)).toContain("HostnameTaken tenant/app");
   });
 
   test("nor does a kind that cannot be read", () => {
@@ -111,6 +116,18 @@ describe("between namespaces", () => {
       unreadable: ["GRPCRoute"],
     });
     expect([sourceOf(desired), desired.names.get(APP)?.state]).toEqual(["shop/app", "held"]);
+  });
+
+  test("where nothing says whose the name is, it stays with the namespace whose targets are among those published", () => {
+    const gateways = [gateway({ addresses: ["192.0.2.1"] }), gateway({ name: "gw2", addresses: ["192.0.2.9"] })];
+    const state = desiredState(VIA_GATEWAYS, viewOf([...gateways, tenant({ parentRefs: [ON_SECOND] }), shop()]));
+    const records = ["192.0.2.1", "192.0.2.2"].map((content) => record({ type: "A", content }));
+    const history = {
+      sources: new SourceLog({}),
+      published: () => ({ source: undefined, records }),
+      hasLapsed: () => true,
+    };
+    expect(state.resolve(APP, history).source?.namespace).toBe("shop");
   });
 
   test("once its namespace stops asking, the oldest route's takes it", () => {

@@ -12,13 +12,18 @@ function labelled(s: Scenario, route: KubeObject, labels: object) {
   return s.eventually(async () => expect((await s.kube.get(route)).metadata.labels ?? {}).toEqual(labels));
 }
 
-test("a stamp follows the spec, comes back if removed, and leaves with the resource", async ({ scenario: s }) => {
+test("the metadata follows the spec, comes back if removed, leaves a copy, and goes with the resource", async ({
+  scenario: s,
+}) => {
   const controller = await s.run(NO_RESYNC);
   const route = await s.create(s.make.gateway(), s.make.route("app", [APP], { labels: { team: "web" } }));
   const labels = { ...LIVE, team: "dns", tier: "edge", "app.kubernetes.io/name": "reserved" };
   const dns = await s.create(s.make.dns({ routeMetadata: { labels, annotations: { probe: "https" } } }));
   await labelled(s, route, { ...LIVE, team: "web", tier: "edge" });
   expect((await s.kube.get(route)).metadata.annotations).toMatchObject({ probe: "https" });
+  const { labels: copiedLabels, annotations } = (await s.kube.get(route)).metadata;
+  const copy = await s.create(s.make.route("copy", ["app.example.org"], { labels: copiedLabels, annotations }));
+  await labelled(s, copy, { team: "web" });
   await s.kube.patch(route, { metadata: { labels: { dns: null } } });
   await labelled(s, route, { ...LIVE, team: "web", tier: "edge" });
   expect(controller.logs.filter((line) => JSON.stringify(line).includes("app.kubernetes.io/name"))).toHaveLength(1);
@@ -31,7 +36,9 @@ test("a stamp follows the spec, comes back if removed, and leaves with the resou
   expect((await s.kube.get(route)).metadata.annotations).toBeUndefined();
 });
 
-test("a route is stamped once all its names are live, and until it stops being published", async ({ scenario: s }) => {
+test("a route gets the metadata once all its names are live, and until it stops being published", async ({
+  scenario: s,
+}) => {
   const obstacle = s.zone.add({ type: "A", name: "taken", content: "192.0.2.1" });
   await s.run();
   const route = await s.create(s.make.gateway(), s.make.route("app", [APP, "taken.example.com"]));

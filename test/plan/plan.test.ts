@@ -30,7 +30,8 @@ class Following {
 
   get #input(): PlanInput {
     const observed = { ...this.#base.observed, zones: new Map([[ZONE, this.#zone]]) };
-    return { ...this.#base, observed, hasLapsed: () => this.hasLapsed };
+    const rules = { ...this.#base.rules, isReportCut: true };
+    return { ...this.#base, rules, observed, hasLapsed: () => this.hasLapsed };
   }
 
   edit(index: number, after: Manifest | undefined) {

@@ -70,11 +70,11 @@ export class RouteMetadataPatcher {
 
   /** Returns whether someone's edit has left an object without what it should carry. */
   noteChange({ metadata: { uid }, spec }: CloudflareDns, { before, after }: ChangedObject): boolean {
-    const metadata = spec.routeMetadata && this.#metadata?.value;
-    if (!metadata || !isSourceObject(before) || !isSourceObject(after) || !this.#desired?.index.readingOf(after))
-      return false;
-    const patch = patchFor(after, metadata, uid);
-    if (!patch || isDeepStrictEqual(patch, patchFor(before, metadata, uid))) return false;
+    if (!this.#desired || !isSourceObject(after)) return false;
+    // One that asks for nothing here may be a copy of one that did.
+    const metadata = this.#desired.index.readingOf(after) ? spec.routeMetadata && this.#metadata?.value : NO_METADATA;
+    const patch = metadata && (metadata !== NO_METADATA || isTracked(after, uid)) && patchFor(after, metadata, uid);
+    if (!patch || (isSourceObject(before) && isDeepStrictEqual(patch, patchFor(before, metadata, uid)))) return false;
     this.#unfinished.set(describeSource(after), after);
     return true;
   }

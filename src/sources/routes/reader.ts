@@ -62,10 +62,10 @@ function served({ stated, takesListeners }: Hostnames, links: readonly Link[]): 
 
 function targetsOf(links: readonly Link[]): Setting<readonly Target[]> | undefined {
   if (!links[0]?.parent.targets) return undefined;
-  const settings = [...new Set(links.flatMap(({ parent }) => parent.targets ?? []))];
+  const settings = links.flatMap(({ parent }) => parent.targets ?? []);
   return {
     value: uniteTargets(settings.flatMap(({ value }) => value)),
-    origin: settings.map(({ origin }) => origin).join(" and "),
+    origin: [...new Set(settings.map(({ origin }) => origin))].join(" and "),
   };
 }
 
@@ -76,7 +76,6 @@ export class RouteReader implements SourceReader<Route> {
   readonly #filter: AnnotationFilter | undefined;
   readonly #selectorHold: Hold | undefined;
   readonly #externalDns: boolean;
-  readonly #parents = new Map<string, Answer<Parent>>();
 
   constructor(view: SourceView, scope: RouteScope) {
     this.#view = view;
@@ -112,10 +111,14 @@ export class RouteReader implements SourceReader<Route> {
 
   whyNot(route: Route, hostname: string): string[] {
     const { links, exclusions } = this.#attach(route);
-    const isUnmatched = links.length > 0 && hostnamesOf(route, this.#externalDns).value?.stated.includes(hostname);
+    const hostnames = links.length > 0 ? hostnamesOf(route, this.#externalDns).value : undefined;
+    const isUnmatched =
+      hostnames?.stated.includes(hostname) && !links.some(({ admission }) => intersect(hostname, admission));
+    const isNameless = hostnames?.takesListeners && links.every(({ admission }) => !admission.hostname);
     const reasons = [
       ...new Set(exclusions),
       ...(isUnmatched ? [`${hostname} matches the hostname of no listener that admits the route`] : []),
+      ...(isNameless ? ["neither it nor its listener has a hostname"] : []),
       ...[this.read(route).doubt?.reason ?? []].flat(),
       ...annotationReasons(route, hostname, this.#externalDns),
     ];
@@ -138,7 +141,7 @@ export class RouteReader implements SourceReader<Route> {
       return { links, doubt: failed(`the route is malformed: ${printable(route.malformed)}`), exclusions };
     if (route.parents.length === 0) exclusions.push("it has no parentRefs");
     for (const ref of route.parents) {
-      const parent = this.#parent(ref);
+      const parent = resolveParent(this.#view, this.#scope, ref);
       if (!accept(parent)) continue;
       for (const listener of attach(this.#view, route, ref, parent.value)) {
         if (accept(listener)) links.push({ ref, parent: parent.value, admission: listener.value });
@@ -147,13 +150,6 @@ export class RouteReader implements SourceReader<Route> {
     if (links.length === 0)
       doubt ??= unservedParent(this.#view, route.parents) ?? mistypedParent(this.#view, route.parents);
     return { links, doubt, exclusions };
-  }
-
-  #parent(ref: ParentRef): Answer<Parent> {
-    const key = `${ref.group}/${ref.kind}/${ref.namespace}/${ref.name}`;
-    const parent = this.#parents.get(key) ?? resolveParent(this.#view, this.#scope, ref);
-    this.#parents.set(key, parent);
-    return parent;
   }
 
   #hidden(route: Route, hold: Hold): Endpoint[] {
