@@ -41,7 +41,8 @@ const flags = new Command("npm run bench --")
     [1000, 10_000, 100_000],
   )
   .option("--names-per-route <count>", "with --scaling: names in each route", positive, 16)
-  .option("--new-names <count>", "with --scaling: names in each new route (default: --names-per-route)", positive)
+  // Beyond a few new names, a small zone is listed whole and a large one is not, so the sizes would not compare.
+  .option("--new-names <count>", "with --scaling: names in each new route", positive, 1)
   .option("--latency-ms <ms>", "added to every Cloudflare request", wholeNumber, 0)
   .option("--samples <count>", "routes timed at each size", positive, 21)
   .option("--profile <folder>", "write the controller's CPU profiles there")
@@ -54,7 +55,7 @@ const flags = new Command("npm run bench --")
       scaling?: true;
       names: number[];
       namesPerRoute: number;
-      newNames?: number;
+      newNames: number;
     }
   >();
 
@@ -64,7 +65,7 @@ async function section(title: string, work: (rig: Rig) => Promise<void>): Promis
 }
 
 async function runScaling(): Promise<void> {
-  const { samples, namesPerRoute, newNames = namesPerRoute } = flags;
+  const { samples, namesPerRoute, newNames } = flags;
   console.log("## One new route\n");
   console.log(`Means over ${samples} new routes. Names a route: ${namesPerRoute}, and ${newNames} in a new one.\n`);
   const results: Scaling[] = [];
