@@ -3,6 +3,7 @@
 interface Timer {
   at: number;
   run: () => void;
+  unref: () => Timer;
 }
 
 const REAL = { Date, setTimeout, clearTimeout, random: Math.random };
@@ -22,12 +23,12 @@ class VirtualDate extends Date {
 }
 
 export function after(delayMs: number, run: () => void): Timer {
-  const timer = { at: now + Math.max(Math.ceil(delayMs), 1), run };
+  const timer: Timer = { at: now + Math.max(Math.ceil(delayMs), 1), run, unref: () => timer };
   timers.splice(timers.findLastIndex(({ at }) => at > timer.at) + 1, 0, timer);
   return timer;
 }
 
-function cancel(timer: Timer) {
+export function cancel(timer: Timer) {
   const index = timers.indexOf(timer);
   if (index >= 0) timers.splice(index, 1);
 }

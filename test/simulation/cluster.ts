@@ -1,11 +1,26 @@
-// One installation's API server: resources with resourceVersions and finalizers, and routes.
+// One installation's API server: resources with resourceVersions and finalizers, routes, and their changes.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { PlanChange } from "../../src/api/status.ts";
-import { KubeError } from "../../src/kube/client.ts";
-import { leavesRecords, markerOf, ownerIdOf, type Routes } from "./oracle.ts";
+import { GATEWAY, routeObject } from "./objects.ts";
+import { leavesRecords, markerOf, type Namespace, ownerIdOf, type Route } from "./oracle.ts";
+import { Tenancy } from "./tenancy.ts";
+import { KubeError } from "./wiring.ts";
 import type { World } from "./world.ts";
 
 export const APPROVALS = ["cfgate.io/approve-plan", "cfgate.io/approve-destructive-plan"] as const;
+
+export const RESOURCES = "cloudflarednses";
+export const ROUTES = "httproutes";
+
+/** A watch event, with what it tells in the oracle's terms. */
+interface Change {
+  plural: string;
+  version: number;
+  type: "ADDED" | "MODIFIED" | "DELETED";
+  object: object;
+  resource?: CloudflareDns;
+  routes?: readonly Route[];
+}
 
 function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -27,8 +42,12 @@ export class Cluster {
   readonly approvedPlans = new Map<string, PlanChange[]>();
   /** By resource UID, the changes of those plans that the status still holds an approval for. */
   readonly granted = new Map<string, PlanChange[]>();
-  routes: NonNullable<Routes> = new Map();
-  onChange = () => {};
+  routes: readonly Route[] = [];
+  onChange: (plural: string) => void = () => {};
+  readonly #changes: Change[] = [];
+  readonly #routeObjects = new Map<string, object>();
+  readonly #events = new Set<string>();
+  readonly #tenancies = new Map<string, Tenancy>();
   readonly #world: World;
   #version = 0;
 
@@ -43,12 +62,45 @@ export class Cluster {
     this.#store({ metadata, spec });
   }
 
-  setRoute(hostname: string, state: "valid" | "mistyped" | undefined) {
-    const routes = new Map(this.routes);
-    if (state) routes.set(hostname, state);
-    else routes.delete(hostname);
-    this.routes = routes;
-    this.onChange();
+  setRoute(namespace: Namespace, hostname: string, isValid: boolean) {
+    const before = this.routes.find((route) => route.namespace === namespace && route.hostname === hostname);
+    const route = { namespace, hostname, isValid, createdAt: before?.createdAt ?? Date.now() };
+    this.routes = [...this.routes.filter((other) => other !== before), route];
+    this.#announceRoute(before ? "MODIFIED" : "ADDED", route);
+  }
+
+  removeRoute(route: Route) {
+    this.routes = this.routes.filter((other) => other !== route);
+    this.#announceRoute("DELETED", route);
+  }
+
+  list(plural: string) {
+    const resources = plural === RESOURCES ? [...this.resources.values()] : undefined;
+    const routes = plural === ROUTES ? this.routes : undefined;
+    const items = resources ?? (routes ? [...this.#routeObjects.values()] : plural === "gateways" ? [GATEWAY] : []);
+    return { resourceVersion: String(this.#version), items, resources, routes };
+  }
+
+  changesSince(plural: string, version: number) {
+    return this.#changes.slice(version).filter((change) => change.plural === plural);
+  }
+
+  resourceAt(resourceVersion: string) {
+    return this.#changes[Number(resourceVersion) - 1]?.resource as CloudflareDns;
+  }
+
+  createEvent(name: string) {
+    if (this.#events.has(name)) return new KubeError(409, "already exists");
+    this.#events.add(name);
+    this.#world.writes++;
+    this.#world.counts.Events++;
+    return {};
+  }
+
+  tenancyOf({ metadata }: CloudflareDns) {
+    const tenancy = this.#tenancies.get(metadata.uid) ?? new Tenancy();
+    this.#tenancies.set(metadata.uid, tenancy);
+    return tenancy;
   }
 
   /** A merge patch with no precondition, as kubectl sends. */
@@ -88,10 +140,24 @@ export class Cluster {
   #store(next: CloudflareDns) {
     const resource = { ...next, metadata: { ...next.metadata, resourceVersion: String(++this.#version) } };
     const { name, deletionTimestamp, finalizers } = resource.metadata;
-    if (deletionTimestamp && !finalizers?.length) this.#remove(resource);
+    const isGone = deletionTimestamp && !finalizers?.length;
+    const type = isGone ? "DELETED" : this.resources.has(name) ? "MODIFIED" : "ADDED";
+    if (isGone) this.#remove(resource);
     else this.resources.set(name, resource);
-    this.onChange();
+    this.#announce({ plural: RESOURCES, type, object: resource, resource });
     return resource;
+  }
+
+  #announceRoute(type: Change["type"], route: Route) {
+    const [key, object] = [`${route.namespace}/${route.hostname}`, routeObject(route, ++this.#version)];
+    if (type === "DELETED") this.#routeObjects.delete(key);
+    else this.#routeObjects.set(key, object);
+    this.#announce({ plural: ROUTES, type, object, routes: this.routes });
+  }
+
+  #announce(change: Omit<Change, "version">) {
+    this.#changes.push({ ...change, version: this.#version });
+    this.onChange(change.plural);
   }
 
   #remove(resource: CloudflareDns) {

@@ -5,7 +5,8 @@ import fc from "fast-check";
 const WEIGHTS = {
   addRoute: 4,
   addRouteEverywhere: 5,
-  removeRoute: 4,
+  addRivalRoute: 5,
+  removeRoute: 5,
   removeAllRoutes: 2,
   mistypeRoute: 1,
   toggleEntry: 3,
@@ -23,7 +24,8 @@ const WEIGHTS = {
   addForOtherOwner: 3,
   editByHand: 3,
   deleteByHand: 2,
-  crash: 1,
+  toggleDelegation: 2,
+  crash: 2,
   upsetWatches: 2,
 };
 

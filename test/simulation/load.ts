@@ -5,6 +5,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "rolldown";
 
+const STAND_INS = new Map([
+  ["node:timers/promises", join(import.meta.dirname, "stand-ins/timers.ts")],
+  ["prom-client", join(import.meta.dirname, "stand-ins/prom-client.ts")],
+]);
+
 export interface Mutation {
   /** From the repository's root. */
   file: string;
@@ -28,7 +33,10 @@ export async function loadSimulation(mutation?: Mutation): Promise<typeof import
       platform: "node",
       external: (id) => id === "undici" || id.startsWith("@kubernetes/") || id.startsWith("cloudflare/"),
       treeshake: { moduleSideEffects: "no-external" },
-      plugins: [{ name: "mutation", transform }],
+      plugins: [
+        { name: "stand-ins", resolveId: (id) => STAND_INS.get(id) },
+        { name: "mutation", transform },
+      ],
       output: { file, format: "cjs" },
     });
     if (mutation && matches !== 1) throw new Error(`${mutation.file} has ${matches} matches for: ${mutation.replace}`);

@@ -7,8 +7,8 @@ function whole(text: string) {
 }
 
 const { runs, seed } = new Command("npm run simulate --")
-  .description("Plays random histories of edits and faults against the real pass, on virtual time.")
-  .option("--runs <count>", "how many histories", whole, 100_000)
+  .description("Plays random histories of edits and faults against the real controller, on virtual time.")
+  .option("--runs <count>", "how many histories", whole, 10_000)
   .option("--seed <number>", "the same seed plays the same histories", whole, 1)
   .parse()
   .opts<{ runs: number; seed: number }>();

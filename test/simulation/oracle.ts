@@ -5,29 +5,64 @@ import { type DnsRecord, isAddressRecord } from "../support/cloudflare/record.ts
 export const GATEWAY_ADDRESSES = ["192.0.2.1", "192.0.2.3", "2001:db8::1"];
 export const EXTERNAL_DNS = "external-dns:legacy";
 
-/** Each route has one hostname. Undefined when routes cannot be read. */
-export type Routes = ReadonlyMap<string, "valid" | "mistyped"> | undefined;
-export type Wish = { zone: string; targets: string[] } | "held" | undefined;
+/** What each namespace's routes ask for. No two agree, so a record shows whose it is. */
+export const NAMESPACES = {
+  red: { proxied: true, ttl: 1 },
+  green: { proxied: false, ttl: 120 },
+  blue: { proxied: false, ttl: 300 },
+};
+export type Namespace = keyof typeof NAMESPACES;
 
-export function wishFor({ spec }: CloudflareDns, routes: Routes, hostname: string): Wish {
-  const zone = spec.zones
+export interface Route {
+  namespace: Namespace;
+  hostname: string;
+  isValid: boolean;
+  createdAt: number;
+}
+
+/** Undefined when routes cannot be read. */
+export type Routes = readonly Route[] | undefined;
+/** `askers` are the valid routes, of which one decides the settings. An explicit entry has none. */
+export type Wish = { zone: string; targets: string[]; askers?: Route[] } | "held" | undefined;
+
+export function zoneFor({ spec }: CloudflareDns, hostname: string) {
+  return spec.zones
     .map(({ name }) => name)
     .sort((a, b) => b.length - a.length)
     .find((name) => hostname.endsWith(`.${name}`));
-  const entry = spec.source?.explicit?.find((each) => each.hostname === hostname);
+}
+
+export function entryFor({ spec }: CloudflareDns, hostname: string) {
+  return spec.source?.explicit?.find((each) => each.hostname === hostname);
+}
+
+export function wishFor(resource: CloudflareDns, routes: Routes, hostname: string): Wish {
+  const { spec } = resource;
+  const [zone, entry] = [zoneFor(resource, hostname), entryFor(resource, hostname)];
   if (entry) return zone && entry.target ? { zone, targets: [entry.target] } : "held";
   if (!spec.source?.gatewayRoutes?.enabled) return undefined;
   if (!routes) return "held";
-  if (!zone || !routes.has(hostname)) return undefined;
-  if (routes.get(hostname) === "mistyped") return "held";
-  return { zone, targets: spec.externalTarget ? [spec.externalTarget.value] : GATEWAY_ADDRESSES };
+  const asking = routes.filter((route) => route.hostname === hostname);
+  if (!zone || asking.length === 0) return undefined;
+  const askers = asking.filter(({ isValid }) => isValid);
+  if (askers.length === 0) return "held";
+  return { zone, targets: spec.externalTarget ? [spec.externalTarget.value] : GATEWAY_ADDRESSES, askers };
+}
+
+export function hasSettingsOf(namespace: Namespace, { proxied, ttl }: { proxied?: boolean; ttl?: number }) {
+  return NAMESPACES[namespace].proxied === proxied && NAMESPACES[namespace].ttl === ttl;
+}
+
+/** The NS records at the name or above it. The simulated zones have none at their apex. */
+export function delegationsOver(zone: readonly DnsRecord[], hostname: string) {
+  return zone.filter(({ type, name }) => type === "NS" && `.${hostname}`.endsWith(`.${name}`));
 }
 
 export function hostnameOf({ name }: { name: string }) {
   return name.replace(/^(_cfgate\.|a-)/, "");
 }
 
-export function markerOf({ type, content, comment }: DnsRecord) {
+export function markerOf({ type, content, comment }: { type: string; content: string; comment?: string | null }) {
   if (content.includes("heritage=external-dns")) return EXTERNAL_DNS;
   return /cfgate\/owner=([^,"]+)/.exec((type === "TXT" ? content : comment) ?? "")?.[1];
 }
@@ -50,7 +85,7 @@ export function standing(resource: CloudflareDns, zone: readonly DnsRecord[], ho
   const listed = (key: string) => (deletionTimestamp ? [] : (annotations[key]?.split(",") ?? []));
   const formerOwners = listed("cfgate.io/adopt-from");
   const takesUnmarked = listed("cfgate.io/adopt-existing").some((item) => item === "true" || item === hostname);
-  const records = zone.filter((record) => record.type !== "MX" && hostnameOf(record) === hostname);
+  const records = zone.filter((record) => !["MX", "NS"].includes(record.type) && hostnameOf(record) === hostname);
   const registered = records.some((record) => markerOf(record) === EXTERNAL_DNS);
   const found = { own: [] as DnsRecord[], adoptable: [] as DnsRecord[], obstacles: [] as DnsRecord[] };
   for (const record of records) {

@@ -1,14 +1,14 @@
 // Everything that people do to the clusters and to the zones.
-import { type Spec, specSchema } from "../../src/api/spec.ts";
+import { specSchema } from "../../src/api/spec.ts";
 import type { BatchBody } from "../../src/cloudflare/transport.ts";
+import { ACCOUNT } from "../support/cloudflare/model.ts";
 import { isAddressRecord } from "../support/cloudflare/record.ts";
 import { Refusal } from "../support/cloudflare/reply.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
-import { CREDENTIALS } from "../support/manifests.ts";
 import { nth } from "./clock.ts";
-import { APPROVALS, type Cluster } from "./cluster.ts";
+import { APPROVALS, type Cluster, RESOURCES, ROUTES } from "./cluster.ts";
 import type { Action, Step } from "./history.ts";
-import { EXTERNAL_DNS, typeOf } from "./oracle.ts";
+import { EXTERNAL_DNS, NAMESPACES, type Namespace, typeOf } from "./oracle.ts";
 import type { Installation } from "./process.ts";
 import { HOSTNAMES, type World, ZONES } from "./world.ts";
 
@@ -22,6 +22,8 @@ const SAFETIES = [
   { applyPolicy: "Automatic", maxDeletions: "50%" },
   null,
 ];
+const OUTAGES = ["silent", "broken", "silent", "expired"] as const;
+const UPSET_WATCHES = [[RESOURCES, ROUTES], [ROUTES], [RESOURCES]];
 const POLICIES = [
   { policy: "sync", cleanupPolicy: null },
   { policy: "upsert-only" },
@@ -29,21 +31,21 @@ const POLICIES = [
   { policy: "sync", cleanupPolicy: { deleteOnRouteRemoval: false } },
 ];
 
-function specWith(value: string, source: object): Spec {
-  const externalTarget = { type: "A", value };
-  return specSchema.parse({ zones: [{ name: ZONES[0] }], cloudflare: CREDENTIALS, externalTarget, source });
+/** The Secret is named after the resource, so that reading it shows whose pass begins. */
+function slotOf(site: number, name: string, value: string, source: object) {
+  const [cloudflare, externalTarget] = [
+    { accountId: ACCOUNT.id, secretRef: { name } },
+    { type: "A", value },
+  ];
+  return { site, name, spec: specSchema.parse({ zones: [{ name: ZONES[0] }], cloudflare, externalTarget, source }) };
 }
 
 const FROM_ROUTES = { gatewayRoutes: { enabled: true, gatewayRefs: [{ name: "gateway" }] } };
 /** The last shares its process, token and listings with the first. */
 export const SLOTS = [
-  { site: 0, name: "main", spec: specWith("192.0.2.1", FROM_ROUTES) },
-  { site: 1, name: "main", spec: specWith("192.0.2.2", FROM_ROUTES) },
-  {
-    site: 0,
-    name: "extra",
-    spec: specWith("192.0.2.4", { explicit: [{ hostname: HOSTNAMES[2], target: "192.0.2.4" }] }),
-  },
+  slotOf(0, "main", "192.0.2.1", FROM_ROUTES),
+  slotOf(1, "main", "192.0.2.2", FROM_ROUTES),
+  slotOf(0, "extra", "192.0.2.4", { explicit: [{ hostname: HOSTNAMES[2], target: "192.0.2.4" }] }),
 ];
 
 export function approve(cluster: Cluster, name: string) {
@@ -68,6 +70,25 @@ export function takeOverByHand(world: World, zoneId: string, { deletes, patches 
   world.noteChange(zone, undefined);
 }
 
+function editZone(world: World, zone: Zone, edit: () => unknown) {
+  try {
+    edit();
+    world.noteChange(zone, undefined);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+}
+
+function toggleRecord(world: World, zone: Zone, type: string, name: string, content: string) {
+  const [record] = zone.at(name, type);
+  editZone(world, zone, () => (record ? zone.remove(record.id) : zone.add({ type, name, content })));
+}
+
+/** An unrelated record that is listed first comes or goes, so every other row moves. */
+export function shiftRows(world: World, zone: Zone) {
+  toggleRecord(world, zone, "TXT", `0.${zone.name}`, '"unrelated"');
+}
+
 function addForOtherOwner(zone: Zone, name: string, owner: string) {
   const record = { type: "A", name, content: "192.0.2.9" };
   const posts =
@@ -89,21 +110,17 @@ export function act(world: World, installations: Installation[], step: Step) {
   const target = nth(TARGETS, variant);
   const editSpec = (spec: object) => cluster.edit(slot.name, { spec });
   const zone = nth(world.zones, hostname.includes(".sub.") ? step.who : 0);
-  const byHand = (edit: () => unknown) => {
-    try {
-      edit();
-      world.noteChange(zone, undefined);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-    }
-  };
+  const byHand = (edit: () => unknown) => editZone(world, zone, edit);
+  const namespace = nth(Object.keys(NAMESPACES) as Namespace[], variant);
+  const route = cluster.routes.length > 0 ? nth(cluster.routes, step.name) : undefined;
 
   const actions: Record<Action, () => unknown> = {
-    addRoute: () => cluster.setRoute(hostname, "valid"),
-    addRouteEverywhere: () => installations.map((each) => each.cluster.setRoute(hostname, "valid")),
-    removeRoute: () => cluster.setRoute(nth([...cluster.routes.keys()], step.name), undefined),
-    removeAllRoutes: () => HOSTNAMES.map((name) => cluster.setRoute(name, undefined)),
-    mistypeRoute: () => cluster.setRoute(hostname, "mistyped"),
+    addRoute: () => cluster.setRoute(namespace, hostname, true),
+    addRouteEverywhere: () => installations.map((each) => each.cluster.setRoute(namespace, hostname, true)),
+    addRivalRoute: () => cluster.setRoute(namespace, route?.hostname ?? hostname, true),
+    removeRoute: () => route && cluster.removeRoute(route),
+    removeAllRoutes: () => cluster.routes.map((each) => cluster.removeRoute(each)),
+    mistypeRoute: () => cluster.setRoute(namespace, hostname, false),
     toggleEntry: () => {
       const entries = resource?.spec.source?.explicit ?? [];
       const others = entries.filter((entry) => entry.hostname !== hostname);
@@ -142,13 +159,19 @@ export function act(world: World, installations: Installation[], step: Step) {
         byHand(() => zone.update(record.id, variant % 2 ? { comment: "mine now" } : { content: "192.0.2.8" }));
     },
     deleteByHand: () => zone.size > 0 && byHand(() => zone.remove(nth(zone.records, variant).id)),
+    toggleDelegation: () => {
+      const parent = hostname.slice(hostname.indexOf(".") + 1);
+      toggleRecord(world, zone, "NS", parent === zone.name ? hostname : parent, "ns.example.net");
+    },
     crash: () => process.crash(),
     upsetWatches: () => {
-      if (process.watches.state !== "current") return process.watches.recover();
+      if (process.watches.isUpset) return process.watches.recover();
       world.counts["watch outages"]++;
-      process.watches.upset(variant % 2 ? "silent" : "broken");
+      process.watches.upset({ kind: nth(OUTAGES, variant), plurals: nth(UPSET_WATCHES, variant) });
     },
   };
   world.note?.(`PERSON ${step.action}: ${cluster.name}/${slot.name}, ${hostname}, variant ${variant}`);
+  const { routes } = cluster;
   actions[step.action]();
+  if (routes !== cluster.routes) world.note?.(`${cluster.name} has routes ${JSON.stringify(cluster.routes)}`);
 }

@@ -32,8 +32,7 @@ async function comeToRest(world: World, installations: Installation[]) {
 /** A resource that has not listed its zones since others changed them has until its next resync. */
 function checkConvergence(world: World, installations: Installation[], evenUninformed: boolean) {
   for (const { cluster, process, resource } of everyResource(installations)) {
-    const zoneNames = resource.spec.zones.map(({ name }) => name);
-    if (!evenUninformed && !process.isInformed(resource, zoneNames)) continue;
+    if (!evenUninformed && !process.observer.isInformed(resource)) continue;
     const fault = restFault(world, resource, cluster.routes);
     if (fault) world.violate("convergence", `${cluster.name}/${resource.metadata.name}: ${fault}`);
   }
@@ -70,7 +69,7 @@ async function play({ faultRate, routes, steps }: History, counts: Counts, trace
   const world = new World(faultRate, counts, trace);
   const clusters = ["east", "west"].map((name) => new Cluster(name, world));
   for (const { site, name, spec } of SLOTS.slice(0, 2)) nth(clusters, site).create(name, spec);
-  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - routes)) nth(clusters, 0).setRoute(hostname, "valid");
+  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - routes)) nth(clusters, 0).setRoute("red", hostname, true);
   const installations = clusters.map((cluster) => new Installation(world, cluster));
   for (const action of ["setZones", "setSafety", "setAdoption"] as const)
     act(world, installations, { action, who: 0, name: 0, variant: Math.floor(between(0, 60)), wait: 0 });

@@ -4,18 +4,23 @@ import type { BatchBody, RecordBody } from "../../src/cloudflare/transport.ts";
 import { type DnsRecord, isAddressRecord } from "../support/cloudflare/record.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
 import type { Cluster } from "./cluster.ts";
+import type { Knowledge } from "./knowledge.ts";
 import {
+  delegationsOver,
   EXTERNAL_DNS,
+  entryFor,
+  hasSettingsOf,
   hostnameOf,
   markerOf,
   mayDelete,
+  NAMESPACES,
+  type Namespace,
   ownerIdOf,
   type Routes,
   standing,
   typeOf,
   wishFor,
 } from "./oracle.ts";
-import type { Watches } from "./watches.ts";
 import { HOSTNAMES, type Invariant, TIMES, type World } from "./world.ts";
 
 const DELETION_WINDOW_MS = 600_000;
@@ -36,6 +41,8 @@ interface Moment {
   resource: CloudflareDns;
   routes: Routes;
   healthySince: number | undefined;
+  listedAt: ReadonlyMap<string, number>;
+  wantedAt: ReadonlyMap<string, number>;
 }
 
 /** Follows one resource through one process's life. */
@@ -44,9 +51,9 @@ export class Referee {
   seenAt = new Map<string, number>();
   readonly #world: World;
   readonly #cluster: Cluster;
-  readonly #watches: Watches;
+  readonly #knowledge: Knowledge;
   readonly #bornAt = Date.now();
-  /** By zone and name, when a pass last saw it wanted there. */
+  /** By zone and name, when the process last knew it to be wanted there. */
   readonly #wantedAt = new Map<string, number>();
   readonly #withdrawnAt = new Map<string, number>();
   readonly #everOwned = new Set<string>();
@@ -54,10 +61,10 @@ export class Referee {
   #save: Moment;
   #savedAt = 0;
 
-  constructor(world: World, cluster: Cluster, watches: Watches, resource: CloudflareDns) {
+  constructor(world: World, cluster: Cluster, knowledge: Knowledge, resource: CloudflareDns) {
     this.#world = world;
     this.#cluster = cluster;
-    this.#watches = watches;
+    this.#knowledge = knowledge;
     this.#start = this.#save = this.#moment(resource);
   }
 
@@ -73,23 +80,23 @@ export class Referee {
     this.#savedAt = Date.now();
   }
 
-  passReported(listedAt: ReadonlyMap<string, number>) {
-    const { at, resource, routes } = this.#start;
-    this.seenAt = new Map(listedAt);
-    if (routes !== this.#watches.routes) return;
-    for (const hostname of HOSTNAMES) {
-      const wish = wishFor(resource, routes, hostname);
-      if (typeof wish === "object") this.#wantedAt.set(`${wish.zone} ${hostname}`, at);
-    }
+  /** A listing that came during the pass may have been a neighbour's, and too late for this one. */
+  passSucceeded(hasNeighbours: boolean) {
+    const { at, resource, routes, listedAt } = this.#start;
+    this.seenAt = new Map(hasNeighbours ? listedAt : this.#knowledge.listedAt);
+    if (routes === this.#knowledge.routes) this.#noteWanted(resource, routes, at);
+  }
+
+  /** Even a route that came and went between two passes starts the delay over. */
+  routesChanged(resource: CloudflareDns, formerRoutes: Routes) {
+    this.#noteWanted(resource, formerRoutes, Date.now(), true);
   }
 
   /** Returns what to call if the batch lands. */
-  batchSent(zoneId: string, { deletes, patches, posts }: BatchBody) {
+  batchSent(zone: Zone, { deletes, patches, posts }: BatchBody) {
     const world = this.#world;
-    const zone = world.cloudflare.zones.get(zoneId) as Zone;
     const states = world.statesSince(zone, this.#start.at);
-    const everSeen = world.statesSince(zone, 0).flat();
-    const recordOf = ({ id }: { id: string }) => everSeen.findLast((record) => record.id === id) ?? [];
+    const recordOf = ({ id }: { id: string }) => world.lastSeen(zone, id) ?? [];
     const [deleted, patched, written] = [deletes.flatMap(recordOf), patches.flatMap(recordOf), [...patches, ...posts]];
     const stored = this.#cluster.resources.get(this.#start.resource.metadata.name);
     // The save carried a resourceVersion, so this is the spec that held when the intents were stored.
@@ -112,6 +119,8 @@ export class Referee {
       const views = states.map((records) => standing(resource, records, write.hostname));
       this.#checkIntent(write, resource);
       this.#checkOwnership(write, views);
+      this.#checkDelegation(write);
+      this.#checkNamespace(write, views);
       if (resource.metadata.deletionTimestamp) continue;
       if (resource.spec.suspend) this.#violate("gate", write, "was written while suspended");
       if (write.written.length === 0 && views.some(({ rivals }) => rivals.length > 0)) {
@@ -127,18 +136,39 @@ export class Referee {
     for (const write of withdrawals) this.#checkWithdrawal(write, resource);
     this.#checkDeletionGate(withdrawals, resource);
 
-    const sentAt = Date.now();
+    const [sentAt, plannedAt] = [Date.now(), this.#start.at];
+    const tenants = writes.flatMap((write) => this.#tenantsOf(write));
     return (late: boolean) => {
       this.#countLanding(zone, resource, [...deleted, ...patched], late);
       if (!late) for (const write of withdrawals) this.#withdrawnAt.set(placeOf(write), sentAt);
+      // A write that lands late may follow a newer decision, which it does not overrule.
+      for (const { comment, namespace } of late ? [] : tenants)
+        this.#cluster.tenancyOf(resource).noteWritten(comment, namespace, plannedAt);
       world.noteChange(zone, ownerIdOf(resource));
       if (written.length > 0) this.#checkTracked(zone, resource);
     };
   }
 
   #moment(resource: CloudflareDns): Moment {
-    const healthySince = this.#watches.healthySince(resource.spec.source?.gatewayRoutes ? ["HTTPRoute"] : []);
-    return { at: Date.now(), resource, routes: this.#watches.routes, healthySince };
+    const { routes, listedAt } = this.#knowledge;
+    const healthySince = this.#knowledge.healthySince(resource);
+    return {
+      at: Date.now(),
+      resource,
+      routes,
+      healthySince,
+      listedAt: new Map(listedAt),
+      wantedAt: new Map(this.#wantedAt),
+    };
+  }
+
+  #noteWanted(resource: CloudflareDns, routes: Routes, at: number, byRoutesOnly = false) {
+    for (const hostname of HOSTNAMES) {
+      const wish = wishFor(resource, routes, hostname);
+      if (typeof wish !== "object" || (byRoutesOnly && !wish.askers)) continue;
+      const place = `${wish.zone} ${hostname}`;
+      this.#wantedAt.set(place, Math.max(at, this.#wantedAt.get(place) ?? 0));
+    }
   }
 
   #violate(invariant: Invariant, { zone, hostname }: Write, problem: string) {
@@ -173,6 +203,39 @@ export class Referee {
     if (!views.some(isAllowed)) this.#violate("ownership", write, "was written though someone else holds it");
   }
 
+  /** A read by name does not show what lies above the name, so only a listing can be expected to. */
+  #checkDelegation(write: Write) {
+    const { zone, hostname, written } = write;
+    const states = this.#world.statesSince(zone, this.#start.listedAt.get(zone.id) ?? this.#bornAt);
+    const lasted = (record: DnsRecord) => states.every((records) => records.includes(record));
+    if (written.length > 0 && delegationsOver(zone.records, hostname).some(lasted))
+      this.#violate("delegation", write, "was written below a delegation");
+  }
+
+  /** The namespace that each record is written for, as its settings show. */
+  #tenantsOf({ hostname, written }: Write) {
+    const { resource } = this.#save;
+    if (entryFor(resource, hostname)) return [];
+    return written.filter(isAddressRecord).flatMap((record) => {
+      const namespace = (Object.keys(NAMESPACES) as Namespace[]).find((each) => hasSettingsOf(each, record));
+      return namespace ? { comment: record.comment, namespace } : [];
+    });
+  }
+
+  #checkNamespace(write: Write, views: ReturnType<typeof standing>[]) {
+    const tenancy = this.#cluster.tenancyOf(this.#save.resource);
+    const [tenant] = this.#tenantsOf(write);
+    if (!tenant) return;
+    const isAnothers = (record: DnsRecord) => (tenancy.namespaceOf(record) ?? tenant.namespace) !== tenant.namespace;
+    if (write.patched.some(isAnothers)) this.#world.counts["changes of namespace"]++;
+    const isTaken = ({ own }: (typeof views)[number]) => {
+      const records = own.filter(isAddressRecord);
+      return records.length > 0 && records.every((record) => isAnothers(record) && !tenancy.wasVacated(record));
+    };
+    if (views.every(isTaken))
+      this.#violate("namespace", write, `went to ${tenant.namespace} before its namespace had left it for the delay`);
+  }
+
   #checkPolicy(write: Write, resource: CloudflareDns) {
     const { deleted, patched, written, hostname, zone } = write;
     const isData = written.some(isAddressRecord);
@@ -183,6 +246,10 @@ export class Referee {
     const wish = wishFor(resource, this.#save.routes, hostname);
     if (isData && (typeof wish !== "object" || wish.zone !== zone.name))
       this.#violate("policy", write, "was written though it is held or unwanted");
+    const askers = typeof wish === "object" ? wish.askers : undefined;
+    const isAsked = (record: RecordBody) => askers?.some(({ namespace }) => hasSettingsOf(namespace, record));
+    if (isData && askers && mayDelete(resource) && !written.filter(isAddressRecord).every(isAsked))
+      this.#violate("policy", write, "was written with settings that no valid route asks for");
     const types = typeof wish === "object" ? wish.targets.map(typeOf) : [];
     if (!mayDelete(resource) && deleted.some((record) => isAddressRecord(record) && !types.includes(record.type)))
       this.#violate("policy", write, "lost a record that the policy retains");
@@ -192,7 +259,7 @@ export class Referee {
     const { at, routes, healthySince } = this.#save;
     const wish = wishFor(resource, routes, write.hostname);
     const since = Math.max(
-      this.#wantedAt.get(placeOf(write)) ?? this.#bornAt,
+      this.#start.wantedAt.get(placeOf(write)) ?? this.#bornAt,
       this.#start.healthySince ?? healthySince ?? at,
     );
     this.#world.counts.withdrawals++;
@@ -203,7 +270,7 @@ export class Referee {
     if (home && !this.#world.statesSince(home, this.#start.at).some(isServed))
       this.#violate("withdrawal", write, "left its old zone before it was in the new one");
     if (healthySince === undefined) this.#violate("withdrawal", write, "was withdrawn while a watch was down");
-    if (this.#watches.aliveAt() < since + TIMES.withdrawDelayMs / 2)
+    if (this.#knowledge.aliveAt(resource) < since + TIMES.withdrawDelayMs / 2)
       this.#violate("withdrawal", write, "was withdrawn while a watch was silent");
     if (at - since < TIMES.withdrawDelayMs) this.#violate("withdrawal", write, "was withdrawn before the delay");
   }

@@ -1,113 +1,135 @@
-// One process's copy of its cluster. It lags, and its watches may break, fall silent or be refused.
-import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
-import { toGateway, toRoute } from "../../src/api/gateway.ts";
-import { emptyObjects, type Kind } from "../../src/api/kinds.ts";
-import { listener } from "../support/manifests.ts";
-import { after, between } from "./clock.ts";
-import type { Cluster } from "./cluster.ts";
-import { GATEWAY_ADDRESSES, type Routes } from "./oracle.ts";
-import { HOSTNAMES } from "./world.ts";
+// One process's lists and watches. They lag, and may break, expire, fall silent or be refused.
+import type { WatchOptions } from "../../src/kube/client.ts";
+import { after, between, cancel } from "./clock.ts";
+import { type Cluster, ROUTES } from "./cluster.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { Network } from "./network.ts";
+import { KubeError } from "./wiring.ts";
+import type { World } from "./world.ts";
 
-export type WatchState = "current" | "silent" | "broken" | "routes unreadable";
-
-const SILENCE_NOTICED_MS = 35_000;
-const NO_OBJECTS = emptyObjects();
-const GATEWAY = toGateway({
-  metadata: { namespace: "dns", name: "gateway" },
-  spec: { listeners: [listener()] },
-  status: { addresses: GATEWAY_ADDRESSES.map((value) => ({ value })) },
-});
-
-function routeFor(name: string, annotations: object) {
-  const spec = { hostnames: [name], parentRefs: [{ name: "gateway" }] };
-  return toRoute("HTTPRoute", { metadata: { namespace: "dns", name, annotations }, spec });
+export interface Outage {
+  kind: "silent" | "broken" | "expired" | "forbidden";
+  plurals: readonly string[];
 }
 
-const ROUTES = {
-  valid: HOSTNAMES.map((name) => routeFor(name, {})),
-  mistyped: HOSTNAMES.map((name) => routeFor(name, { "cfgate.io/ttl": "soon" })),
-};
+/** The real client gives up on a watch that outlives its timeout by this much. */
+const SILENCE_GRACE_MS = 5000;
+const STATUSES = { broken: 0, expired: 410, forbidden: 403 };
 
-function inputsOf(resource: CloudflareDns | undefined) {
-  const { uid, generation, annotations, deletionTimestamp, finalizers } = resource?.metadata ?? {};
-  return [uid, generation, annotations, deletionTimestamp, finalizers];
+interface Stream {
+  plural: string;
+  options: WatchOptions;
+  /** The last resourceVersion that it has passed. */
+  position: number;
+  isOpen: boolean;
+  isDue: boolean;
+  end: (error?: unknown) => void;
 }
 
 export class Watches {
-  view = { ...NO_OBJECTS, Gateway: new Map([["dns/gateway", GATEWAY]]), unreadable: [] as Kind[] };
-  resources = new Map<string, CloudflareDns>();
-  routes: Routes;
-  state: WatchState;
+  readonly #world: World;
   readonly #cluster: Cluster;
-  readonly #wake: (name: string, nudged: boolean) => void;
-  #currentSince = Date.now();
-  #heardAt = Date.now();
-  #delivering = false;
+  readonly #network: Network;
+  readonly #knowledge: Knowledge;
+  readonly #streams = new Set<Stream>();
+  #outage: Outage | undefined;
 
-  constructor(cluster: Cluster, state: WatchState, wake: (name: string, nudged: boolean) => void) {
+  constructor(world: World, cluster: Cluster, network: Network, knowledge: Knowledge) {
+    this.#world = world;
     this.#cluster = cluster;
-    this.state = state;
-    this.#wake = wake;
-    if (state === "routes unreadable") this.view.unreadable = ["HTTPRoute"];
-    cluster.onChange = () => this.#deliverSoon();
-    this.#deliver();
+    this.#network = network;
+    this.#knowledge = knowledge;
+    this.#outage = world.fault([{ kind: "forbidden", plurals: [ROUTES] }] as const);
+    cluster.onChange = (plural) => this.#stir([plural]);
   }
 
-  healthySince(kinds: readonly Kind[]) {
-    const down = this.state === "broken" || (this.state === "routes unreadable" && kinds.includes("HTTPRoute"));
-    return down ? undefined : this.#currentSince;
+  get isUpset() {
+    return this.#outage !== undefined;
   }
 
-  aliveAt() {
-    return this.#heardAt;
-  }
-
-  probe() {
-    this.#deliverSoon();
-  }
-
-  upset(state: "silent" | "broken") {
-    this.state = state;
-    after(SILENCE_NOTICED_MS, () => {
-      if (this.state === "silent") this.state = "broken";
-    });
+  upset(outage: Outage) {
+    this.#outage = outage;
+    this.#stir(outage.plurals);
   }
 
   recover() {
-    if (this.state === "current") return;
-    this.state = "current";
-    this.view.unreadable = [];
-    this.#currentSince = Date.now();
-    this.#deliver();
-    for (const name of this.resources.keys()) this.#wake(name, false);
+    const plurals = this.#outage?.plurals ?? [];
+    this.#outage = undefined;
+    this.#stir(plurals);
   }
 
-  #deliverSoon() {
-    if (this.#delivering) return;
-    this.#delivering = true;
-    after(between(5, 120), () => {
-      this.#delivering = false;
-      if (this.state !== "silent" && this.state !== "broken") this.#deliver();
+  async list(plural: string) {
+    const { resourceVersion, items, resources, routes } = await this.#network.exchange(undefined, () => {
+      const trouble = this.#troubleWith(plural);
+      if (trouble && trouble !== "expired") return new KubeError(trouble === "forbidden" ? 403 : 0, trouble);
+      return this.#cluster.list(plural);
+    });
+    for (const resource of resources ?? []) this.#knowledge.learnResource(resource);
+    if (routes) this.#knowledge.learnRoutes(routes);
+    return { metadata: { resourceVersion }, items };
+  }
+
+  watch(plural: string, options: WatchOptions) {
+    return new Promise<void>((resolve, reject) => {
+      const { signal, timeoutSeconds, resourceVersion } = options;
+      if (signal.aborted) return resolve();
+      const close = () => end();
+      const end = (error?: unknown) => {
+        this.#streams.delete(stream);
+        cancel(timeout);
+        signal.removeEventListener("abort", close);
+        if (!this.#network.isUp) return;
+        if (!error) return resolve();
+        this.#world.note?.(`${this.#cluster.name} loses its watch of ${plural}`);
+        this.#knowledge.watchFailed(plural);
+        reject(error);
+      };
+      const stream = { plural, options, position: Number(resourceVersion), isOpen: false, isDue: false, end };
+      let timeout = after(timeoutSeconds * 1000, () => {
+        if (this.#troubleWith(plural) === "silent")
+          timeout = after(SILENCE_GRACE_MS, () => end(new KubeError(0, "the connection went silent")));
+        // Once faults stop a watch stays open, or the hours of rest would be spent on reconnecting.
+        else if (this.#world.faultRate > 0) end();
+      });
+      signal.addEventListener("abort", close);
+      this.#streams.add(stream);
+      this.#deliverSoon(stream);
     });
   }
 
-  #deliver() {
-    const { resources, routes } = this.#cluster;
-    const known = this.resources;
-    this.#heardAt = Date.now();
-    this.resources = new Map(resources);
-    for (const [name, resource] of resources) {
-      const before = inputsOf(known.get(name));
-      if (inputsOf(resource).some((input, index) => input !== before[index])) this.#wake(name, false);
+  #troubleWith(plural: string) {
+    return this.#outage?.plurals.includes(plural) ? this.#outage.kind : undefined;
+  }
+
+  #stir(plurals: readonly string[]) {
+    for (const stream of this.#streams) if (plurals.includes(stream.plural)) this.#deliverSoon(stream);
+  }
+
+  #deliverSoon(stream: Stream) {
+    if (stream.isDue) return;
+    stream.isDue = true;
+    after(between(5, 120), () => {
+      stream.isDue = false;
+      const trouble = this.#troubleWith(stream.plural);
+      if (!this.#network.isUp || !this.#streams.has(stream) || trouble === "silent") return;
+      if (trouble) stream.end(new KubeError(STATUSES[trouble], trouble));
+      else this.#deliver(stream);
+    });
+  }
+
+  #deliver(stream: Stream) {
+    const { plural, options } = stream;
+    if (!stream.isOpen) {
+      stream.isOpen = true;
+      this.#knowledge.watchSpoke(plural);
+      options.onOpen();
     }
-    if (this.state === "routes unreadable" || routes === this.routes) return;
-    const changed = HOSTNAMES.some((name) => routes.get(name) !== this.routes?.get(name));
-    this.routes = routes;
-    this.view.HTTPRoute = new Map(
-      [...routes].flatMap(([hostname, state]) =>
-        ROUTES[state].filter(({ name }) => name === hostname).map((route) => [`dns/${hostname}`, route] as const),
-      ),
-    );
-    for (const [name, { spec }] of resources) if (changed && spec.source?.gatewayRoutes) this.#wake(name, true);
+    for (const { version, type, object, resource, routes } of this.#cluster.changesSince(plural, stream.position)) {
+      stream.position = version;
+      this.#knowledge.watchSpoke(plural);
+      if (resource) this.#knowledge.learnResource(resource);
+      if (routes) this.#knowledge.learnRoutes(routes);
+      options.onEvent({ type, object });
+    }
   }
 }

@@ -7,7 +7,7 @@ import { anyOf, elapsedSeconds } from "./clock.ts";
 
 export const TOKEN = "simulated-token";
 export const ZONES = ["example.com", "sub.example.com"];
-export const HOSTNAMES = ["a.example.com", "b.example.com", "c.example.com", "d.sub.example.com"];
+export const HOSTNAMES = ["a.example.com", "b.example.com", "c.team.example.com", "d.sub.example.com"];
 /** The resync is far longer than any other wait, so that it cannot cover for a missing wake-up. */
 export const TIMES = { resyncMs: 3_600_000, withdrawDelayMs: 15_000, settleMs: 120_000 };
 
@@ -19,12 +19,18 @@ export const STATES = [
   "late landings",
   "late landings during deletion",
   "lagging reads",
+  "listings of several pages",
+  "zones changing between pages",
+  "Events",
   "save conflicts",
   "unanswered saves",
   "watch outages",
   "contests conceded",
   "edits in the read-to-write window",
   "withdrawals",
+  "changes of namespace",
+  "names kept from an older route",
+  "delegated names at rest",
   "tripped deletion gates",
   "manual plans",
   "approved writes",
@@ -35,7 +41,17 @@ export const STATES = [
 ] as const;
 export type Counts = Record<(typeof STATES)[number], number>;
 
-export type Invariant = "intent" | "ownership" | "gate" | "policy" | "withdrawal" | "leak" | "convergence" | "quiet";
+export type Invariant =
+  | "intent"
+  | "ownership"
+  | "gate"
+  | "policy"
+  | "withdrawal"
+  | "namespace"
+  | "delegation"
+  | "leak"
+  | "convergence"
+  | "quiet";
 
 interface Version {
   at: number;
@@ -67,6 +83,7 @@ export class World {
     this.counts = counts;
     this.trace = trace;
     this.cloudflare.addToken(TOKEN);
+    this.cloudflare.maxRecordsPerPage = anyOf([5000, 5000, 4, 2]);
     for (const zone of this.zones) this.noteChange(zone, undefined);
   }
 
@@ -82,6 +99,17 @@ export class World {
 
   fault<T>(kinds: readonly T[], weight = 1): T | undefined {
     return Math.random() < this.faultRate * weight ? anyOf(kinds) : undefined;
+  }
+
+  zone(id: string) {
+    return this.cloudflare.zones.get(id) as Zone;
+  }
+
+  /** The record with this ID as it last was, even if it is gone. */
+  lastSeen(zone: Zone, id: string) {
+    return this.statesSince(zone, 0)
+      .flat()
+      .findLast((record) => record.id === id);
   }
 
   noteChange(zone: Zone, author: string | undefined) {

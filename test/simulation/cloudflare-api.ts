@@ -1,0 +1,102 @@
+// Cloudflare as one process reaches it, in place of the SDK's transport.
+import type { ApiReply, ApiRequest } from "../../src/cloudflare/transport.ts";
+import { modelRequest } from "../cloudflare/model-transport.ts";
+import { failure } from "../support/cloudflare/reply.ts";
+import type { Zone } from "../support/cloudflare/zone.ts";
+import { after, anyOf, between } from "./clock.ts";
+import type { Network } from "./network.ts";
+import type { Observer } from "./observer.ts";
+import { shiftRows, takeOverByHand } from "./person.ts";
+import { TIMES, TOKEN, type World } from "./world.ts";
+
+const READ_FAULTS = ["dropped", "dropped", "500", "429", "403", "slow", "crash before"] as const;
+const BATCH_FAULTS = [
+  ...READ_FAULTS,
+  "reply lost",
+  "500 after",
+  "crash after",
+  "late",
+  "late",
+  "late",
+  "late crash",
+  "raced",
+] as const;
+const REFUSALS: Partial<Record<string, ApiReply>> = {
+  500: failure(500, 10001, "Internal error"),
+  403: failure(403, 10000, "Authentication error"),
+  429: { ...failure(429, 971, "Slow down"), headers: new Map([["retry-after", "20"]]) as ApiReply["headers"] },
+};
+
+type Listing = Extract<ApiRequest, { operation: "list_records" }>;
+
+export class CloudflareApi {
+  readonly #world: World;
+  readonly #name: string;
+  readonly #network: Network;
+  readonly #observer: Observer;
+  /** By zone, when the first page of its latest listing was asked for. */
+  readonly #listingSince = new Map<Zone, number>();
+
+  constructor(world: World, name: string, network: Network, observer: Observer) {
+    this.#world = world;
+    this.#name = name;
+    this.#network = network;
+    this.#observer = observer;
+  }
+
+  async request(request: ApiRequest): Promise<ApiReply> {
+    if (!this.#network.isUp) return new Promise(() => {});
+    const world = this.#world;
+    const sentAt = Date.now();
+    const isBatch = request.operation === "batch";
+    const fault = isBatch ? world.fault(BATCH_FAULTS, 3) : world.fault(READ_FAULTS);
+    const landed = isBatch ? this.#observer.batchSent(request.zoneId, request.body) : undefined;
+    const handle = (late: boolean) => {
+      const reply = request.operation === "list_records" ? this.#page(request) : this.#serve(request);
+      world.note?.(`${this.#name} is served (${fault ?? "ok"}, ${reply.status}) ${JSON.stringify(request)}`);
+      if (reply.body.success) landed?.(late);
+      return reply;
+    };
+    const answer = await this.#network.exchange<ApiReply>(fault, () => {
+      if (fault === "raced" && isBatch) takeOverByHand(world, request.zoneId, request.body);
+      const isLate = fault === "late" || fault === "late crash";
+      if (isLate) after(between(0, anyOf([1000, 20_000, TIMES.settleMs - 100])), () => handle(true));
+      const refusal = isLate || fault === "dropped" ? new Error("no reply") : REFUSALS[fault ?? ""];
+      if (refusal) {
+        world.note?.(`${this.#name} is not served (${fault}) ${JSON.stringify(request)}`);
+        return refusal;
+      }
+      const reply = handle(false);
+      if (fault !== "reply lost" && fault !== "500 after") return reply;
+      world.counts["lost replies"]++;
+      return fault === "reply lost" ? new Error("no reply") : failure(502, 10001, "Bad gateway");
+    });
+    if (request.operation === "list_records" && !request.filter) this.#followListing(request, sentAt, answer);
+    return answer;
+  }
+
+  #serve(request: ApiRequest) {
+    return this.#world.cloudflare.handle(modelRequest(request, TOKEN));
+  }
+
+  #page(request: Listing) {
+    const world = this.#world;
+    if (request.page > 1 && world.fault(["shifted"], 2)) shiftRows(world, world.zone(request.zoneId));
+    const lag = world.lags.get(request.zoneId);
+    const reply = lag?.behind(between(0, world.lagMs), () => this.#serve(request)) ?? this.#serve(request);
+    if (lag?.isBehind) world.counts["lagging reads"]++;
+    return reply;
+  }
+
+  #followListing({ zoneId, page }: Listing, sentAt: number, { body }: ApiReply) {
+    const world = this.#world;
+    const zone = world.zone(zoneId);
+    const { result_info: info } = body as { result_info?: { total_pages: number } };
+    if (page === 1) this.#listingSince.set(zone, sentAt);
+    if (!info || page < info.total_pages) return;
+    const since = this.#listingSince.get(zone) ?? 0;
+    if (page > 1) world.counts["listings of several pages"]++;
+    if (page === 1 || world.statesSince(zone, since).length === 1) this.#observer.knowledge.listedAt.set(zoneId, since);
+    else world.counts["zones changing between pages"]++;
+  }
+}

@@ -1,0 +1,58 @@
+// Builds a controller as src/cli/run.ts does. No other file here takes more than types and schemas from src/.
+import { once } from "node:events";
+import type { Logger } from "pino";
+import { KINDS } from "../../src/api/kinds.ts";
+import { Accounts } from "../../src/cloudflare/accounts.ts";
+import type { Transport } from "../../src/cloudflare/transport.ts";
+import { Controller } from "../../src/controller/controller.ts";
+import { Metrics } from "../../src/controller/metrics.ts";
+import { ClusterCache } from "../../src/kube/cache.ts";
+import type { KubeClient } from "../../src/kube/client.ts";
+import { EventRecorder } from "../../src/kube/events.ts";
+import { KubeStore } from "../../src/kube/store.ts";
+import { TIMES } from "./world.ts";
+
+export { KubeError } from "../../src/kube/client.ts";
+export const WATCHED_KINDS = Object.values(KINDS);
+
+export interface Surroundings {
+  installationUid: string;
+  kubernetes: Pick<KubeClient, "request" | "watch">;
+  cloudflare: Transport;
+  /** Hears that a pass begins, and returns what hears of its end. */
+  onPass: () => (succeeded: boolean) => void;
+  /** Hears of anything logged as an error, which no simulated fault should cause. */
+  onError: (details: unknown) => void;
+}
+
+/** Returns what stops it. */
+export function startController({ installationUid, kubernetes, cloudflare, onPass, onError }: Surroundings) {
+  const log = { debug() {}, info() {}, warn() {}, error: onError, child: () => log } as unknown as Logger;
+  const client = kubernetes as KubeClient;
+  const isLeader = () => true;
+  const store = new KubeStore(client, isLeader);
+  const cache = new ClusterCache(client, log);
+  const recorder = new EventRecorder(store, log);
+  const accounts = new Accounts({ connect: () => cloudflare, budget: 1000, resyncMs: TIMES.resyncMs, onRequest() {} });
+  const metrics = new Metrics({ budgetRemaining: () => 0, queueDepth: () => 0, isLeader, resources: () => [] });
+  metrics.passDuration.startTimer = () => {
+    const onEnd = onPass();
+    return (labels?: { result?: string | number }) => {
+      onEnd(labels?.result === "success");
+      return 0;
+    };
+  };
+
+  const end = new AbortController();
+  let controller: Controller | undefined;
+  const lead = async () => {
+    while (!cache.isWarm) await once(cache, "state");
+    const settings = { ...TIMES, installationUid };
+    controller = new Controller({ settings, cache, store, accounts, recorder, metrics, log, isLeader }, undefined);
+  };
+  Promise.all([cache.run(end.signal), lead()]).catch(onError);
+  return () => {
+    void controller?.stop();
+    end.abort();
+  };
+}
