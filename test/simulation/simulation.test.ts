@@ -60,6 +60,20 @@ test.each([
     by: "",
     broken: /^convergence:/,
   },
+  {
+    without: "the wait before a name changes namespace",
+    file: "src/sources/wanted.ts",
+    replace: "hasLapsed: lapsed?.has(hostname) ?? true",
+    by: "hasLapsed: true",
+    broken: /^namespace:/,
+  },
+  {
+    without: "the delegation check",
+    file: "src/plan/planner.ts",
+    replace: "if (delegation) return",
+    by: "if (false) return",
+    broken: /^delegation:/,
+  },
 ])("without $without, the simulation fails", { timeout: 180_000 }, async ({ broken, ...mutation }) => {
   const { simulate } = await loadSimulation(mutation);
   const { failure } = await simulate({ runs: 8000, seed: 1, shrink: false });

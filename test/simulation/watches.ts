@@ -1,7 +1,7 @@
 // One process's lists and watches. They lag, and may break, expire, fall silent or be refused.
 import type { WatchOptions } from "../../src/kube/client.ts";
 import { after, between, cancel } from "./clock.ts";
-import { type Cluster, ROUTES } from "./cluster.ts";
+import { type Cluster, RESOURCES, ROUTES } from "./cluster.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Network } from "./network.ts";
 import { KubeError } from "./wiring.ts";
@@ -88,8 +88,8 @@ export class Watches {
       let timeout = after(timeoutSeconds * 1000, () => {
         if (this.#troubleWith(plural) === "silent")
           timeout = after(SILENCE_GRACE_MS, () => end(new KubeError(0, "the connection went silent")));
-        // Once faults stop a watch stays open, or the hours of rest would be spent on reconnecting.
-        else if (this.#world.faultRate > 0) end();
+        // Reconnecting is most of a history's cost, so watches stay open at rest, and on kinds that never change.
+        else if (this.#world.faultRate > 0 && (plural === RESOURCES || plural === ROUTES)) end();
       });
       signal.addEventListener("abort", close);
       this.#streams.add(stream);
