@@ -45,7 +45,7 @@ export interface History {
   seed: number;
   /** The share of requests that go wrong. Batches go wrong three times as often. */
   faultRate: number;
-  /** How many routes the first installation begins with. */
+  /** How many names the first installation's routes ask for at the start. */
   routes: number;
   steps: Step[];
 }

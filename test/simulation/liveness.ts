@@ -53,7 +53,7 @@ function decidingRoutes(world: World, { status }: CloudflareDns, routes: Routes,
     .map(({ source }) => source?.namespace);
   const tenant = asking.find(({ namespace }) => sources?.includes(namespace));
   if (!tenant) return routes;
-  if (asking.some(({ createdAt }) => createdAt < tenant.createdAt)) world.counts["names kept from an older route"]++;
+  if (asking.length > 1) world.counts["names shared by namespaces at rest"]++;
   return [tenant];
 }
 

@@ -1,7 +1,7 @@
 // Plays histories: churn with faults, then recovery, rest and deletion.
 import fc from "fast-check";
 import { statusSchema } from "../../src/api/status.ts";
-import { advance, between, nth, onVirtualTime, runWhile } from "./clock.ts";
+import { advance, anyOf, between, nth, onVirtualTime, runWhile } from "./clock.ts";
 import { Cluster } from "./cluster.ts";
 import { type History, histories } from "./history.ts";
 import { contestedName, restFault } from "./liveness.ts";
@@ -11,6 +11,7 @@ import { type Counts, HOSTNAMES, STATES, TIMES, World } from "./world.ts";
 
 /** Longer than the longest backoff, and far shorter than the resync. */
 const IDLE_MS = 330_000;
+const FIRST_ASKERS = [["red"], ["green", "red"], ["blue", "green"]] as const;
 const MAX_RESYNCS = 4;
 const MAX_PASSES_IN_A_STEP = 100;
 const MAX_PASSES_TO_REST = 60;
@@ -69,7 +70,8 @@ async function play({ faultRate, routes, steps }: History, counts: Counts, trace
   const world = new World(faultRate, counts, trace);
   const clusters = ["east", "west"].map((name) => new Cluster(name, world));
   for (const { site, name, spec } of SLOTS.slice(0, 2)) nth(clusters, site).create(name, spec);
-  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - routes)) nth(clusters, 0).setRoute("red", hostname, true);
+  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - routes))
+    for (const namespace of anyOf(FIRST_ASKERS)) nth(clusters, 0).setRoute(namespace, hostname, true);
   const installations = clusters.map((cluster) => new Installation(world, cluster));
   for (const action of ["setZones", "setSafety", "setAdoption"] as const)
     act(world, installations, { action, who: 0, name: 0, variant: Math.floor(between(0, 60)), wait: 0 });

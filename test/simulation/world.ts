@@ -29,7 +29,7 @@ export const STATES = [
   "edits in the read-to-write window",
   "withdrawals",
   "changes of namespace",
-  "names kept from an older route",
+  "names shared by namespaces at rest",
   "delegated names at rest",
   "tripped deletion gates",
   "manual plans",
