@@ -1,9 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { BuildOptions, Plugin } from "rolldown";
+import type { BuildOptions, OutputAsset, OutputChunk, Plugin } from "rolldown";
 
 const PACKAGE_FOLDER = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/;
 const LICENCE_FILE = /^(licen[cs]e|notice|copying)/i;
+
+export function bundledPackageFolders(files: readonly (OutputChunk | OutputAsset)[]): string[] {
+  const modules = files.flatMap((file) => (file.type === "chunk" ? file.moduleIds : []));
+  return [...new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []))];
+}
 
 function noticeOf(folder: string): string {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -18,18 +23,21 @@ function licenceNotices(): Plugin {
   return {
     name: "licence-notices",
     generateBundle(_options, bundle) {
-      const modules = Object.values(bundle).flatMap((file) => (file.type === "chunk" ? file.moduleIds : []));
-      const folders = new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []));
-      const notices = [...new Set([...folders].map(noticeOf))].sort();
+      const folders = bundledPackageFolders(Object.values(bundle));
+      const notices = [...new Set(folders.map(noticeOf))].sort();
       const source = `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
       this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
     },
   };
 }
 
+/** npm skips an optional package that it cannot install, and the bundle would then go without it. */
+const onLog: BuildOptions["onLog"] = (level, log, report) =>
+  report(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log);
+
 /** Two builds, so that keys.js shares no chunk with the controller. */
 export function bundlesInto(dir: string): BuildOptions[] {
-  const common = { cwd: import.meta.dirname, platform: "node", transform: { target: "node20.19" } } as const;
+  const common = { cwd: import.meta.dirname, platform: "node", transform: { target: "node20.19" }, onLog } as const;
   return [
     {
       ...common,
