@@ -20,23 +20,23 @@ test("a seed always plays the same histories", async () => {
 test.each([
   {
     without: "the intent save",
-    file: "src/controller/journal.ts",
-    replace: "await this.save({ pendingWrites: [...this.#open, ...intents] });",
+    file: "src/controller/apply/intent-log.ts",
+    replace: "await this.save({ pendingWrites: [...this.#unanswered, ...intents] });",
     by: "await this.save({});",
     broken: /^intent: .* no saved intent/,
     seed: 1,
   },
   {
     without: "the ownership check",
-    file: "src/ownership/holding.ts",
+    file: "src/ownership/ownership.ts",
     replace: "if (isOurRecord(record, owner.id)) records.push(record);",
-    by: "if (isData(record)) records.push(record);",
+    by: "if (isAddress(record)) records.push(record);",
     broken: /^ownership:/,
     seed: 1,
   },
   {
     without: "the settle wait",
-    file: "src/controller/journal.ts",
+    file: "src/controller/apply/intent-log.ts",
     replace: "new Date(Date.now() + this.#settleMs)",
     by: "new Date(Date.now())",
     broken: /^(leak|convergence):/,
@@ -44,7 +44,7 @@ test.each([
   },
   {
     without: "the wait for a lagging read",
-    file: "src/controller/unconfirmed.ts",
+    file: "src/controller/apply/write-log.ts",
     replace: "readFrom < accepted.until",
     by: "false",
     broken: /^(leak|convergence):/,
@@ -52,7 +52,7 @@ test.each([
   },
   {
     without: "the approval gates",
-    file: "src/controller/schedule.ts",
+    file: "src/plan/schedule.ts",
     replace: "if (gates.kept.has(change)) return AWAITING_APPROVAL;",
     by: "",
     broken: /^gate:/,
@@ -60,17 +60,17 @@ test.each([
   },
   {
     without: "the wake-up after the withdraw delay",
-    file: "src/controller/schedule.ts",
-    replace: "if (delayedUntil !== undefined) wakeAt = Math.min(wakeAt, delayedUntil);",
+    file: "src/plan/schedule.ts",
+    replace: "if (delayedUntil !== undefined) nextDueAt = Math.min(nextDueAt, delayedUntil);",
     by: "",
     broken: /^convergence:/,
     seed: 14,
   },
   {
     without: "the wait before a name changes namespace",
-    file: "src/sources/wanted.ts",
-    replace: "hasLapsed: lapsed?.has(hostname) ?? true",
-    by: "hasLapsed: true",
+    file: "src/desired/precedence.ts",
+    replace: "namespace !== undefined && !hasLapsed",
+    by: "false",
     broken: /^namespace:/,
     seed: 10,
   },
@@ -82,6 +82,23 @@ test.each([
     broken: /^delegation:/,
     seed: 6,
   },
+  {
+    without: "marking a changed route's names dirty",
+    file: "src/desired/endpoint-index.ts",
+    replace:
+      "this.#dirtyNames.add(hostname);\n    for (const { hostname } of reading?.endpoints ?? NONE) this.#dirtyNames.add(hostname);",
+    by: ";",
+    broken: /^convergence:/,
+    seed: 1,
+  },
+  {
+    without: "the pass that a changed route asks for",
+    file: "src/controller/worker.ts",
+    replace: "noteClusterChange();\n    this.#options.requestPass();",
+    by: "noteClusterChange();",
+    broken: /^convergence:/,
+    seed: 1,
+  },
 ])("without $without, the simulation fails", { timeout: 180_000 }, async ({ broken, seed, ...mutation }) => {
   const { simulate } = await loadSimulation(mutation);
   const { failure } = await simulate({ runs: 2000, seed, shrink: false });
@@ -89,6 +106,6 @@ test.each([
 });
 
 test("a mutation that no longer fits the source is an error", async () => {
-  const mutation = { file: "src/controller/journal.ts", replace: "no such line", by: "" };
+  const mutation = { file: "src/controller/apply/intent-log.ts", replace: "no such line", by: "" };
   await expect(loadSimulation(mutation)).rejects.toThrow("0 matches");
 });

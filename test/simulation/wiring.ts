@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import type { Logger } from "pino";
 import { KINDS } from "../../src/api/kinds.ts";
-import { Accounts } from "../../src/cloudflare/accounts.ts";
+import { TokenClients } from "../../src/cloudflare/token-client.ts";
 import type { Transport } from "../../src/cloudflare/transport.ts";
 import { Controller } from "../../src/controller/controller.ts";
 import { Metrics } from "../../src/controller/metrics.ts";
@@ -27,13 +27,25 @@ export interface Surroundings {
 
 /** Returns what stops it. */
 export function startController({ installationUid, kubernetes, cloudflare, onPass, onError }: Surroundings) {
-  const log = { debug() {}, info() {}, warn() {}, error: onError, child: () => log } as unknown as Logger;
+  const log = {
+    debug() {},
+    info() {},
+    warn() {},
+    error: onError,
+    isLevelEnabled: () => false,
+    child: () => log,
+  } as unknown as Logger;
   const client = kubernetes as KubeClient;
   const isLeader = () => true;
   const store = new KubeStore(client, isLeader);
   const cache = new ClusterCache(client, log);
   const recorder = new EventRecorder(store, log);
-  const accounts = new Accounts({ connect: () => cloudflare, budget: 1000, resyncMs: TIMES.resyncMs, onRequest() {} });
+  const clients = new TokenClients({
+    connect: () => cloudflare,
+    budget: 1000,
+    resyncMs: TIMES.resyncMs,
+    onRequest() {},
+  });
   const metrics = new Metrics({ budgetRemaining: () => 0, queueDepth: () => 0, isLeader, resources: () => [] });
   metrics.passDuration.startTimer = () => {
     const onEnd = onPass();
@@ -48,7 +60,7 @@ export function startController({ installationUid, kubernetes, cloudflare, onPas
   const lead = async () => {
     while (!cache.isWarm) await once(cache, "state");
     const settings = { ...TIMES, installationUid };
-    controller = new Controller({ settings, cache, store, accounts, recorder, metrics, log, isLeader }, undefined);
+    controller = new Controller({ settings, cache, store, clients, recorder, metrics, log, isLeader }, undefined);
   };
   Promise.all([cache.run(end.signal), lead()]).catch(onError);
   return () => {
