@@ -35,6 +35,25 @@ test.for([0, 1100])("among %i others, a name changes namespace only after the wi
   expect([isProxied(), rig.ready?.status]).toEqual([false, "True"]);
 });
 
+test.for([0, 1100])("among %i others, a crash before its report does not undo a handover", async (others) => {
+  const { rig, isProxied } = await published(others);
+  rig.route("rival", LAST, UNPROXYING);
+  rig.route("team", LAST, null);
+  let savedBeforeBatch = rig.resource;
+  rig.intercept = ({ operation }, serve) => {
+    if (operation === "batch" && isProxied()) savedBeforeBatch = rig.resource;
+    return serve();
+  };
+  await rig.run(15_000);
+  expect(isProxied()).toBe(false);
+
+  rig.resource = savedBeforeBatch;
+  rig.route("team", LAST, OLD);
+  rig.restart();
+  await rig.run(70_000);
+  expect([isProxied(), rig.ready?.status]).toEqual([false, "True"]);
+});
+
 test("a name does not change namespace while a watch shows no life", async () => {
   const { rig, isProxied } = await published(0);
   const silentSince = Date.now();

@@ -21,8 +21,8 @@ test.each([
   {
     without: "the intent save",
     file: "src/controller/apply/intent-log.ts",
-    replace: "await this.save({ pendingWrites: [...this.#unanswered, ...intents] });",
-    by: "await this.save({});",
+    replace: "pendingWrites: [...this.#unanswered, ...intents],",
+    by: "",
     broken: /^intent: .* no saved intent/,
     seed: 1,
   },

@@ -64,7 +64,11 @@ export class IntentLog {
   }
 
   /** Makes intents durable. Until `noteSending`, they count as never sent. */
-  async intend({ id, name }: ZoneIdentity, intents: readonly PendingWrite[]): Promise<void> {
+  async intend(
+    { id, name }: ZoneIdentity,
+    intents: readonly PendingWrite[],
+    records: Status["records"],
+  ): Promise<void> {
     if (!this.#zones.has(id)) this.#unwritten.add(id);
     this.#zones.set(id, { ...this.#zones.get(id), id, name });
     if (this.#unanswered.length + intents.length > MAX_PENDING_WRITES) {
@@ -73,7 +77,7 @@ export class IntentLog {
       this.#unanswered = [];
     }
     this.noteAnswer(intents);
-    await this.save({ pendingWrites: [...this.#unanswered, ...intents] });
+    await this.save({ pendingWrites: [...this.#unanswered, ...intents], records });
   }
 
   noteSending(intents: readonly PendingWrite[]): void {

@@ -15,6 +15,7 @@ import { formatClaimComment, formatComment } from "../../ownership/markers.ts";
 import type { Change } from "../../plan/change.ts";
 import { intentsOf } from "../../plan/intents.ts";
 import type { ObservedPass } from "../pass.ts";
+import { withSourcesOf } from "../status/records.ts";
 
 /**
  * The settle time can cover a late write only if there is a bound on how late it starts. A batch follows its save's
@@ -123,6 +124,7 @@ export async function send(pass: ObservedPass, reader: ZoneReader, changes: read
   await state.intents.intend(
     reader.zone,
     batch.flatMap(({ intents }) => intents),
+    withSourcesOf(changes, state.patcher.status),
   );
   if (!mayWrite() || Date.now() - saveBegan > SEND_WITHIN_MS) return { outcome: "unsent" };
   const sending = dispatch(pass, reader, batch);

@@ -1,8 +1,10 @@
 // `status.records` and its counters, cut to fit the status.
 
+import { plainSource } from "../../api/kinds.ts";
 import type { RecordStatus, Status } from "../../api/status.ts";
 import { MAX_RECORDS } from "../../api/status.ts";
 import { clip } from "../../dns/text.ts";
+import type { Change } from "../../plan/change.ts";
 import type { Entries } from "./entries.ts";
 
 /** With 1,000 of the longest intents, a plan and an approval, this keeps the object under etcd's 1.5 MiB. */
@@ -44,6 +46,17 @@ export function recordFields({ entries, unlisted }: Entries): RecordFields {
     pendingRecords: count("Pending", "Skipped"),
     failedRecords: count("Failed"),
   };
+}
+
+/** Saved with the intents, or a crash before the report would leave a name with the namespace that has lost it. */
+export function withSourcesOf(changes: readonly Change[], { records = [] }: Status): RecordStatus[] | undefined {
+  const sources = new Map(changes.map(({ hostname, source }) => [hostname, source]));
+  return cut(
+    records.map((record) => {
+      const source = sources.get(record.hostname);
+      return source ? { ...record, source: plainSource(source) } : record;
+    }),
+  );
 }
 
 /** When a pass cannot even look, everything that was Synced is held. */
