@@ -34,6 +34,7 @@ export class ObservedZones {
   /** What has been read so far, for the planner. */
   get state(): ObservedState {
     const zones = new Map<string, ZoneRecords>();
+    const names = new Map(this.readers.map(({ zone }) => [zone.id, zone.name]));
     const homes = new Map<string, string | Hold>();
     const inactive = new Map<string, string>();
     const unread: string[] = [];
@@ -44,7 +45,7 @@ export class ObservedZones {
       if (!records || !hasEveryMarker) unread.push(zone.name);
     }
     for (const [name, problem] of this.failures) homes.set(name, zoneHold(name, problem));
-    return { zones, homes, inactive, unread, unresolved: [...this.#unresolved.keys()] };
+    return { zones, names, homes, inactive, unread, unresolved: [...this.#unresolved.keys()] };
   }
 
   /** The configured zones that could not be read, by name. */

@@ -5,6 +5,8 @@ import type { ZoneRecords } from "../dns/records.ts";
 export interface ObservedState {
   /** The records of the zones that could be read, by ID. */
   readonly zones: ReadonlyMap<string, ZoneRecords>;
+  /** The name of each zone, configured or former, by ID. */
+  readonly names: ReadonlyMap<string, string>;
   /** For each configured zone's name: its ID, or why it could not be read. */
   readonly homes: ReadonlyMap<string, string | Hold>;
   /** The status of each configured zone that is known not to be active, by name. */

@@ -128,10 +128,11 @@ function publish(
   return { verdict, kind: operations.map(subjectOf).some(isAddress) ? "update" : "restore-claim", operations };
 }
 
-function retire(hostname: string, ownership: Ownership, rules: Rules): Outcome {
+function retire(hostname: string, { id, records, ownership }: NameInZone, { observed, rules }: PlannerInput): Outcome {
   if (!rules.deleteBan) return { verdict: { kind: "obsolete" }, kind: "withdraw", operations: removeOurs(ownership) };
   const verdict: Verdict = { kind: "retained", reason: `no longer wanted, but ${rules.deleteBan} retains it` };
-  const restorable = ownership.records.length > 0 && ownership.foreign.length === 0;
+  const delegation = delegationOver(records, hostname, observed.names.get(id) ?? "");
+  const restorable = ownership.records.length > 0 && ownership.foreign.length === 0 && !delegation;
   return {
     verdict,
     kind: "restore-claim",
@@ -219,11 +220,12 @@ export function planName(desired: DesiredName, lastSource: SourceRef | undefined
     if (outcome) decisions.push(decide(id, ownership, outcome));
   }
   const [atHome] = decisions;
-  for (const { id, records, ownership } of elsewhere) {
+  for (const zone of elsewhere) {
+    const { id, records, ownership } = zone;
     const hold = reasonToStay(observed, desired, id, atHome);
     const outcome =
       concede(hostname, ownership, records, rules) ??
-      (hold ? { verdict: { kind: "held", hold } } : retire(hostname, ownership, rules));
+      (hold ? { verdict: { kind: "held", hold } } : retire(hostname, zone, input));
     decisions.push(decide(id, ownership, outcome));
   }
   const verdict = decisions.length === 0 && verdictWithoutZone(desired, home, input);

@@ -40,6 +40,7 @@ export function inputOf(records: readonly DnsRecord[], setup: Setup = {}): PlanI
     rules: rulesOfResource(dns, ownerOf(dns, owner, "_cfgate")),
     observed: {
       zones: new Map([[ZONE, indexByName(records)]]),
+      names: new Map([[ZONE, "example.com"]]),
       homes: new Map([["example.com", ZONE]]),
       inactive: new Map(),
       unresolved: [],
