@@ -29,6 +29,7 @@ export interface BatchBody {
 /** Which records to list: by name, or those whose comment or content contains a text. */
 export type RecordFilter =
   | { readonly name: { readonly endswith: string } | { readonly exact: string } }
+  | { readonly type: "NS" }
   | {
       readonly match: "any";
       readonly comment: { readonly contains: string };

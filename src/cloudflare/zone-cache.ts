@@ -80,7 +80,12 @@ export class ZoneCache {
     if (all.isWhole) return { records: all.records, covers: "everything" };
     // Other people's writes do not disturb a listing of the marked records alone.
     const marked = await listRecords(session, this.#zoneId, MARKED);
-    const byId = new Map([...all.records, ...marked.records].map((record) => [record.id, record]));
+    // A read by name does not show a delegation above the name, so none may be missed here.
+    const delegations = await listRecords(session, this.#zoneId, { type: "NS" });
+    if (!delegations.isWhole) throw unevenListing();
+    const byId = new Map(
+      [...all.records, ...marked.records, ...delegations.records].map((record) => [record.id, record]),
+    );
     return { records: [...byId.values()], covers: marked.isWhole ? "markers" : "some" };
   }
 

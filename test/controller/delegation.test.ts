@@ -19,3 +19,23 @@ test("a retained name gets its claim back only once it is not delegated", async 
   await rig.run(70_000);
   expect(claims()).toHaveLength(1);
 });
+
+test("a delegation that slips between the pages of a listing still blocks the name", async () => {
+  const rig = new PassRig([NAME]);
+  rig.model.maxRecordsPerPage = 2;
+  const address = (name: string) => rig.zone.add({ type: "A", name: `${name}.example.com`, content: "192.0.2.1" });
+  for (const name of ["a", "b"]) address(name);
+  rig.zone.add(DELEGATION);
+  address("z");
+  rig.intercept = (request, serve) => {
+    const isShifted = request.operation === "list_records" && !request.filter && request.page === 2;
+    if (!isShifted) return serve();
+    const { id } = rig.zone.at("a.example.com")[0] ?? {};
+    rig.zone.remove(id ?? "");
+    const reply = serve();
+    address("a");
+    return reply;
+  };
+  await rig.pass();
+  expect([rig.batches, rig.ready?.message]).toEqual([[], expect.stringContaining("team.example.com is delegated")]);
+});
