@@ -60,7 +60,8 @@ export class CloudflareApi {
     const answer = await this.#network.exchange<ApiReply>(fault, () => {
       if (fault === "raced" && isBatch) takeOverByHand(world, request.zoneId, request.body);
       const isLate = fault === "late" || fault === "late crash";
-      if (isLate) after(between(0, anyOf([1000, 20_000, TIMES.settleMs - 100])), () => handle(true));
+      // The controller looks a last time when the settle time ends, so even a lagging read must show the write by then.
+      if (isLate) after(between(0, anyOf([1000, 20_000, TIMES.settleMs - world.lagMs - 100])), () => handle(true));
       const refusal = isLate || fault === "dropped" ? new Error("no reply") : REFUSALS[fault ?? ""];
       if (refusal) {
         world.note?.(`${this.#name} is not served (${fault}) ${JSON.stringify(request)}`);

@@ -45,7 +45,7 @@ test.each([
   {
     without: "the wait for a lagging read",
     file: "src/controller/apply/write-log.ts",
-    replace: "readFrom < accepted.until",
+    replace: "passStart < accepted.until",
     by: "false",
     broken: /^(leak|convergence):/,
     seed: 110,
