@@ -97,7 +97,7 @@ test.each([
     replace: "noteClusterChange();\n    this.#options.requestPass();",
     by: "noteClusterChange();",
     broken: /^convergence:/,
-    seed: 1,
+    seed: 6,
   },
 ])("without $without, the simulation fails", { timeout: 180_000 }, async ({ broken, seed, ...mutation }) => {
   const { simulate } = await loadSimulation(mutation);
