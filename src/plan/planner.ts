@@ -21,8 +21,8 @@ import type { Rules } from "./rules.ts";
 export interface PlannerInput {
   readonly observed: ObservedState;
   readonly rules: Rules;
-  /** Whether the resource has had the name since its list of former owners last changed. */
-  readonly wasOurs: (hostname: string) => boolean;
+  /** Whether the resource has had the name in that zone since its list of former owners last changed. */
+  readonly wasOurs: (place: Place) => boolean;
   /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */
   readonly mayBeStale: (place: Place) => boolean;
 }
@@ -113,7 +113,7 @@ function publish(
   const taker = mainObstacle(
     adopted.filter(({ foreignOwner, surface }) => foreignOwner.kind !== "nobody" && surface !== "registry"),
   );
-  if (taker && !isMarked(ownership) && wasOurs(hostname)) {
+  if (taker && !isMarked(ownership) && wasOurs({ zoneId, hostname })) {
     return {
       verdict: { kind: "blocked", foreignOwner: taker.foreignOwner, reason: describeTakeover(taker), wasTaken: true },
     };

@@ -6,6 +6,7 @@ import type { Status } from "../api/status.ts";
 import { shortHash } from "../dns/hash.ts";
 import { KEYS } from "../keys/registry.ts";
 import { isMarked } from "../ownership/ownership.ts";
+import type { Place } from "./change.ts";
 import type { Decision } from "./planner.ts";
 
 /** About 100 KB of the status. Any more are remembered until a restart. */
@@ -23,12 +24,14 @@ function digestOfList({ metadata }: CloudflareDns): string | undefined {
 /** The names that a resource has had, and has lost, under one value of its adopt-from annotation. */
 export class Takeovers {
   #from: string | undefined;
-  readonly #had: Set<string>;
+  /** By hostname, the IDs of the zones where it was ours. Nobody can have taken it in any other. */
+  readonly #had = new Map<string, readonly string[]>();
   readonly #lost: Set<string>;
 
   constructor({ adoption, records = [] }: Status) {
     this.#from = adoption?.from;
-    this.#had = new Set(adoption ? records.filter(({ recordId }) => recordId).map(({ hostname }) => hostname) : []);
+    for (const { hostname, zoneId, recordId } of adoption ? records : [])
+      if (zoneId && recordId) this.#addZones(hostname, [zoneId]);
     this.#lost = new Set(adoption?.lost?.split(" "));
   }
 
@@ -47,18 +50,24 @@ export class Takeovers {
     return from !== undefined;
   }
 
-  readonly wasOurs = (hostname: string): boolean =>
-    this.#had.has(hostname) || (this.#lost.size > 0 && this.#lost.has(digestOfName(hostname)));
+  readonly wasOurs = ({ zoneId, hostname }: Place): boolean =>
+    this.#had.get(hostname)?.includes(zoneId) || (this.#lost.size > 0 && this.#lost.has(digestOfName(hostname)));
 
   /** `decisions` are all that there are about the name. */
   note(hostname: string, decisions: readonly Decision[], isOutOfSight: boolean): void {
     if (this.#from === undefined) return;
+    const markedIn = decisions.flatMap(({ zoneId, ownership }) => (zoneId && isMarked(ownership) ? zoneId : []));
     if (decisions.some(({ verdict }) => verdict.kind === "blocked" && verdict.wasTaken)) {
       this.#lost.add(digestOfName(hostname));
-    } else if (decisions.some(({ ownership }) => isMarked(ownership))) {
-      this.#had.add(hostname);
+    } else if (markedIn.length > 0) {
+      if (!isOutOfSight) this.#had.delete(hostname);
+      this.#addZones(hostname, markedIn);
       if (this.#lost.size > 0) this.#lost.delete(digestOfName(hostname));
     } else if (!isOutOfSight && decisions.every(({ verdict }) => verdict.kind === "desired"))
       this.#had.delete(hostname);
+  }
+
+  #addZones(hostname: string, zoneIds: readonly string[]): void {
+    this.#had.set(hostname, [...new Set(zoneIds.concat(this.#had.get(hostname) ?? []))]);
   }
 }

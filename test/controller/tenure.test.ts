@@ -112,6 +112,22 @@ test.for([false, true])(
   },
 );
 
+test.for([false, true])(
+  "a name that moves to a zone where a listed owner has it is adopted there (restarted first: %s)",
+  async (restarts) => {
+    const hostname = "app.sub.example.com";
+    const rig = new PassRig([hostname]);
+    const subzone = rig.model.addZone("sub.example.com");
+    subzone.add({ type: "A", name: hostname, content: "192.0.2.1", comment: `cfgate/owner=${GREEN}` });
+    rig.annotate({ "cfgate.io/adopt-from": GREEN });
+    await rig.pass();
+    rig.editSpec({ zones: [{ name: "example.com" }, { name: "sub.example.com" }] });
+    if (restarts) rig.restart();
+    await rig.run(1000);
+    expect([rig.ready?.status, subzone.hostnames, rig.zone.size]).toEqual(["True", [hostname], 0]);
+  },
+);
+
 test("without claims, a contested name is among those that the status lists", async () => {
   const rig = new PassRig(hostnames(1100), { ownership: { txtRecord: { enabled: false } } }, { plan: "enterprise" });
   rig.route("team", LAST, YOUNG);
