@@ -107,7 +107,7 @@ export class Plan {
 
   /** Only the `dirty` names, and those not met before, are resolved again. */
   #decide(input: PlanInput, hostnames: ReadonlySet<string>, dirty: ReadonlySet<string>): void {
-    const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs };
+    const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs, knowsEverySource: this.sources.isWhole };
     for (const hostname of hostnames) {
       const known = dirty.has(hostname) ? undefined : this.decisions.about(hostname)[0]?.desired;
       const desired = known ?? this.resolve(hostname, input);

@@ -21,6 +21,8 @@ import type { Rules } from "./rules.ts";
 export interface PlannerInput {
   readonly observed: ObservedState;
   readonly rules: Rules;
+  /** False if a name may have been published for a source that is not on record. */
+  readonly knowsEverySource: boolean;
   /** Whether the resource has had the name in that zone since its list of former owners last changed. */
   readonly wasOurs: (place: Place) => boolean;
   /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */
@@ -195,7 +197,7 @@ export function planName(desired: DesiredName, lastSource: SourceRef | undefined
   const { observed, rules } = input;
   const home = desired.zone === undefined ? undefined : observed.homes.get(desired.zone);
   // Until its zone is read, a name that the status leaves out may belong to another namespace than seems.
-  const source = (typeof home === "object" && rules.isReportCut ? undefined : desired.source) ?? lastSource;
+  const source = (typeof home === "object" && !input.knowsEverySource ? undefined : desired.source) ?? lastSource;
   const decide = (
     zoneId: string | undefined,
     ownership: Ownership,

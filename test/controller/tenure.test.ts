@@ -87,6 +87,27 @@ test("a pass that cannot read the zone gives no name away", async () => {
   expect([isProxied(), rig.ready?.status]).toEqual([true, "True"]);
 });
 
+test("a name whose first write was never reported is not given away while its zone cannot be read", async () => {
+  const rig = new PassRig([]);
+  rig.settings.withdrawDelayMs = 15_000;
+  rig.route("team", LAST, YOUNG);
+  let savedBeforeBatch = rig.resource;
+  rig.intercept = ({ operation }, serve) => {
+    if (operation === "batch") savedBeforeBatch = rig.resource;
+    return serve();
+  };
+  await rig.pass();
+
+  rig.resource = savedBeforeBatch;
+  rig.route("rival", LAST, UNPROXYING);
+  rig.restart();
+  rig.intercept = () => Promise.reject(new Error("down"));
+  await rig.pass();
+  rig.intercept = (_request, serve) => serve();
+  await rig.run(70_000);
+  expect([rig.zone.at(LAST)[0]?.proxied, rig.ready?.status]).toEqual([true, "True"]);
+});
+
 const GREEN = "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222";
 
 test.for([false, true])(
