@@ -21,8 +21,10 @@ import type { Rules } from "./rules.ts";
 export interface PlannerInput {
   readonly observed: ObservedState;
   readonly rules: Rules;
-  /** Whether the resource has had the name since its list of former owners last changed. */
-  readonly wasOurs: (hostname: string) => boolean;
+  /** False if a name may have been published for a source that is not on record. */
+  readonly knowsEverySource: boolean;
+  /** Whether the resource has had the name in that zone since its list of former owners last changed. */
+  readonly wasOurs: (place: Place) => boolean;
   /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */
   readonly mayBeStale: (place: Place) => boolean;
 }
@@ -113,7 +115,7 @@ function publish(
   const taker = mainObstacle(
     adopted.filter(({ foreignOwner, surface }) => foreignOwner.kind !== "nobody" && surface !== "registry"),
   );
-  if (taker && !isMarked(ownership) && wasOurs(hostname)) {
+  if (taker && !isMarked(ownership) && wasOurs({ zoneId, hostname })) {
     return {
       verdict: { kind: "blocked", foreignOwner: taker.foreignOwner, reason: describeTakeover(taker), wasTaken: true },
     };
@@ -128,10 +130,11 @@ function publish(
   return { verdict, kind: operations.map(subjectOf).some(isAddress) ? "update" : "restore-claim", operations };
 }
 
-function retire(hostname: string, ownership: Ownership, rules: Rules): Outcome {
+function retire(hostname: string, { id, records, ownership }: NameInZone, { observed, rules }: PlannerInput): Outcome {
   if (!rules.deleteBan) return { verdict: { kind: "obsolete" }, kind: "withdraw", operations: removeOurs(ownership) };
   const verdict: Verdict = { kind: "retained", reason: `no longer wanted, but ${rules.deleteBan} retains it` };
-  const restorable = ownership.records.length > 0 && ownership.foreign.length === 0;
+  const delegation = delegationOver(records, hostname, observed.names.get(id) ?? "");
+  const restorable = ownership.records.length > 0 && ownership.foreign.length === 0 && !delegation;
   return {
     verdict,
     kind: "restore-claim",
@@ -194,7 +197,7 @@ export function planName(desired: DesiredName, lastSource: SourceRef | undefined
   const { observed, rules } = input;
   const home = desired.zone === undefined ? undefined : observed.homes.get(desired.zone);
   // Until its zone is read, a name that the status leaves out may belong to another namespace than seems.
-  const source = (typeof home === "object" && rules.isReportCut ? undefined : desired.source) ?? lastSource;
+  const source = (typeof home === "object" && !input.knowsEverySource ? undefined : desired.source) ?? lastSource;
   const decide = (
     zoneId: string | undefined,
     ownership: Ownership,
@@ -219,11 +222,12 @@ export function planName(desired: DesiredName, lastSource: SourceRef | undefined
     if (outcome) decisions.push(decide(id, ownership, outcome));
   }
   const [atHome] = decisions;
-  for (const { id, records, ownership } of elsewhere) {
+  for (const zone of elsewhere) {
+    const { id, records, ownership } = zone;
     const hold = reasonToStay(observed, desired, id, atHome);
     const outcome =
       concede(hostname, ownership, records, rules) ??
-      (hold ? { verdict: { kind: "held", hold } } : retire(hostname, ownership, rules));
+      (hold ? { verdict: { kind: "held", hold } } : retire(hostname, zone, input));
     decisions.push(decide(id, ownership, outcome));
   }
   const verdict = decisions.length === 0 && verdictWithoutZone(desired, home, input);

@@ -35,6 +35,25 @@ test.for([0, 1100])("among %i others, a name changes namespace only after the wi
   expect([isProxied(), rig.ready?.status]).toEqual([false, "True"]);
 });
 
+test.for([0, 1100])("among %i others, a crash before its report does not undo a handover", async (others) => {
+  const { rig, isProxied } = await published(others);
+  rig.route("rival", LAST, UNPROXYING);
+  rig.route("team", LAST, null);
+  let savedBeforeBatch = rig.resource;
+  rig.intercept = ({ operation }, serve) => {
+    if (operation === "batch" && isProxied()) savedBeforeBatch = rig.resource;
+    return serve();
+  };
+  await rig.run(15_000);
+  expect(isProxied()).toBe(false);
+
+  rig.resource = savedBeforeBatch;
+  rig.route("team", LAST, OLD);
+  rig.restart();
+  await rig.run(70_000);
+  expect([isProxied(), rig.ready?.status]).toEqual([false, "True"]);
+});
+
 test("a name does not change namespace while a watch shows no life", async () => {
   const { rig, isProxied } = await published(0);
   const silentSince = Date.now();
@@ -68,6 +87,27 @@ test("a pass that cannot read the zone gives no name away", async () => {
   expect([isProxied(), rig.ready?.status]).toEqual([true, "True"]);
 });
 
+test("a name whose first write was never reported is not given away while its zone cannot be read", async () => {
+  const rig = new PassRig([]);
+  rig.settings.withdrawDelayMs = 15_000;
+  rig.route("team", LAST, YOUNG);
+  let savedBeforeBatch = rig.resource;
+  rig.intercept = ({ operation }, serve) => {
+    if (operation === "batch") savedBeforeBatch = rig.resource;
+    return serve();
+  };
+  await rig.pass();
+
+  rig.resource = savedBeforeBatch;
+  rig.route("rival", LAST, UNPROXYING);
+  rig.restart();
+  rig.intercept = () => Promise.reject(new Error("down"));
+  await rig.pass();
+  rig.intercept = (_request, serve) => serve();
+  await rig.run(70_000);
+  expect([rig.zone.at(LAST)[0]?.proxied, rig.ready?.status]).toEqual([true, "True"]);
+});
+
 const GREEN = "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222";
 
 test.for([false, true])(
@@ -90,6 +130,22 @@ test.for([false, true])(
     rig.annotate({ "cfgate.io/adopt-from": `${GREEN},` });
     await rig.pass();
     expect([rig.ready?.status, rig.status.adoption?.lost]).toEqual(["True", undefined]);
+  },
+);
+
+test.for([false, true])(
+  "a name that moves to a zone where a listed owner has it is adopted there (restarted first: %s)",
+  async (restarts) => {
+    const hostname = "app.sub.example.com";
+    const rig = new PassRig([hostname]);
+    const subzone = rig.model.addZone("sub.example.com");
+    subzone.add({ type: "A", name: hostname, content: "192.0.2.1", comment: `cfgate/owner=${GREEN}` });
+    rig.annotate({ "cfgate.io/adopt-from": GREEN });
+    await rig.pass();
+    rig.editSpec({ zones: [{ name: "example.com" }, { name: "sub.example.com" }] });
+    if (restarts) rig.restart();
+    await rig.run(1000);
+    expect([rig.ready?.status, subzone.hostnames, rig.zone.size]).toEqual(["True", [hostname], 0]);
   },
 );
 
