@@ -109,7 +109,7 @@ export class Plan {
 
   /** Only the `dirty` names, and those not met before, are resolved again. */
   #decide(input: PlanInput, hostnames: ReadonlySet<string>, dirty: ReadonlySet<string>): void {
-    const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs, knowsEverySource: this.sources.isWhole };
+    const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs, knowsEverySource: this.sourceLog.isWhole };
     for (const hostname of hostnames) {
       const known = dirty.has(hostname) ? undefined : this.decisions.about(hostname)[0]?.desired;
       this.#decideName(known ?? this.resolve(hostname, input), plannerInput);

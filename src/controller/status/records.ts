@@ -49,8 +49,9 @@ export function recordFields({ entries, unlisted }: Entries): RecordFields {
 }
 
 /** Saved with the intents, or a crash before the report would leave a name with the namespace that has lost it. */
-export function withSourcesOf(changes: readonly Change[], { records = [] }: Status): RecordStatus[] | undefined {
+export function withSourcesOf(changes: readonly Change[], { records }: Status): RecordStatus[] | undefined {
   const sources = new Map(changes.map(({ hostname, source }) => [hostname, source]));
+  if (!records?.some(({ hostname }) => sources.has(hostname))) return records;
   return cut(
     records.map((record) => {
       const source = sources.get(record.hostname);
