@@ -10,8 +10,8 @@ const claim = { type: "TXT", name: "_cfgate.app.example.com", content: '"heritag
 const ours = [zone.add(record), zone.add(claim)];
 const theirs = zone.add({ ...record, content: "192.0.2.2", comment: "cfgate/owner=usurper" });
 
-function broken(batch: Batch, annotations = {}) {
-  const pendingWrites = [{ zoneId: zone.id, hostname: record.name, type: "A", operationId: "saved" }];
+function broken(batch: Batch, annotations = {}, type = "A") {
+  const pendingWrites = [{ zoneId: zone.id, hostname: record.name, type, operationId: "saved" }];
   const status = { ownerId: "us", ownershipPrefix: "_cfgate", pendingWrites };
   const dns = { ...new Manifests("test").dns({}, { annotations }), status };
   return auditBatch(batch, zone, [dns]).map(({ invariant }) => invariant);
@@ -29,4 +29,23 @@ test.each([{ name: "other.example.com" }, { type: "AAAA" }, { comment: "cfgate/o
 test("someone else's record may be changed only by adoption", () => {
   expect(broken({ patches: [theirs] })).toEqual(["foreign-unchanged"]);
   expect(broken({ patches: [theirs] }, { "cfgate.io/adopt-existing": "true" })).toEqual([]);
+});
+
+test("the TXT values of one name share an entry, and each carries its operation ID", () => {
+  const text = (content: string) => ({ ...record, type: "TXT", content });
+  const batch = { deletes: [zone.add(text('"old"'))], posts: [text('"one"'), text('"two"')] };
+  expect(broken(batch, {}, "TXT")).toEqual([]);
+  expect(broken({ posts: [text('"one"')] }, {}, "A")).toEqual(["intent-first"]);
+  expect(broken({ posts: [{ ...text('"one"'), comment: null }] }, {}, "TXT")).toEqual(["intent-first"]);
+});
+
+test("a TXT value with no comment is someone else's", () => {
+  const spf = zone.add({ type: "TXT", name: record.name, content: "v=spf1 -all" });
+  expect(broken({ deletes: [spf] }, {}, "TXT")).toEqual(["foreign-unchanged"]);
+});
+
+test("a record that is sent as data alone is audited too", () => {
+  const caa = { type: "CAA", name: record.name, data: { flags: 0, tag: "issue", value: "ca.example.net" } };
+  expect(broken({ posts: [{ ...caa, comment: record.comment }] }, {}, "CAA")).toEqual([]);
+  expect(broken({ posts: [caa] }, {}, "CAA")).toEqual(["intent-first"]);
 });

@@ -1,4 +1,5 @@
-import { isAddressRecord, qualify, type RecordInput } from "./cloudflare/record.ts";
+import { qualify, type RecordInput } from "./cloudflare/record.ts";
+import { textOf } from "./cloudflare/text.ts";
 import type { Batch, Zone } from "./cloudflare/zone.ts";
 import type { Dns } from "./manifests.ts";
 
@@ -24,7 +25,7 @@ export function auditBatch(batch: Batch, zone: Zone, resources: Dns[]): Violatio
       report("intent-first", record, "was written with no pendingWrites entry");
     }
   }
-  for (const record of created.filter(isAddressRecord)) {
+  for (const record of created.filter((post) => !isMarker(post))) {
     const saved = writers.flatMap(({ operationFor }) => operationFor(record) ?? []);
     if (saved.length > 0 && !saved.some((id) => record.comment?.endsWith(`,op=${id}`))) {
       report("intent-first", record, "does not carry its saved operation ID");
@@ -42,19 +43,23 @@ export function auditBatch(batch: Batch, zone: Zone, resources: Dns[]): Violatio
 /** Finds the operation ID under which a resource has announced a write to a record. */
 function savedOperations({ status }: Dns, zone: Zone): (record: RecordInput) => string | undefined {
   const intents = status?.pendingWrites?.filter(({ zoneId }) => zoneId === zone.id) ?? [];
-  const operations = new Map<string, string>();
-  for (const { type, hostname, operationId } of intents) {
-    operations.set(`${type} ${hostname}`, operationId);
-    operations.set(`TXT ${status?.ownershipPrefix}.${hostname}`, operationId);
-  }
-  // An external-dns marker is removed along with an adoption, and its name depends on that tool's settings.
-  return ({ type, name, content }) =>
-    operations.get(`${type} ${name}`) ??
-    (content.includes("heritage=external-dns") ? intents[0]?.operationId : undefined);
+  const forData = new Map(intents.map(({ type, hostname, operationId }) => [`${type} ${hostname}`, operationId]));
+  const forClaims = new Map(intents.map((intent) => [`${status?.ownershipPrefix}.${intent.hostname}`, intent]));
+  return (record) => {
+    if (!isMarker(record)) return forData.get(`${record.type} ${record.name}`);
+    // An external-dns marker is removed along with an adoption, and its name depends on that tool's settings.
+    const isTheirs = textOf(record.content ?? "").includes("heritage=external-dns");
+    return (isTheirs ? intents[0] : forClaims.get(record.name))?.operationId;
+  };
 }
 
-function owns({ status }: Dns, { type, content, comment }: RecordInput): boolean {
-  const marker = type === "TXT" ? content.replaceAll('" "', "").replaceAll('"', "") : comment;
+/** A claim, or another tool's like it. Any other TXT record is data, which is marked by its comment. */
+function isMarker({ type, content = "" }: RecordInput): boolean {
+  return type === "TXT" && textOf(content).includes("heritage=");
+}
+
+function owns({ status }: Dns, record: RecordInput): boolean {
+  const marker = isMarker(record) ? textOf(record.content ?? "") : record.comment;
   return marker?.split(",").includes(`cfgate/owner=${status?.ownerId}`) ?? false;
 }
 

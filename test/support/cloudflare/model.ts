@@ -1,5 +1,6 @@
-import { asciiName, type Quirks } from "./record.ts";
+import type { Quirks } from "./record.ts";
 import { failure, page, type Query, Refusal, type Reply, success } from "./reply.ts";
+import { asciiName } from "./value.ts";
 import { type Account, type Batch, type Surroundings, Zone, type ZoneOptions } from "./zone.ts";
 
 export const ACCOUNT: Account = { id: "acc0".repeat(8), name: "Example account" };
@@ -73,7 +74,9 @@ export class CloudflareModel {
   constructor({ now = Date.now, newId = scatteredIds(), quirks }: ModelOptions = {}) {
     this.quirks = {
       txt: "as-sent",
+      txtNonAscii: "raw",
       cnameCase: "lower",
+      nsFinalDot: false,
       unusedBatchLists: "null",
       batchReplyOrder: "as-sent",
       ...quirks,
@@ -104,7 +107,7 @@ export class CloudflareModel {
     try {
       return this.#dispatch(request);
     } catch (error) {
-      if (error instanceof Refusal) return failure(error.status, error.code, error.message);
+      if (error instanceof Refusal) return failure(error.status, error.code, ...error.messages);
       throw error;
     }
   }

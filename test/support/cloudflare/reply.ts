@@ -21,9 +21,13 @@ export interface PageInfo {
 export class Refusal extends Error {
   readonly code: number;
   readonly status: number;
+  /** The reply has one error for each. */
+  readonly messages: string[];
 
-  constructor(code: number, message: string, status = 400) {
-    super(message);
+  constructor(code: number, message: string | string[], status = 400) {
+    const messages = [message].flat();
+    super(messages.join("; "));
+    this.messages = messages;
     this.code = code;
     this.status = status;
   }
@@ -33,8 +37,9 @@ export function success(result: unknown): Reply {
   return { status: 200, body: { success: true, errors: [], messages: [], result } };
 }
 
-export function failure(status: number, code: number, message: string): Reply {
-  return { status, body: { success: false, errors: [{ code, message }], messages: [], result: null } };
+export function failure(status: number, code: number, ...messages: string[]): Reply {
+  const errors = messages.map((message) => ({ code, message }));
+  return { status, body: { success: false, errors, messages: [], result: null } };
 }
 
 export type Query = Record<string, string | undefined>;

@@ -1,6 +1,5 @@
 import { recordFilter } from "./filter.ts";
 import {
-  asciiName,
   type DnsRecord,
   isAddressRecord,
   normalise,
@@ -8,9 +7,10 @@ import {
   qualify,
   type RecordFields,
   type RecordInput,
-  refuseConflict,
+  refuseConflicts,
 } from "./record.ts";
 import { type Query, Refusal } from "./reply.ts";
+import { asciiName } from "./value.ts";
 
 export interface Account {
   id: string;
@@ -166,13 +166,11 @@ export class Zone {
   #admit(input: RecordInput, replacedId?: string): RecordFields {
     const { quirks } = this.#surroundings;
     const fields = normalise(input, { zoneName: this.name, free: this.plan === "free", quirks });
-    for (const present of this.#byName.get(fields.name) ?? []) {
-      if (present.id === replacedId) continue;
-      if (present.meta.read_only && isAddressRecord(present) && isAddressRecord(fields)) {
-        throw new Refusal(81062, "A record managed by Workers exists at that name");
-      }
-      refuseConflict(fields, present);
+    const others = this.#byName.get(fields.name)?.filter(({ id }) => id !== replacedId) ?? [];
+    if (isAddressRecord(fields) && others.some((other) => other.meta.read_only && isAddressRecord(other))) {
+      throw new Refusal(81062, "A record managed by Workers exists at that name");
     }
+    refuseConflicts(fields, others, this.name);
     return fields;
   }
 
