@@ -1,6 +1,7 @@
+import { isIP } from "node:net";
 import { ACCOUNT } from "./cloudflare/model.ts";
 import type { KubeObject, Metadata } from "./kube/client.ts";
-import { GATEWAY_GROUP, type RouteKind } from "./kube/crds.ts";
+import { EXTERNAL_DNS_GROUP, GATEWAY_GROUP, type RouteKind } from "./kube/crds.ts";
 
 export const CFGATE_API = "cfgate.io/v1alpha1";
 export const GATEWAY_API = `${GATEWAY_GROUP}/v1`;
@@ -46,6 +47,10 @@ export interface RouteOptions extends Meta {
   kind?: RouteKind;
   version?: string;
   parentRefs?: Fields[];
+}
+
+export interface SpecOptions extends Meta {
+  spec?: Fields;
 }
 
 /** Builders whose results the real Gateway API CRDs accept too. A field given as undefined drops its default. */
@@ -107,6 +112,31 @@ export class Manifests {
     );
   }
 
+  /** One rule for each host. It has no class and no address. */
+  ingress(name: string, hosts: string[] = [], { spec, ...metadata }: SpecOptions = {}): KubeObject {
+    const defaultBackend = { service: { name: "backend", port: { number: 80 } } };
+    const fields = { spec: { defaultBackend, rules: hosts.map((host) => ({ host })), ...spec } };
+    return this.#object("networking.k8s.io/v1", "Ingress", { name, ...metadata }, fields);
+  }
+
+  /** A LoadBalancer with no address yet, which asks for the hostnames by annotation. */
+  service(name: string, hostnames: string[] = [], { spec, ...metadata }: SpecOptions = {}): KubeObject {
+    const named: Metadata["annotations"] = hostnames.length > 0 ? { "cfgate.io/hostname": hostnames.join() } : {};
+    const annotations = { ...named, ...metadata.annotations };
+    const fields = { spec: { type: "LoadBalancer", ports: [{ port: 80 }], ...spec } };
+    return this.#object("v1", "Service", { name, ...metadata, annotations }, fields);
+  }
+
+  /** Each endpoint is written as external-dns has it: `{ dnsName, recordType, targets }`. */
+  dnsEndpoint(name: string, endpoints: Fields[], metadata: Meta = {}): KubeObject {
+    return this.#object(
+      `${EXTERNAL_DNS_GROUP}/v1alpha1`,
+      "DNSEndpoint",
+      { name, ...metadata },
+      { spec: { endpoints } },
+    );
+  }
+
   /** Lets a kind in one namespace (by default CloudflareDNS in this one) refer to a kind in another. */
   grant(
     to: { kind: "Secret" | "CloudflareTunnel"; namespace: string; name?: string },
@@ -142,6 +172,11 @@ export function listener({ protocol = "HTTP", ...fields }: Fields & { protocol?:
   const port = { HTTPS: 443, TLS: 8443, TCP: 5432, UDP: 53 }[protocol] ?? 80;
   const allowedRoutes = { namespaces: { from: "All" } };
   return { name: protocol.toLowerCase(), protocol, port, tls, allowedRoutes, ...fields };
+}
+
+/** The status of an Ingress or a Service that has these IP addresses or hostnames. */
+export function loadBalancer(...addresses: string[]): Fields {
+  return { loadBalancer: { ingress: addresses.map((value) => (isIP(value) ? { ip: value } : { hostname: value })) } };
 }
 
 /** `host-0.example.com` and so on. */

@@ -15,7 +15,15 @@ import { ignoreNotFound, type KubeClient, type KubeObject, type Ref } from "./ku
 import type { Cluster } from "./kube/cluster.ts";
 import { Relay } from "./kube/relay.ts";
 import { freePort, LOOPBACK } from "./loopback.ts";
-import { CFGATE_API, type Condition, condition, type Dns, Manifests, type ReportEntry } from "./manifests.ts";
+import {
+  CFGATE_API,
+  type Condition,
+  condition,
+  type Dns,
+  loadBalancer,
+  Manifests,
+  type ReportEntry,
+} from "./manifests.ts";
 
 export type Invariant = Violation["invariant"] | "stays-up" | "token-secret";
 
@@ -98,6 +106,11 @@ export class Scenario {
   async create<T extends KubeObject>(...objects: [...KubeObject[], T]): Promise<T> {
     for (const object of objects.slice(0, -1)) await this.kube.create(object);
     return this.kube.create(objects.at(-1) as T);
+  }
+
+  /** Does what a load balancer's controller would for an Ingress or a Service. No address takes them all away. */
+  setAddresses(object: KubeObject, ...addresses: string[]): Promise<KubeObject> {
+    return this.kube.patchStatus(object, loadBalancer(...addresses));
   }
 
   /** Someone else's record, which must be exactly as it was when the scenario ends. */

@@ -2,9 +2,15 @@ import { eventually } from "../eventually.ts";
 import { collectionPath, ignoreNotFound, type KubeClient, type Ref } from "./client.ts";
 import type { Crd } from "./crds.ts";
 
-/** Removes namespaces with their Secrets and custom resources, finalizers or not: no controller is there to do it. */
+const BUILT_IN = [
+  { apiVersion: "v1", kind: "Secret" },
+  { apiVersion: "v1", kind: "Service" },
+  { apiVersion: "networking.k8s.io/v1", kind: "Ingress" },
+];
+
+/** Removes namespaces with all that cfdns reads in them, finalizers or not: no controller is there to do it. */
 export async function removeNamespaces(kube: KubeClient, namespaces: string[]): Promise<void> {
-  const kinds = [{ apiVersion: "v1", kind: "Secret" }, ...(await customKinds(kube))];
+  const kinds = [...BUILT_IN, ...(await customKinds(kube))];
   for (const name of namespaces) {
     await Promise.all(kinds.map((kind) => empty(kube, { ...kind, metadata: { namespace: name } })));
     const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name } };

@@ -8,12 +8,12 @@ import { freePort, LOOPBACK } from "../loopback.ts";
 import { program } from "../programs.ts";
 import { KubeClient } from "./client.ts";
 import { Cluster, type ClusterAccess } from "./cluster.ts";
-import { type Crd, gatewayCrds, installCrds, projectCrds } from "./crds.ts";
+import { type Crd, dnsEndpointCrd, gatewayCrds, installCrds, projectCrds } from "./crds.ts";
 
 type Flags = Record<string, string | number | boolean>;
 
 export interface ControlPlaneOptions {
-  /** By default, the project's and the Gateway API's. */
+  /** By default, the project's, the Gateway API's and DNSEndpoint. */
   crds?: Crd[];
   /** More kube-apiserver flags, without the dashes. */
   apiServerFlags?: Flags;
@@ -33,7 +33,7 @@ export class ControlPlane extends Cluster {
   }
 
   static async start(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-    const { crds = [...projectCrds(), ...gatewayCrds()] } = options;
+    const { crds = [...projectCrds(), ...gatewayCrds(), dnsEndpointCrd()] } = options;
     const etcdProgram = await program("etcd");
     const access = await prepareFolder();
     const etcdUrl = `http://${LOOPBACK}:${await freePort()}`;

@@ -5,6 +5,7 @@ import { eventually } from "../eventually.ts";
 import { ignoreNotFound, type KubeClient, type KubeObject, pluralOf } from "./client.ts";
 
 export const GATEWAY_GROUP = "gateway.networking.k8s.io";
+export const EXTERNAL_DNS_GROUP = "externaldns.k8s.io";
 export const ROUTE_KINDS = ["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"] as const;
 export const GATEWAY_KINDS = [...ROUTE_KINDS, "Gateway", "ListenerSet", "ReferenceGrant"] as const;
 export type RouteKind = (typeof ROUTE_KINDS)[number];
@@ -47,24 +48,12 @@ export function smallGatewayCrd(
   kind: GatewayKind,
   served = kind === "ReferenceGrant" ? ["v1", "v1beta1"] : ["v1"],
 ): Crd {
-  const plural = pluralOf(kind);
-  const anything = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
-  const versions = served.map((name, index) => ({
-    name,
-    served: true,
-    storage: index === 0,
-    schema: { openAPIV3Schema: { type: "object", properties: { spec: anything, status: anything } } },
-    subresources: kind === "ReferenceGrant" ? {} : { status: {} },
-  }));
-  return {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: {
-      name: `${plural}.${GATEWAY_GROUP}`,
-      annotations: { "api-approved.kubernetes.io": "unapproved, for tests only" },
-    },
-    spec: { group: GATEWAY_GROUP, names: { kind, plural }, scope: "Namespaced", versions },
-  };
+  return smallCrd(GATEWAY_GROUP, kind, served);
+}
+
+/** Takes any spec, so a test can also store what external-dns's own CRD would refuse or prune. */
+export function dnsEndpointCrd(): Crd {
+  return smallCrd(EXTERNAL_DNS_GROUP, "DNSEndpoint", ["v1alpha1"]);
 }
 
 /** Creates or updates CRDs, and waits until each served version is in discovery and can be listed. */
@@ -95,4 +84,25 @@ export async function removeCrds(kube: KubeClient, crds: Crd[]): Promise<void> {
 
 function readCrds(folder: string): Crd[] {
   return readManifests<Crd>(folder).filter(({ kind }) => kind === "CustomResourceDefinition");
+}
+
+function smallCrd(group: string, kind: string, served: string[]): Crd {
+  const plural = pluralOf(kind);
+  const anything = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
+  const versions = served.map((name, index) => ({
+    name,
+    served: true,
+    storage: index === 0,
+    schema: { openAPIV3Schema: { type: "object", properties: { spec: anything, status: anything } } },
+    subresources: kind === "ReferenceGrant" ? {} : { status: {} },
+  }));
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: {
+      name: `${plural}.${group}`,
+      annotations: { "api-approved.kubernetes.io": "unapproved, for tests only" },
+    },
+    spec: { group, names: { kind, plural }, scope: "Namespaced", versions },
+  };
 }

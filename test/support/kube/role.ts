@@ -1,6 +1,6 @@
 import { pluralOf } from "./client.ts";
 import type { Cluster } from "./cluster.ts";
-import { GATEWAY_GROUP, GATEWAY_KINDS } from "./crds.ts";
+import { EXTERNAL_DNS_GROUP, GATEWAY_GROUP, GATEWAY_KINDS } from "./crds.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
 
@@ -21,10 +21,13 @@ export async function limitedIdentity(cluster: Cluster, namespace: string, witho
     });
     const rules = [
       rule("cfgate.io", ["cloudflarednses", "cloudflarednses/status", "cloudflaretunnels"], ["*"]),
-      rule("", ["namespaces", "secrets", "events"], ["get", "list", "watch", "create"]),
+      rule("", ["namespaces", "secrets", "events", "services"], ["get", "list", "watch", "create"]),
       rule(GATEWAY_GROUP, GATEWAY_KINDS.map(pluralOf), ["list", "watch"]),
       rule("gateway.networking.x-k8s.io", ["xlistenersets"], ["list", "watch"]),
-    ];
+      rule("networking.k8s.io", ["ingresses"], ["list", "watch"]),
+      rule(EXTERNAL_DNS_GROUP, ["dnsendpoints"], ["list", "watch"]),
+      rule(EXTERNAL_DNS_GROUP, ["dnsendpoints/status"], ["patch"]),
+    ].filter(({ resources }) => resources.length > 0);
     return { apiVersion: `${RBAC}/v1`, kind: "ClusterRole", metadata, rules };
   };
   await cluster.kube.apply(role(without));
