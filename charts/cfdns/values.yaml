@@ -40,7 +40,11 @@ crds:
 
 rbac:
   create: true
-  # Lets cfdns patch routes, which only spec.routeMetadata needs.
+  # Each lets cfdns read that kind. Turn off those that no CloudflareDNS should use as a source.
+  ingresses: true
+  services: true
+  dnsEndpoints: true
+  # Lets cfdns patch routes and the kinds above, which only spec.routeMetadata needs.
   patchRoutes: false
   # The only Secret names that cfdns may read. Empty means any.
   secretNames: []

@@ -12,6 +12,12 @@ const DNS_CRD = "cloudflarednses.cfgate.io";
 const TUNNEL_CRD = "cloudflaretunnels.cfgate.io";
 const RESTRICTED = { "pod-security.kubernetes.io/enforce": "restricted" };
 const ROUTES = ["httproutes", "grpcroutes", "tlsroutes", "tcproutes", "udproutes"].map((r) => `${r}.${GATEWAY_GROUP}`);
+const OTHER_SOURCES = {
+  ingresses: "ingresses.networking.k8s.io",
+  services: "services",
+  dnsEndpoints: "dnsendpoints.externaldns.k8s.io",
+};
+const SOURCES = [...ROUTES, ...Object.values(OTHER_SOURCES)];
 // The root schema's description is the first in a CRD, and tells these tests whose schema is installed.
 const DESCRIPTION = /^( +description:) .*/m;
 
@@ -46,6 +52,15 @@ class Release {
       const path = join(chart, `files/crds/${file}.yaml`);
       writeFileSync(path, readFileSync(path, "utf8").replace(DESCRIPTION, "$1 next cfdns"));
     }
+    return chart;
+  }
+
+  /** A copy of the chart that lacks these values under `rbac`, as an earlier version did. */
+  chartWithout(values: string[]) {
+    const chart = this.#scratch();
+    cpSync(CHART, chart, { recursive: true });
+    const path = join(chart, "values.yaml");
+    writeFileSync(path, readFileSync(path, "utf8").replace(new RegExp(`^  (${values.join("|")}): true$`, "gm"), ""));
     return chart;
   }
 
@@ -113,10 +128,11 @@ const test = base.extend<{ release: Release }>({
 
 const reading = (resources: string[]) => resources.flatMap((r) => ["get", "list", "watch"].map((v) => `${v} ${r}`));
 const CLUSTER_RIGHTS = [
-  ...reading([DNS_CRD, TUNNEL_CRD, "namespaces", "xlistenersets.gateway.networking.x-k8s.io", ...ROUTES]),
+  ...reading([DNS_CRD, TUNNEL_CRD, "namespaces", "xlistenersets.gateway.networking.x-k8s.io", ...SOURCES]),
   ...reading(["gateways", "listenersets", "referencegrants"].map((resource) => `${resource}.${GATEWAY_GROUP}`)),
   `patch ${DNS_CRD}`,
   "patch cloudflarednses/status.cfgate.io",
+  "patch dnsendpoints/status.externaldns.k8s.io",
   "create events",
 ];
 const LEASE = "leases.coordination.k8s.io";
@@ -185,13 +201,32 @@ describe.skipIf(!helm)("the chart", () => {
         ],
       },
     });
-    const granted = [...CLUSTER_RIGHTS, "get secrets cloudflare", ...ROUTES.map((route) => `patch ${route}`)];
+    const granted = [...CLUSTER_RIGHTS, "get secrets cloudflare", ...SOURCES.map((source) => `patch ${source}`)];
     expect(await release.rights(scenario.namespace, "publisher")).toEqual(granted.sort());
 
     const route = await scenario.create(make.gateway(), make.route("app", ["app.example.com"]));
     await scenario.eventually(() => scenario.create(make.dns({ routeMetadata: { labels: { dns: "live" } } })));
     await scenario.run({ flags: { kubeconfig: await release.kubeconfig("publisher") } });
     await scenario.eventually(async () => expect((await kube.get(route)).metadata.labels).toEqual({ dns: "live" }));
+  });
+
+  test("grants each source kind unless it is turned off, also when the reused values predate it", async ({
+    scenario,
+    release,
+  }) => {
+    await release.helm("install", release.chartWithout(Object.keys(OTHER_SOURCES)));
+    await release.helm("upgrade", CHART, "--reuse-values", "--set=rbac.services=false");
+
+    const granted = [...CLUSTER_RIGHTS, "get secrets"].filter((right) => !right.endsWith(" services"));
+    expect(await release.rights(scenario.namespace)).toEqual(granted.sort());
+  });
+
+  test.for(Object.keys(OTHER_SOURCES))("grants nothing on that kind with rbac.%s=false", async (value, { cluster }) => {
+    const settings = `--set=rbac.${value}=false,rbac.patchRoutes=true`;
+    const roles = await cluster.helm("template", CHART, settings, "--show-only=templates/rbac.yaml");
+
+    const kinds = Object.keys(OTHER_SOURCES);
+    expect(kinds.filter((kind) => !roles.includes(`[${kind.toLowerCase()}`))).toEqual([value]);
   });
 
   test("lets a lone replica be evicted, and still elects it", async ({ scenario, release }) => {
@@ -281,6 +316,7 @@ describe.skipIf(!helm)("the chart", () => {
   test.for([
     ["replicas=3", "replicas"],
     ["rbac.patchroutes=true", "patchroutes"],
+    ["rbac.dnsendpoints=false", "dnsendpoints"],
     ["crds.cloudflareDns=false", "cloudflareDns"],
     ["resources.limit.memory=1Gi", "limit"],
     ["controller.cloudflareBudget=3", "cloudflareBudget"],

@@ -1,4 +1,5 @@
 {{- if .Values.rbac.create }}
+{{- $sourceVerbs := ternary "[get, list, watch, patch]" "[get, list, watch]" .Values.rbac.patchRoutes }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -35,7 +36,26 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
-    verbs: [get, list, watch{{ if .Values.rbac.patchRoutes }}, patch{{ end }}]
+    verbs: {{ $sourceVerbs }}
+  {{- /* With --reuse-values, a value that the installed chart lacked is absent rather than at its default. */}}
+  {{- if dig "ingresses" true .Values.rbac }}
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: {{ $sourceVerbs }}
+  {{- end }}
+  {{- if dig "services" true .Values.rbac }}
+  - apiGroups: [""]
+    resources: [services]
+    verbs: {{ $sourceVerbs }}
+  {{- end }}
+  {{- if dig "dnsEndpoints" true .Values.rbac }}
+  - apiGroups: [externaldns.k8s.io]
+    resources: [dnsendpoints]
+    verbs: {{ $sourceVerbs }}
+  - apiGroups: [externaldns.k8s.io]
+    resources: [dnsendpoints/status]
+    verbs: [patch]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
