@@ -2,8 +2,9 @@ import { availableParallelism, cpus } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { churn } from "./churn.ts";
 import { fleet } from "./fleet.ts";
+import { costOfIngresses, costOfRoutes } from "./ingresses.ts";
 import { lifecycle } from "./lifecycle.ts";
-import { printScaling } from "./report.ts";
+import { printComparison, printScaling } from "./report.ts";
 import { imageNodeOptions, type Options, Rig } from "./rig.ts";
 import { SCALING_HEAP_MIB, type Scaling, scaling } from "./scaling.ts";
 
@@ -26,11 +27,14 @@ const flags = new Command("npm run bench --")
     [100, 1000, 10_000],
   )
   .option("--resources <count>", "size of the many-resource run; 0 skips it", wholeNumber, 100)
+  .option("--ingresses <count>", "size of the comparison of Ingresses with routes; 0 skips it", wholeNumber, 10_000)
+  .addOption(new Option("--compare", "run only that comparison").conflicts(["routes", "resources", "churn", "scaling"]))
   .option("--churn <minutes>", "instead, churn routes at each size for this long", wholeNumber)
   .addOption(
     new Option("--scaling", "instead, measure the CPU time of one new route at each size in --names").conflicts([
       "routes",
       "resources",
+      "ingresses",
       "churn",
     ]),
   )
@@ -51,6 +55,8 @@ const flags = new Command("npm run bench --")
     Options & {
       routes: number[];
       resources: number;
+      ingresses: number;
+      compare?: true;
       churn?: number;
       scaling?: true;
       names: number[];
@@ -76,17 +82,28 @@ async function runScaling(): Promise<void> {
   printScaling(results);
 }
 
+async function runComparison(): Promise<void> {
+  const count = flags.ingresses;
+  if (count === 0) return;
+  console.log(`## ${count} Ingresses beside ${count} routes\n`);
+  const routes = await Rig.use(flags, (rig) => costOfRoutes(rig, count));
+  printComparison(routes, await Rig.use(flags, (rig) => costOfIngresses(rig, count)));
+}
+
 async function runSections(): Promise<void> {
   const minutes = flags.churn;
   for (const count of flags.routes.filter((size) => size > 0)) {
     if (minutes) await section(`${count} routes, churning`, (rig) => churn(rig, count, minutes));
     else await section(`${count} routes`, (rig) => lifecycle(rig, count));
   }
-  if (!minutes && flags.resources > 0)
-    await section(`${flags.resources} resources`, (rig) => fleet(rig, flags.resources));
+  if (minutes) return;
+  if (flags.resources > 0) await section(`${flags.resources} resources`, (rig) => fleet(rig, flags.resources));
+  await runComparison();
 }
 
 const nodeOptions = imageNodeOptions(flags.scaling && SCALING_HEAP_MIB);
 console.log(`Node ${process.version} with ${nodeOptions}; ${availableParallelism()} cores of ${cpus()[0]?.model}.`);
 console.log(`${flags.latencyMs} ms added to each Cloudflare request. Lease requests are not counted.\n`);
-await (flags.scaling ? runScaling() : runSections());
+if (flags.scaling) await runScaling();
+else if (flags.compare) await runComparison();
+else await runSections();

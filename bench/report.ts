@@ -1,4 +1,5 @@
 // Prints results as Markdown, ready for docs/performance.md.
+import type { KindCost } from "./ingresses.ts";
 import type { Latencies } from "./latency.ts";
 import type { Cost } from "./rig.ts";
 import type { Scaling } from "./scaling.ts";
@@ -50,4 +51,23 @@ export function printScaling(results: readonly Scaling[]): void {
   if (!smallest || !largest) return;
   const ratio = (largest.cpuMs / smallest.cpuMs).toFixed(2);
   console.log(`Ratio of CPU time at ${largest.names} names to that at ${smallest.names}: ${ratio}`);
+}
+
+export function printComparison(routes: KindCost, ingresses: KindCost): void {
+  const row = (name: string, figure: (cost: KindCost) => number, digits = 0) => [
+    name,
+    figure(routes).toFixed(digits),
+    figure(ingresses).toFixed(digits),
+    `${(figure(ingresses) / figure(routes)).toFixed(2)}x`,
+  ];
+  printTable(
+    ["Measure", "Routes", "Ingresses", "Ratio"],
+    [
+      row("CPU seconds, first sync", ({ first }) => first.cpuSeconds, 2),
+      row("Peak RSS, MiB", ({ peakMiB }) => peakMiB),
+      row("Cloudflare requests, first sync", ({ first }) => first.cloudflare),
+      row("Cloudflare requests, one more", ({ added }) => added.cloudflare),
+    ],
+  );
+  console.log("The target for CPU and memory is a ratio of at most 1.20x.\n");
 }

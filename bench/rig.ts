@@ -67,6 +67,14 @@ async function controllerKubeconfig({ kube, cluster, namespace }: Scenario): Pro
   return cluster.kubeconfig({ token: await cluster.serviceAccountToken(namespace, ACCOUNT_NAME) });
 }
 
+async function inParallel(count: number, work: (index: number) => Promise<unknown>): Promise<void> {
+  const queue = Array(count).keys();
+  const worker = async () => {
+    for (const index of queue) await work(index);
+  };
+  await Promise.all(Array.from({ length: 16 }, worker));
+}
+
 export class Rig {
   readonly s: Scenario;
   readonly options: Options;
@@ -183,14 +191,18 @@ export class Rig {
 
   /** By default, one route for each hostname. A route is called after its first. */
   async createRoutes(hostnames: readonly string[], { namesPerRoute = 1, annotations }: RouteShape = {}): Promise<void> {
-    const queue = Array(Math.ceil(hostnames.length / namesPerRoute)).keys();
-    const worker = async () => {
-      for (const index of queue) {
-        const names = hostnames.slice(index * namesPerRoute, (index + 1) * namesPerRoute);
-        await this.s.create(this.s.make.route(names[0] ?? "", names, { annotations: annotations?.(index) }));
-      }
-    };
-    await Promise.all(Array.from({ length: 16 }, worker));
+    await inParallel(Math.ceil(hostnames.length / namesPerRoute), (index) => {
+      const names = hostnames.slice(index * namesPerRoute, (index + 1) * namesPerRoute);
+      return this.s.create(this.s.make.route(names[0] ?? "", names, { annotations: annotations?.(index) }));
+    });
+  }
+
+  /** One Ingress for each hostname, called after it. */
+  async createIngresses(hostnames: readonly string[], address: string): Promise<void> {
+    await inParallel(hostnames.length, async (index) => {
+      const name = hostnames[index] ?? "";
+      await this.s.setAddresses(await this.s.create(this.s.make.ingress(name, [name])), address);
+    });
   }
 
   #audit(): AuditEntry[] {

@@ -1,5 +1,6 @@
 import type { DnsRecord } from "../test/support/cloudflare/record.ts";
 import type { Zone } from "../test/support/cloudflare/zone.ts";
+import type { Dns } from "../test/support/manifests.ts";
 
 export function heading(text: string): void {
   console.log(`\n${text}\n${"-".repeat(text.length)}`);
@@ -15,18 +16,19 @@ function table(rows: string[][]): string {
   return rows.map((row) => line(row).trimEnd()).join("\n");
 }
 
-/** The zone as a table. Each TXT claim is shown as the last column of the name that it claims. */
-export function showZone(zone: Zone): void {
-  const claimant = ({ name }: DnsRecord) => /([^/]+)"$/.exec(zone.at(`_cfgate.${name}`, "TXT")[0]?.content ?? "")?.[1];
+/** The zone as a table. In place of the claims and the comments, the last column names the resource that they mark. */
+export function showZone(zone: Zone, resources: Dns[]): void {
+  const owner = ({ comment }: DnsRecord) =>
+    resources.find(({ status }) => comment?.includes(`owner=${status?.ownerId},`))?.metadata.name;
   const claims = new Set(zone.hostnames.map((name) => `_cfgate.${name}`));
   const rows = zone.records
     .filter(({ name }) => !claims.has(name))
     .map((record) => [
       record.name,
       record.type,
-      record.content,
+      record.type === "MX" ? `${record.priority} ${record.content}` : record.content,
       record.proxied ? "yes" : "no",
-      claimant(record) ?? "-",
+      owner(record) ?? "-",
     ]);
-  block(`Zone ${zone.name}`, table([["NAME", "TYPE", "CONTENT", "PROXIED", "CLAIMED BY"], ...rows]));
+  block(`Zone ${zone.name}`, table([["NAME", "TYPE", "CONTENT", "PROXIED", "OWNER"], ...rows]));
 }

@@ -4,7 +4,7 @@ import type { Controller } from "../test/support/controller.ts";
 import { CFGATE_API, condition, type Dns, Manifests } from "../test/support/manifests.ts";
 import { program } from "../test/support/programs.ts";
 import type { Scenario } from "../test/support/scenario.ts";
-import { EXAMPLES, prepareAccount } from "./examples.ts";
+import { assignAddresses, EXAMPLES, prepareAccount } from "./examples.ts";
 import { block, heading, showZone } from "./screen.ts";
 
 const NAMESPACE = "default";
@@ -14,15 +14,19 @@ function route(name: string) {
   return make.route(name, [`${name}.example.com`], { parentRefs: [{ name: "edge" }] });
 }
 
+function resources(s: Scenario): Promise<Dns[]> {
+  return s.kube.list<Dns>({ apiVersion: CFGATE_API, kind: "CloudflareDNS" });
+}
+
 async function show(s: Scenario): Promise<void> {
-  showZone(s.zone);
+  showZone(s.zone, await resources(s));
   block("kubectl get cfdns", (await s.cluster.kubectl("get", "cfdns")) || "No resources found");
 }
 
 async function applyExamples(s: Scenario): Promise<void> {
   await s.cluster.kubectl("apply", "--filename", EXAMPLES);
-  const resources = await s.kube.list<Dns>({ apiVersion: CFGATE_API, kind: "CloudflareDNS" });
-  await Promise.all(resources.map((dns) => s.ready(dns)));
+  await assignAddresses(s, NAMESPACE);
+  await Promise.all((await resources(s)).map((dns) => s.ready(dns)));
 }
 
 async function addRoute(s: Scenario, dns: Dns): Promise<void> {
@@ -32,8 +36,19 @@ async function addRoute(s: Scenario, dns: Dns): Promise<void> {
   await show(s);
 }
 
+async function addIngress(s: Scenario): Promise<void> {
+  heading("3. Add an Ingress for docs.example.com");
+  const dns = await s.kube.get(make.dns({}, { name: "ingress" }));
+  const ingress = await s.create(make.ingress("docs", ["docs.example.com"], { spec: { ingressClassName: "public" } }));
+  block("At first its name is pending", (await s.entry(dns, "docs.example.com", "Pending")).error ?? "");
+  await s.setAddresses(ingress, "203.0.113.30");
+  await s.ready(dns, { synced: 3 });
+  console.log("Its load balancer gets an address.\n");
+  await show(s);
+}
+
 async function meetHandMadeRecord(s: Scenario, dns: Dns): Promise<void> {
-  heading("3. Someone makes mail.example.com by hand, and then a route asks for that name");
+  heading("4. Someone makes mail.example.com by hand, and then a route asks for that name");
   s.zone.add({ type: "A", name: "mail.example.com", content: "192.0.2.25" });
   const mail = await s.create(route("mail"));
   const blocked = await s.condition(dns, { reason: "OwnershipConflict" });
@@ -45,7 +60,7 @@ async function meetHandMadeRecord(s: Scenario, dns: Dns): Promise<void> {
 }
 
 async function crash(s: Scenario, dns: Dns, controller: Controller): Promise<void> {
-  heading("4. Add blog.example.com, and kill the controller before it hears Cloudflare's reply");
+  heading("5. Add blog.example.com, and kill the controller before it hears Cloudflare's reply");
   s.cloudflare.faults.after("batch", () => controller.stop("SIGKILL"));
   await s.create(route("blog"));
   await controller.exited;
@@ -71,10 +86,11 @@ export async function tour(s: Scenario): Promise<void> {
   await show(s);
   const dns = await s.kube.get(make.dns({}, { name: "external-target" }));
   await addRoute(s, dns);
+  await addIngress(s);
   await meetHandMadeRecord(s, dns);
   await crash(s, dns, controller);
 
-  heading("5. kubectl delete cfdns --all");
+  heading("6. kubectl delete cfdns --all");
   await s.cluster.kubectl("delete", "cfdns", "--all", "--timeout=60s");
   await show(s);
 }
@@ -95,7 +111,7 @@ export async function stayUp(s: Scenario): Promise<never> {
   let shown = "";
   while (true) {
     const records = JSON.stringify(s.zone.records);
-    if (records !== shown) showZone(s.zone);
+    if (records !== shown) showZone(s.zone, await resources(s));
     shown = records;
     await sleep(250);
   }

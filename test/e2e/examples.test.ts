@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { EXAMPLES, prepareAccount } from "../../demo/examples.ts";
+import { assignAddresses, EXAMPLES, prepareAccount } from "../../demo/examples.ts";
 import { test } from "../support/fixture.ts";
 import { CFGATE_API, type Dns } from "../support/manifests.ts";
 
@@ -7,6 +7,7 @@ test("the examples apply together, publish what their comments say, and delete c
   const tunnel = prepareAccount(s.cloudflare.model);
   const everyFile = ["--namespace", s.namespace, "--filename", EXAMPLES];
   await s.cluster.kubectl("apply", "--validate=strict", ...everyFile);
+  await assignAddresses(s, s.namespace);
   await s.run();
 
   const all = { apiVersion: CFGATE_API, kind: "CloudflareDNS", metadata: { namespace: s.namespace } };
@@ -14,13 +15,24 @@ test("the examples apply together, publish what their comments say, and delete c
   const published = resources.flatMap(({ metadata, status }) =>
     s.zone.records
       .filter(({ comment }) => comment?.includes(`owner=${status?.ownerId},`))
-      .map(({ name, type, content, proxied, ttl }) => [metadata.name, name, type, content, proxied, ttl]),
+      .map(({ name, type, priority, content, proxied, ttl }) => {
+        const value = priority === undefined ? content : `${priority} ${content}`;
+        return [metadata.name, name, type, value, proxied, ttl];
+      }),
   );
-  expect(published).toEqual([
+  expect(published.toSorted((a, b) => (a.join() < b.join() ? -1 : 1))).toEqual([
     ["external-target", "status.example.com", "CNAME", "status.example.net", false, 300],
     ["external-target", "www.example.com", "A", "203.0.113.10", true, 1],
     ["gateway-target", "api.example.com", "A", "198.51.100.20", false, 300],
     ["gateway-target", "api.example.com", "AAAA", "2001:db8::20", false, 300],
+    ["ingress", "mqtt.example.com", "A", "203.0.113.31", false, 1],
+    ["ingress", "store.example.com", "A", "203.0.113.30", true, 1],
+    ["mail", "_dmarc.example.com", "TXT", '"v=DMARC1; p=none; rua=mailto:dmarc@example.com"', false, 1],
+    ["mail", "example.com", "CAA", '0 issue "letsencrypt.org"', false, 1],
+    ["mail", "example.com", "MX", "10 mx1.example.net", false, 3600],
+    ["mail", "example.com", "MX", "20 mx2.example.net", false, 3600],
+    ["mail", "example.com", "TXT", '"v=spf1 include:spf.example.net -all"', false, 1],
+    ["mail", "mail._domainkey.example.com", "TXT", '"v=DKIM1; k=rsa; p=ReplaceWithYourPublicKey"', false, 1],
     ["tunnel", "wiki.example.com", "CNAME", `${tunnel.id}.cfargotunnel.com`, true, 1],
   ]);
 
