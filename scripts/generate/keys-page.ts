@@ -1,4 +1,4 @@
-import { EXTERNAL_DNS_KEYS, KEYS, type KeyEntry, REGISTRY } from "../../src/keys/registry.ts";
+import { EXTERNAL_DNS_KEYS, EXTERNAL_DNS_PLACES, KEYS, type KeyEntry, REGISTRY } from "../../src/keys/registry.ts";
 import { RESERVED_DOMAINS } from "../../src/keys/reserved.ts";
 
 const code = (text: string): string => `\`${text}\``;
@@ -9,10 +9,10 @@ function table(head: readonly string[], rows: readonly (readonly string[])[]): s
 
 function registrySections(): string {
   const entries: KeyEntry[] = Object.values(REGISTRY);
-  const places = [...new Set(entries.map(({ on }) => on))];
+  const places = [...new Set(entries.map(({ on }) => on.join(", ")))];
   const sections = places.map((place) => {
     const rows = entries
-      .filter(({ on }) => on === place)
+      .filter(({ on }) => on.join(", ") === place)
       .map(({ key, perResource, kind, setBy, readBy, meaning }) => {
         return [code(perResource ? `${key}.<uid>` : key), kind, setBy, readBy, meaning];
       });
@@ -21,21 +21,25 @@ function registrySections(): string {
   return sections.join("\n\n");
 }
 
-const EXTERNAL_DNS_ROWS: Record<keyof typeof EXTERNAL_DNS_KEYS, readonly [on: string, meaning: string]> = {
-  hostname: ["Route", `Like ${code(KEYS.hostname)}, but it adds to the route's own names.`],
-  ttl: ["Route", `Like ${code(KEYS.ttl)}.`],
-  proxied: ["Route", `Like ${code(KEYS.proxied)}.`],
-  target: ["Gateway", `Like ${code(KEYS.target)}.`],
-  hostnameSource: [
-    "Route",
+const EXTERNAL_DNS_MEANINGS: Record<keyof typeof EXTERNAL_DNS_KEYS, string> = {
+  hostname: `Like ${code(KEYS.hostname)}, but it adds to the object's own names.`,
+  ttl: `Like ${code(KEYS.ttl)}.`,
+  proxied: `Like ${code(KEYS.proxied)}.`,
+  target: `Like ${code(KEYS.target)}.`,
+  hostnameSource:
     "`annotation-only` leaves out the route's own hostnames and its listener's; `defined-hosts-only` leaves out the annotation's.",
-  ],
-  controller: ["Route", "Any value but `dns-controller` keeps the route out of DNS."],
+  ingressHostnameSource: "The same for the hosts of an Ingress.",
+  tags: `Like ${code(KEYS.tags)}.`,
+  controller: "Any value but `dns-controller` keeps the object out of DNS.",
 };
 
 function externalDnsTable(): string {
   const ids = Object.keys(EXTERNAL_DNS_KEYS) as (keyof typeof EXTERNAL_DNS_KEYS)[];
-  const rows = ids.map((id) => [EXTERNAL_DNS_KEYS[id].map(code).join(", "), ...EXTERNAL_DNS_ROWS[id]]);
+  const rows = ids.map((id) => [
+    EXTERNAL_DNS_KEYS[id].map(code).join(", "),
+    EXTERNAL_DNS_PLACES[id].join(", "),
+    EXTERNAL_DNS_MEANINGS[id],
+  ]);
   return table(["Keys, in order of precedence", "On", "Meaning"], rows);
 }
 
@@ -51,15 +55,15 @@ ${registrySections()}
 
 ## external-dns's annotations
 
-These are read only when \`spec.source.gatewayRoutes.externalDnsAnnotations\` is true. A \`cfgate.io\` annotation wins
+These are read only when the source's \`externalDnsAnnotations\` is true. A \`cfgate.io\` annotation wins
 where both are set. Any other key of external-dns then gets a Warning.
 
 ${externalDnsTable()}
 
 ## Reserved keys
 
-\`spec.routeMetadata\` cannot set a key under ${RESERVED_DOMAINS.map(code).join(", ")} or a subdomain of one, nor the key of
-the resource's own \`annotationFilter\`. Such a key is dropped with one line in the log, at info level.
+\`spec.routeMetadata\` cannot set a key under ${RESERVED_DOMAINS.map(code).join(", ")} or a subdomain of one, nor a key that
+the resource's own \`annotationFilter\`, \`labelSelector\` or \`annotationSelector\` goes by. Such a key is dropped with one line in the log, at info level.
 
 ## Helpers for other operators
 

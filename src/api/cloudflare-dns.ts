@@ -8,7 +8,7 @@ import { statusSchema } from "./status.ts";
 
 export const cloudflareDnsSchema = z
   .object({ metadata: metadataSchema, spec: specSchema, status: statusSchema.optional() })
-  .describe("Keeps Cloudflare DNS records in step with Gateway API routes and a list of explicit names.");
+  .describe("Keeps Cloudflare DNS records in step with routes, Ingresses, Services, DNSEndpoints and listed records.");
 
 export type CloudflareDns = z.infer<typeof cloudflareDnsSchema>;
 

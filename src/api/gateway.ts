@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { KEYS } from "../keys/registry.ts";
 import { looksMeantForUs } from "./ignored-annotations.ts";
-import { type Metadata, metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "./metadata.ts";
+import { identitySchema, type Metadata, type ObjectName, type StringMap, stringMapSchema } from "./metadata.ts";
 import type { SourceObject } from "./source-object.ts";
 import { sourceObjectOf } from "./source-object.ts";
 
@@ -58,8 +58,6 @@ const conditionsSchema = z
   .nullish();
 
 const parentStatusSchema = z.object({ parentRef: parentRefSchema, conditions: conditionsSchema });
-
-const identitySchema = z.object({ metadata: metadataSchema });
 
 const routeSchema = z.object({
   spec: z.object({ parentRefs: z.array(parentRefSchema).nullish(), hostnames: z.array(z.string()).nullish() }),

@@ -1,4 +1,5 @@
 import { type CloudflareDns, toCloudflareDns } from "./cloudflare-dns.ts";
+import { type DnsEndpoint, toDnsEndpoint } from "./dns-endpoint.ts";
 import {
   EXPERIMENTAL_GATEWAY_GROUP,
   GATEWAY_GROUP,
@@ -15,6 +16,7 @@ import {
   toNamespace,
   toRoute,
 } from "./gateway.ts";
+import { type Ingress, type Service, toIngress, toService } from "./load-balancers.ts";
 import { keyOf } from "./metadata.ts";
 import type { SourceRef } from "./status.ts";
 import { type Tunnel, tunnelSchema } from "./tunnel.ts";
@@ -30,6 +32,9 @@ export interface Projections extends Record<RouteKind, Route> {
   Gateway: Gateway;
   ListenerSet: ListenerSet;
   XListenerSet: ListenerSet;
+  Ingress: Ingress;
+  Service: Service;
+  DNSEndpoint: DnsEndpoint;
 }
 
 export type Kind = keyof Projections;
@@ -42,8 +47,8 @@ export interface KindInfo<T> {
   readonly plural: string;
   /** Its status says where names point, so that a manifest's status counts too. */
   readonly hasAddresses?: true;
-  /** Throws a ZodError for an object that cannot be used at all. */
-  readonly project: (object: unknown) => T;
+  /** Undefined for an object of which nothing is kept. Throws a ZodError for one that cannot be used at all. */
+  readonly project: (object: unknown) => T | undefined;
 }
 
 function routeKind(kind: RouteKind): KindInfo<Route> {
@@ -63,6 +68,9 @@ export const KINDS: { readonly [K in Kind]: KindInfo<Projections[K]> } = {
   TLSRoute: routeKind("TLSRoute"),
   TCPRoute: routeKind("TCPRoute"),
   UDPRoute: routeKind("UDPRoute"),
+  Ingress: { group: "networking.k8s.io", plural: "ingresses", hasAddresses: true, project: toIngress },
+  Service: { group: "", plural: "services", hasAddresses: true, project: toService },
+  DNSEndpoint: { group: "externaldns.k8s.io", plural: "dnsendpoints", project: toDnsEndpoint },
 };
 
 export const ALL_KINDS = Object.keys(KINDS) as readonly Kind[];

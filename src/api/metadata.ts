@@ -16,6 +16,8 @@ export const metadataSchema = z.object({
   annotations: stringMapSchema.optional(),
 });
 
+export const identitySchema = z.object({ metadata: metadataSchema });
+
 export type Metadata = z.infer<typeof metadataSchema>;
 export type StringMap = Readonly<Record<string, string>>;
 

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { RECORD_TYPES } from "../dns/record-types.ts";
 import { KEYS } from "../keys/registry.ts";
 import { type CelRule, withRules } from "./cel.ts";
 import { stringMapSchema } from "./metadata.ts";
+import { dnsEndpoints, gatewayRoutes, hostnameFilter, ingresses, services } from "./source-spec.ts";
 
 export const DEFAULT_TOKEN_KEY = "CLOUDFLARE_API_TOKEN";
 export const DEFAULT_PREFIX = "_cfgate";
@@ -64,51 +66,41 @@ const zone = z.object({
   proxied: z.boolean().optional().describe("Overrides defaults.proxied for names in this zone."),
 });
 
+const tags = z.array(z.string());
+
+const entryHostname = dnsName.describe("The name to publish. It must lie in one of the zones.");
+
+const entrySettings = {
+  proxied: z.boolean().optional().describe("Overrides the zone's setting and defaults.proxied."),
+  ttl: ttl.optional().describe("Overrides defaults.ttl: 1 for automatic, or 60 to 86400 seconds."),
+  tags: tags.optional().describe("Overrides defaults.tags."),
+};
+
 const explicitEntry = withRules(
   z.object({
-    hostname: dnsName.describe("The name to publish. It must lie in one of the zones."),
+    hostname: entryHostname,
     target: z
       .string()
       .max(253)
       .optional()
       .describe("Overrides the resource's target: an IP address, a hostname or the TunnelDomain template."),
-    proxied: z.boolean().optional().describe("Overrides the zone's setting and defaults.proxied."),
-    ttl: ttl.optional().describe("Overrides defaults.ttl: 1 for automatic, or 60 to 86400 seconds."),
+    ...entrySettings,
   }),
   ttlRule,
 );
 
-const namespaceSelector = withRules(
+const recordsEntry = withRules(
   z.object({
-    matchLabels: stringMapSchema.optional().describe("Selects the namespaces that have all of these labels."),
-    matchNames: z.array(z.string()).max(50).optional().describe("Selects these namespaces, whatever their labels."),
+    hostname: entryHostname,
+    type: z.enum(RECORD_TYPES).describe("The record type. Only A, AAAA and CNAME can be proxied."),
+    values: z
+      .array(z.string())
+      .min(1)
+      .describe("One for each record, as in a zone file: 10 mail.example.net. TXT may be bare or quoted."),
+    ...entrySettings,
   }),
-  {
-    message: "at least one selector must be specified",
-    rule: "has(self.matchLabels) || has(self.matchNames)",
-    holds: ({ matchLabels, matchNames }) => matchLabels !== undefined || matchNames !== undefined,
-  },
+  ttlRule,
 );
-
-const gatewayRef = z.object({
-  name: z.string().min(1).max(253).describe("The Gateway's name."),
-  namespace: z.string().max(63).optional().describe("Defaults to this resource's namespace."),
-});
-
-const gatewayRoutes = z.object({
-  enabled: z.boolean().default(true).describe("Set to false to publish no routes."),
-  annotationFilter: z
-    .string()
-    .max(255)
-    .optional()
-    .describe("Only routes with this annotation, written as key or key=value."),
-  namespaceSelector: namespaceSelector.optional().describe("Only routes in these namespaces."),
-  gatewayRefs: z.array(gatewayRef).optional().describe("Only routes attached to these Gateways."),
-  externalDnsAnnotations: z
-    .boolean()
-    .optional()
-    .describe("Also read external-dns's annotations for names, TTL, proxying, targets and opting out."),
-});
 
 const ignored = "Accepted for compatibility and ignored.";
 
@@ -197,8 +189,13 @@ const specFields = z.object({
     .describe("A second Secret, read only to clean up on deletion when the first is missing or refused."),
   source: z
     .object({
-      explicit: z.array(explicitEntry).max(100).optional().describe("Names listed by hand. They win over routes."),
+      explicit: z.array(explicitEntry).max(100).optional().describe("Names listed by hand. They win over objects."),
+      records: z.array(recordsEntry).max(500).optional().describe("Records of any type. They win over objects."),
       gatewayRoutes: gatewayRoutes.optional().describe("Names from Gateway API routes. Without it, none are read."),
+      ingresses: ingresses.optional().describe("Names from Ingresses. Without it, none are read."),
+      services: services.optional().describe("Names from annotated Services. Without it, none are read."),
+      dnsEndpoints: dnsEndpoints.optional().describe("Records from DNSEndpoints. Without it, none are read."),
+      hostnameFilter: hostnameFilter.optional().describe("Limits the names that objects may ask for."),
     })
     .optional()
     .describe("Where the names come from."),
@@ -206,6 +203,7 @@ const specFields = z.object({
     z.object({
       proxied: z.boolean().default(true).describe("Whether traffic goes through Cloudflare's proxy."),
       ttl: ttl.default(1).describe("The TTL of unproxied records: 1 for automatic, or 60 to 86400 seconds."),
+      tags: tags.optional().describe("The tags of each record, as name:value. Without it, tags are left alone."),
     }),
     ttlRule,
   )
@@ -223,7 +221,7 @@ const specFields = z.object({
       annotations: stringMapSchema.optional().describe("Annotations to set."),
     })
     .optional()
-    .describe("Put on each route once all of its names are Synced. Reserved keys are left out."),
+    .describe("Put on each object once all of its names are Synced. Reserved keys are left out."),
   safety: safety.optional().describe("Gates that keep changes back until someone approves them."),
   suspend: z.boolean().optional().describe("Write nothing to Cloudflare. Deleting the resource still cleans up."),
 });
@@ -234,12 +232,20 @@ function celPrefixOf(spec: "self" | "oldSelf"): string {
   return `(${stated} ? ${txtRecord}.prefix : '${DEFAULT_PREFIX}')`;
 }
 
+/** The sources that bring their own targets. */
+const SELF_TARGETED = ["ingresses", "services", "dnsEndpoints", "records"] as const;
+const CEL_SELF_TARGETED = `(has(self.source) && (${SELF_TARGETED.map((field) => `has(self.source.${field})`).join(" || ")}))`;
+
+function isSelfTargeted({ source }: z.infer<typeof specFields>): boolean {
+  return SELF_TARGETED.some((field) => source?.[field] !== undefined);
+}
+
 export const specSchema = withRules(
   specFields,
   {
     message: "either tunnelRef or externalTarget must be specified",
-    rule: "has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget)",
-    holds: (spec) => Boolean(spec.tunnelRef || spec.externalTarget || spec.gatewayTarget),
+    rule: `has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget) || ${CEL_SELF_TARGETED}`,
+    holds: (spec) => Boolean(spec.tunnelRef || spec.externalTarget || spec.gatewayTarget) || isSelfTargeted(spec),
   },
   {
     message: "tunnelRef and externalTarget are mutually exclusive",
@@ -248,8 +254,16 @@ export const specSchema = withRules(
   },
   {
     message: "cloudflare credentials required when using externalTarget",
-    rule: "has(self.tunnelRef) || has(self.gatewayTarget) || has(self.cloudflare)",
-    holds: (spec) => Boolean(spec.tunnelRef || spec.gatewayTarget || spec.cloudflare),
+    rule: `has(self.tunnelRef) || has(self.gatewayTarget) || has(self.cloudflare) || (!has(self.externalTarget) && ${CEL_SELF_TARGETED})`,
+    holds: (spec) =>
+      Boolean(spec.tunnelRef || spec.gatewayTarget || spec.cloudflare) ||
+      (!spec.externalTarget && isSelfTargeted(spec)),
+  },
+  {
+    message: "cloudflare credentials required when using ingresses, services, dnsEndpoints or records",
+    rule: `has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget) || has(self.cloudflare) || !${CEL_SELF_TARGETED}`,
+    holds: (spec) =>
+      Boolean(spec.tunnelRef || spec.externalTarget || spec.gatewayTarget || spec.cloudflare) || !isSelfTargeted(spec),
   },
   {
     message: "gatewayTarget is mutually exclusive with tunnelRef and externalTarget",
@@ -276,6 +290,6 @@ export const specSchema = withRules(
 
 export type Spec = z.infer<typeof specSchema>;
 export type ExplicitEntry = z.infer<typeof explicitEntry>;
-export type GatewayRoutes = z.infer<typeof gatewayRoutes>;
+export type RecordsEntry = z.infer<typeof recordsEntry>;
 export type ZoneSpec = z.infer<typeof zone>;
 export type CloudflareCredentials = z.infer<typeof credentialsSchema>;

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { type SetKey, setKeyOf } from "../dns/record-sets.ts";
+import { rulesFor } from "../dns/record-types.ts";
 
 export const MAX_RECORDS = 1000;
 export const MAX_PENDING_WRITES = 1000;
@@ -29,28 +31,28 @@ const condition = z.object({
 });
 
 const sourceRef = z.object({
-  kind: z.string().describe("A route kind, or CloudflareDNS."),
+  kind: z.string().describe("A route kind, Ingress, Service, DNSEndpoint or CloudflareDNS."),
   namespace: z.string().describe("The object's namespace."),
   name: z.string().describe("The object's name."),
 });
 
 const recordStatus = z.object({
   hostname: z.string().describe("The record's name."),
-  type: z.string().describe("A, AAAA or CNAME."),
-  target: z.string().describe("The address or hostname that the record points at."),
+  type: z.string().describe("The record type."),
+  target: z.string().describe("The record's value; for TXT, its text without quotes."),
   proxied: z.boolean().describe("Whether traffic goes through Cloudflare's proxy."),
   ttl: int32.optional().describe("The TTL in seconds, or 1 for automatic."),
   status: z.string().describe("Synced, Pending, Skipped or Failed."),
   error: z.string().optional().describe("Why the record is not Synced."),
   recordId: z.string().optional().describe("Cloudflare's ID for the record."),
   zoneId: z.string().optional().describe("Cloudflare's ID for the record's zone."),
-  source: sourceRef.optional().describe("The route that asked for the record, or this resource for an explicit entry."),
+  source: sourceRef.optional().describe("The object that asked for the record, or this resource for an entry."),
 });
 
 const pendingWrite = z.object({
   zoneId: z.string().describe("The zone written to, which the spec may no longer list."),
   hostname: z.string().describe("The name written."),
-  type: z.string().describe("The record type written; TXT when only the claim is."),
+  type: z.string().describe("The record type written; also TXT when only a marker is."),
   operationId: z
     .string()
     .regex(/^[A-Za-z0-9_-]{10}$/)
@@ -145,6 +147,10 @@ export type PlanStatus = z.infer<typeof planStatus>;
 export type PlanChange = z.infer<typeof planChange>;
 export type Approval = z.infer<typeof approval>;
 export type SourceRef = z.infer<typeof sourceRef>;
+
+export function setKeyOfStatus({ hostname, type, target }: RecordStatus): SetKey {
+  return setKeyOf(hostname, rulesFor(type)?.family, target);
+}
 
 /** Whether `records` leaves some out. */
 export function isReportCut({

@@ -91,7 +91,7 @@ export function addPlan(program: Command): void {
 
 export function addExplain(program: Command): void {
   withInputOptions(program.command("explain"))
-    .description("Trace one hostname from its routes to Cloudflare")
+    .description("Trace one hostname from its sources to Cloudflare")
     .addArgument(new Argument("<hostname>", "a hostname or a URL").argParser(parseHostname))
     .addHelpText(
       "after",

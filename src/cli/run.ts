@@ -4,10 +4,11 @@ import { hostname } from "node:os";
 import { nanoid } from "nanoid";
 import pRetry from "p-retry";
 import { type Level, type Logger, pino } from "pino";
-import { ALL_KINDS } from "../api/kinds.ts";
+import { ALL_KINDS, type Kind } from "../api/kinds.ts";
 import { TokenClients } from "../cloudflare/token-client.ts";
 import { Controller } from "../controller/controller.ts";
 import { Metrics } from "../controller/metrics.ts";
+import { watchOnDemand } from "../controller/watch-demand.ts";
 import { ClusterCache } from "../kube/cache.ts";
 import { hasStatus, type KubeClient, KubeError } from "../kube/client.ts";
 import { EventRecorder } from "../kube/events.ts";
@@ -17,6 +18,9 @@ import { KubeStore } from "../kube/store.ts";
 import { serveMetrics, serveProbes } from "./endpoints.ts";
 import { cloudflareConnector, connectToCluster } from "./environment.ts";
 import type { BindAddress } from "./flags.ts";
+
+/** The chart can withhold these, and one resource that asks for them anyway must not block a rollout. */
+const OPTIONAL_KINDS: readonly Kind[] = ["Ingress", "Service", "DNSEndpoint"];
 
 export interface RunOptions {
   readonly kubeconfig?: string;
@@ -66,7 +70,7 @@ function meterWatches(cache: ClusterCache, { watchHealthy, watchRestarts }: Metr
     watchHealthy.set({ kind }, 0);
     watchRestarts.inc({ kind }, 0);
   }
-  cache.on("state", (kind, state) => watchHealthy.set({ kind }, Number(state === "current")));
+  cache.on("state", (kind, state) => watchHealthy.set({ kind }, Number(state === "current" || state === "idle")));
   cache.on("restart", (kind) => watchRestarts.inc({ kind }));
 }
 
@@ -98,7 +102,10 @@ export async function run(options: RunOptions, version: string): Promise<void> {
     resources: () => controller?.resources ?? [],
   });
   meterWatches(cache, metrics);
-  await serveProbes(options.healthProbeBindAddress, () => cache.view.unreadable);
+  watchOnDemand(cache);
+  await serveProbes(options.healthProbeBindAddress, () =>
+    cache.unread.filter((kind) => !OPTIONAL_KINDS.includes(kind)),
+  );
   await serveMetrics(options.metricsBindAddress, metrics.registry);
 
   const end = new AbortController();

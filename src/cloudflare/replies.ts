@@ -1,7 +1,8 @@
 // The parts of Cloudflare's replies that cfdns reads.
 import { z } from "zod";
 import { normalName } from "../dns/names.ts";
-import { type DnsRecord, normalContent } from "../dns/records.ts";
+import { rulesFor } from "../dns/record-types.ts";
+import type { DnsRecord } from "../dns/records.ts";
 
 const errorSchema = z.object({
   code: z.number().optional(),
@@ -19,17 +20,32 @@ export function withCauses(errors: readonly ReplyError[] | null | undefined): Re
   return (errors ?? []).flatMap((error) => [error, ...withCauses(error.error_chain)]);
 }
 
+/** Each type has its own, and an odd one must not fail a listing. */
+const dataSchema = z
+  .object({
+    priority: z.number(),
+    weight: z.number(),
+    port: z.number(),
+    target: z.string(),
+    flags: z.number(),
+    tag: z.string(),
+    value: z.string(),
+  })
+  .partial();
+
 const recordSchema = z.object({
   id: z.string(),
   type: z.string(),
   name: z.string(),
   content: z.string().nullish(),
+  priority: z.number().optional().catch(undefined),
+  data: dataSchema.optional().catch(undefined),
   proxied: z.boolean().nullish(),
   ttl: z.number(),
   comment: z.string().nullish(),
   created_on: z.string().nullish(),
   meta: z.object({ read_only: z.boolean().nullish() }).nullish(),
-  tags: z.array(z.unknown()).nullish(),
+  tags: z.array(z.string()).nullish().catch(undefined),
   settings: z.record(z.string(), z.unknown()).nullish(),
 });
 
@@ -63,11 +79,12 @@ export const tunnelsSchema = z.object({
 });
 
 export function toRecord(raw: z.infer<typeof recordSchema>): DnsRecord {
+  const [{ priority, data }, content] = [raw, raw.content ?? ""];
   return {
     id: raw.id,
     type: raw.type,
     name: normalName(raw.name),
-    content: normalContent(raw.type, raw.content ?? ""),
+    content: rulesFor(raw.type)?.fromFields({ content, priority, data }) ?? content,
     proxied: raw.proxied ?? false,
     ttl: raw.ttl,
     comment: raw.comment ?? "",

@@ -5,6 +5,7 @@ import { BaseZone as ZoneUsage } from "cloudflare/resources/dns/usage/zone";
 import { BaseCloudflared } from "cloudflare/resources/zero-trust/tunnels/cloudflared/cloudflared";
 import { BaseZones } from "cloudflare/resources/zones/zones";
 import { createClient } from "cloudflare/tree-shakable";
+import type { ValueFields } from "../dns/record-types.ts";
 import type { RecordValues } from "../dns/records.ts";
 import type { Fetch } from "./proxy.ts";
 
@@ -16,7 +17,7 @@ export interface AccountRef {
   readonly name?: string;
 }
 
-export interface RecordBody extends RecordValues {
+export interface RecordBody extends Omit<RecordValues, "content">, ValueFields {
   readonly comment?: string;
 }
 

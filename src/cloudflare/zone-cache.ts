@@ -10,6 +10,15 @@ import type { RecordFilter } from "./transport.ts";
 
 const MARKED: RecordFilter = { match: "any", comment: { contains: MARKER_TEXT }, content: { contains: MARKER_TEXT } };
 
+/** Among the names to read, it stands for every name below `hostname`. */
+export function allBelow(hostname: string): string {
+  return `.${hostname}`;
+}
+
+function isSubtree(name: string): boolean {
+  return name.startsWith(".");
+}
+
 /** A position in a cache's own order of events. A read counts from when it began. */
 export type Tick = number;
 
@@ -92,7 +101,8 @@ export class ZoneCache {
   async #readTogether(session: Session, names: readonly string[], apex: string): Promise<void> {
     const suffix = commonSuffix(names);
     if (names.length === 1) {
-      if (!(await this.#readWith(session, names, { name: { exact: suffix } }))) throw unevenListing();
+      const name = isSubtree(suffix) ? { endswith: suffix } : { exact: suffix };
+      if (!(await this.#readWith(session, names, { name }))) throw unevenListing();
     } else if (`.${apex}`.endsWith(suffix) || !(await this.#readWith(session, names, { name: { endswith: suffix } }))) {
       for (const part of groupBy(names, (name) => name.at(-suffix.length - 1)).values()) {
         await this.#readTogether(session, part, apex);
@@ -104,7 +114,9 @@ export class ZoneCache {
     const tick = this.tick();
     const { records: listed, isWhole } = await listRecords(session, this.#zoneId, filter);
     const found = indexByName(listed);
-    for (const name of isWhole ? names : []) {
+    const below = (suffix: string): string[] =>
+      [...found.keys(), ...(this.#listing?.records.keys() ?? [])].filter((name) => name.endsWith(suffix));
+    for (const name of isWhole ? names.concat(names.filter(isSubtree).flatMap(below)) : []) {
       if (this.wasReadSince(tick, name)) continue;
       const records = found.get(name) ?? [];
       this.#newer.set(name, { tick, records });

@@ -6,9 +6,9 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterChange, Kind } from "../api/kinds.ts";
 import { backoffMs } from "../cloudflare/backoff.ts";
 import type { InformerState } from "../kube/informer.ts";
-import { watchedKinds } from "../sources/registry.ts";
 import type { ResourceReading } from "./metrics.ts";
 import { WorkQueue } from "./queue.ts";
+import { neededKinds } from "./watch-demand.ts";
 import { Worker, type WorkerOptions } from "./worker.ts";
 
 /** After the last batch has its answer, how long a shutdown waits for passes to read back and report. */
@@ -77,9 +77,9 @@ export class Controller {
   };
 
   readonly #onState = (kind: Kind, state: InformerState): void => {
-    if (state === "broken") return;
+    if (state !== "current" && state !== "unreadable") return;
     for (const [key, resource] of this.#options.cache.view.CloudflareDNS) {
-      if (kind === "ReferenceGrant" || watchedKinds(resource).includes(kind)) this.#queue.add(key);
+      if (kind === "ReferenceGrant" || neededKinds(resource).includes(kind)) this.#queue.add(key);
     }
   };
 
@@ -92,6 +92,8 @@ export class Controller {
     }
     if (!resource) return undefined;
     const worker = this.#workers.get(key) ?? this.#addWorker(key, resource);
+    // A kind that the resource has just begun to use is not known yet, and `#onState` hears when it is.
+    if (this.#options.cache.isStarting(neededKinds(resource))) return Date.now() + backoffMs(1);
     return this.#options.isLeader() ? worker.work(resource) : Date.now() + backoffMs(1);
   }
 
@@ -100,8 +102,8 @@ export class Controller {
       ...this.#options,
       mayWrite: () => !this.#stopping && this.#options.isLeader(),
       requestPass: () => this.#queue.add(key),
-      onVacated: (hostnames) => {
-        for (const [other, worker] of this.#workers) if (other !== key) worker.noteVacated(hostnames);
+      onVacated: (setKeys) => {
+        for (const [other, worker] of this.#workers) if (other !== key) worker.noteVacated(setKeys);
       },
     };
     const worker = new Worker(resource, options, earlier);

@@ -31,7 +31,7 @@ export class Metrics {
   readonly watchRestarts = this.#counter("watch_restarts_total", "Watches that failed and were started again.", "kind");
   readonly watchHealthy = new Gauge({
     name: "cfdns_watch_healthy",
-    help: "1 while the kind is watched, or known not to be installed.",
+    help: "1 while the kind is watched, is not needed, or is known not to be installed.",
     labelNames: ["kind"],
     registers: [this.registry],
   });

@@ -7,6 +7,7 @@ import { isDeleted, sourceOf } from "../api/cloudflare-dns.ts";
 import type { ClusterChange } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
 import { backoffMs } from "../cloudflare/backoff.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 import { KEYS } from "../keys/registry.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import { hasStatus, KubeError } from "../kube/client.ts";
@@ -24,6 +25,7 @@ import { reconcile } from "./reconciler.ts";
 import { ResourceState } from "./resource-state.ts";
 import type { ReconcileResult } from "./result.ts";
 import { RouteMetadataPatcher } from "./route-metadata/patcher.ts";
+import { GenerationPatcher } from "./status/observed-generation.ts";
 import type { Report } from "./status/report.ts";
 
 const MAX_KUBE_RETRY_MS = 15_000;
@@ -36,8 +38,8 @@ export interface WorkerOptions extends Pick<Services, "settings" | "clients" | "
   readonly metrics: Metrics;
   readonly log: Logger;
   readonly requestPass: () => void;
-  /** Hears of names that this resource has given up, for which another may be waiting. */
-  readonly onVacated: (hostnames: readonly string[]) => void;
+  /** Hears of record sets that this resource has given up, for which another may be waiting. */
+  readonly onVacated: (setKeys: readonly SetKey[]) => void;
 }
 
 function isLeaving(resource: CloudflareDns): boolean {
@@ -51,6 +53,7 @@ export class Worker {
   readonly #log: Logger;
   readonly #events: ResourceEventRecorder;
   readonly #routeMetadata: RouteMetadataPatcher;
+  readonly #generations: GenerationPatcher;
   #state: ResourceState;
   #lastSuccessAt: number | undefined;
   #failures = 0;
@@ -69,6 +72,7 @@ export class Worker {
     this.#log = options.log.child({ resource: keyOf(resource.metadata) });
     this.#events = new ResourceEventRecorder(options.recorder, options.cache, this.#log);
     this.#routeMetadata = new RouteMetadataPatcher({ ...options, log: this.#log });
+    this.#generations = new GenerationPatcher({ ...options, log: this.#log });
   }
 
   get health(): Omit<ResourceReading, "resource"> {
@@ -85,6 +89,7 @@ export class Worker {
     const concerns = [
       this.#state.noteChange(change),
       this.#routeMetadata.noteChange(resource, change),
+      this.#generations.concerns(resource, change),
       concernsCredentials(resource, change, this.#options.cache.view),
     ];
     if (!concerns.includes(true)) return;
@@ -99,10 +104,10 @@ export class Worker {
     this.#abandonPass();
   }
 
-  /** Another resource has given these names up. */
-  noteVacated(hostnames: readonly string[]): void {
+  /** Another resource has given these record sets up. */
+  noteVacated(setKeys: readonly SetKey[]): void {
     const { rechecks } = this.#state;
-    if (!hostnames.some((hostname) => rechecks.isStuck(hostname))) return;
+    if (!setKeys.some((setKey) => rechecks.isStuck(setKey))) return;
     rechecks.reset();
     this.#options.requestPass();
   }
@@ -129,8 +134,10 @@ export class Worker {
       const abandoned = new Promise<void>((resolve) => {
         this.#abandonPass = resolve;
       });
+      const unobserved = this.#generations.outdated(resource);
       const result = await Promise.race([reconcile(pass), abandoned]);
       if (!result) return Date.now();
+      if (result.outcome === "reported") this.#generations.acknowledge(unobserved);
       [this.#failures, this.#isUnsaved] = [0, false];
       timed({ result: this.#followUp(result, log) });
       return result.outcome === "released" ? undefined : result.requeueAt;
@@ -172,7 +179,7 @@ export class Worker {
     }
     const { applied } = result;
     for (const change of applied) this.#options.metrics.changes.inc({ action: actionOf(change) });
-    this.#options.onVacated(applied.filter((change) => actionOf(change) === "delete").map(({ hostname }) => hostname));
+    this.#options.onVacated(applied.filter((change) => actionOf(change) === "delete").map(({ setKey }) => setKey));
     this.#events.inform(resource, news(resource, applied));
     if (result.outcome === "released") {
       log.info("released the finalizer");

@@ -9,7 +9,7 @@ import type { Parsed } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { parseBoolean } from "../sources/annotations.ts";
 import type { Warning } from "../sources/source.ts";
-import type { PresentName } from "./desired-name.ts";
+import type { PresentSet } from "./desired-set.ts";
 
 function deepSubdomainsSetting({ metadata }: CloudflareDns): Parsed<boolean> {
   return parseBoolean(valueAt(metadata.annotations, KEYS.allowDeepSubdomains) ?? "false");
@@ -27,7 +27,7 @@ export function adviceOnResource(resource: CloudflareDns): Warning[] {
   ];
 }
 
-export function adviceOnName(name: PresentName, resource: CloudflareDns): Warning | undefined {
+export function adviceOnName(name: PresentSet, resource: CloudflareDns): Warning | undefined {
   const { hostname, zone, source: about, proxied, targets } = name;
   if (proxied.value && isDeep(hostname, zone) && !deepSubdomainsSetting(resource).value) {
     const message = `${hostname} is proxied and more than one label below ${zone}, so Universal SSL does not cover it. If a certificate does, annotate the CloudflareDNS with ${KEYS.allowDeepSubdomains}=true`;

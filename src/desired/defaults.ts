@@ -5,13 +5,17 @@ import { zoneNames } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
 import { failed } from "../api/hold.ts";
 import { MAX_NAME_LENGTH, normalName, zoneOf } from "../dns/names.ts";
+import { familyOf } from "../dns/record-sets.ts";
 import { rulesFor } from "../dns/record-types.ts";
 import { AUTO_TTL, isTunnel, parseTarget, type Target } from "../dns/records.ts";
+import { parseTags } from "../dns/tags.ts";
 import { type Parsed, quote } from "../dns/text.ts";
-import { isUsableTtl, TTL_ADVICE } from "../sources/annotations.ts";
+import { isMarkerName } from "../ownership/markers.ts";
+import { ttlFault } from "../sources/annotations.ts";
 import type { Endpoint, Setting } from "../sources/source.ts";
-import type { HeldName, PresentName } from "./desired-name.ts";
-import { desiredRecords } from "./desired-name.ts";
+import { setKeyOfEndpoint } from "../sources/source.ts";
+import type { HeldSet, PresentSet } from "./desired-set.ts";
+import { desiredRecords } from "./desired-set.ts";
 
 export interface Defaults {
   readonly zones: readonly string[];
@@ -19,12 +23,14 @@ export interface Defaults {
   readonly proxiedByZone: ReadonlyMap<string, Setting<boolean>>;
   readonly proxied: Setting<boolean>;
   readonly ttl: Setting<number>;
-  /** Characters that a claim adds to its name; 0 when no claims are written. */
-  readonly claimOverhead: number;
+  readonly tags: Parsed<Setting<readonly string[]>> | undefined;
+  readonly prefix: string;
+  readonly writesClaims: boolean;
 }
 
 const PROXIED_TTL: Setting<number> = { value: AUTO_TTL, origin: "a proxied record's TTL is always auto" };
 const UNDERSCORE: Setting<boolean> = { value: false, origin: "a name with an underscore label is no website" };
+const NO_ADDRESS: Setting<boolean> = { value: false, origin: "only A, AAAA and CNAME records can be proxied" };
 const NOT_HTTP: Setting<boolean> = { value: false, origin: "Cloudflare's proxy carries only HTTP" };
 
 /** The one target of `externalTarget` or `tunnelRef`; `gatewayTarget` has none. */
@@ -43,8 +49,11 @@ export function resourceTarget({ spec }: CloudflareDns, tunnelDomain: string | u
 export function defaultsOf(resource: CloudflareDns, tunnelDomain: string | undefined, prefix: string): Defaults {
   const { spec } = resource;
   const target = resourceTarget(resource, tunnelDomain) ?? {
-    error: "with gatewayTarget, an explicit entry needs its own target",
+    error: spec.gatewayTarget
+      ? "with gatewayTarget, an explicit entry needs its own target"
+      : "there is no target to point at; set spec.externalTarget, spec.tunnelRef or spec.gatewayTarget",
   };
+  const tags = spec.defaults?.tags && parseTags(spec.defaults.tags);
   const origin = spec.defaults ? "spec.defaults" : "the default";
   const zones = spec.zones.flatMap(({ name, proxied }) =>
     proxied === undefined ? [] : [[normalName(name), { value: proxied, origin: "spec.zones" }] as const],
@@ -58,39 +67,56 @@ export function defaultsOf(resource: CloudflareDns, tunnelDomain: string | undef
     proxiedByZone: new Map(zones.reverse()),
     proxied: { value: spec.defaults?.proxied ?? true, origin },
     ttl: { value: spec.defaults?.ttl ?? AUTO_TTL, origin },
-    claimOverhead: spec.ownership?.txtRecord?.enabled === false ? 0 : prefix.length + 1,
+    tags:
+      tags && (tags.value ? { value: { value: tags.value, origin } } : { error: `spec.defaults.tags: ${tags.error}` }),
+    prefix,
+    writesClaims: spec.ownership?.txtRecord?.enabled !== false,
   };
 }
 
-function certainRefusal(desired: PresentName, claimOverhead: number): string | undefined {
-  const { hostname, ttl } = desired;
-  if (hostname.length + claimOverhead > MAX_NAME_LENGTH) {
+function nameFault({ setKey, hostname, zone }: PresentSet, { prefix, writesClaims }: Defaults): string | undefined {
+  const family = familyOf(setKey);
+  if (family === "address" && writesClaims && hostname.length + prefix.length + 1 > MAX_NAME_LENGTH) {
     return `the name of its ownership claim would be longer than ${MAX_NAME_LENGTH} characters; shorten the hostname`;
   }
-  if (!isUsableTtl(ttl.value)) return `${ttl.origin}: ${ttl.value} seconds is not a TTL: ${TTL_ADVICE}`;
+  // A prefix with no underscore may also begin the name of an ordinary host.
+  if (isMarkerName(hostname, family === "address" && !prefix.startsWith("_") ? undefined : prefix)) {
+    return "the name is where ownership markers go, so nothing else is written there; choose another";
+  }
+  if (family !== "NS") return undefined;
+  if (hostname.startsWith("*")) return "a wildcard cannot be delegated; name the subdomain itself";
+  return hostname === zone
+    ? "the NS records of a zone's apex are Cloudflare's; delegate a subdomain instead"
+    : undefined;
+}
+
+function certainRefusal(desired: PresentSet): string | undefined {
   return desiredRecords(desired)
-    .map((record) => rulesFor(record.type)?.refusal(record))
+    .map((record) => rulesFor(record.type)?.refusal?.(record))
     .find(Boolean);
 }
 
-function proxiedByDefault(hostname: string, zone: string, defaults: Defaults, isProxiable: boolean): Setting<boolean> {
-  if (!isProxiable) return NOT_HTTP;
-  if (/(?:^|\.)_/.test(hostname)) return UNDERSCORE;
-  return defaults.proxiedByZone.get(zone) ?? defaults.proxied;
+function proxiedOf(endpoint: Endpoint, targets: readonly Target[], zone: string, defaults: Defaults): Setting<boolean> {
+  if ((endpoint.family ?? "address") !== "address") return NO_ADDRESS;
+  if (endpoint.proxied) return endpoint.proxied;
+  if (!endpoint.isHttp && !targets.some(isTunnel)) return NOT_HTTP;
+  if (/(?:^|\.)_/.test(endpoint.hostname)) return UNDERSCORE;
+  return endpoint.proxiedByDefault ?? defaults.proxiedByZone.get(zone) ?? defaults.proxied;
 }
 
-export function withDefaults(endpoint: Endpoint, defaults: Defaults): PresentName | HeldName {
+export function withDefaults(endpoint: Endpoint, defaults: Defaults): PresentSet | HeldSet {
   const { hostname, source } = endpoint;
-  const zone = zoneOf(hostname, defaults.zones);
-  const held = (hold: Hold): HeldName => ({ state: "held", hostname, zone, source, hold });
+  const [setKey, zone] = [setKeyOfEndpoint(endpoint), zoneOf(hostname, defaults.zones)];
+  const held = (hold: Hold): HeldSet => ({ state: "held", setKey, hostname, zone, source, hold });
   if (endpoint.hold) return held(endpoint.hold);
   const targets = endpoint.targets ?? defaults.targets.value;
   if (!targets || zone === undefined)
     return held(failed(defaults.targets.error ?? "the name is in no configured zone"));
-  const isProxiable = endpoint.isHttp || targets.value.some(isTunnel);
-  const proxied = endpoint.proxied ?? proxiedByDefault(hostname, zone, defaults, isProxiable);
+  if (!endpoint.tags && defaults.tags?.error !== undefined) return held(failed(defaults.tags.error));
+  const proxied = proxiedOf(endpoint, targets.value, zone, defaults);
   const ttl = proxied.value ? PROXIED_TTL : (endpoint.ttl ?? defaults.ttl);
-  const desired: PresentName = { state: "present", hostname, zone, source, targets, proxied, ttl };
-  const refusal = certainRefusal(desired, defaults.claimOverhead);
+  const tags = endpoint.tags ?? defaults.tags?.value;
+  const desired: PresentSet = { state: "present", setKey, hostname, zone, source, targets, proxied, ttl, tags };
+  const refusal = nameFault(desired, defaults) ?? ttlFault(ttl) ?? certainRefusal(desired);
   return refusal === undefined ? desired : held(failed(refusal));
 }

@@ -1,4 +1,4 @@
-// What one resource wants, name by name: explicit entries, then the endpoints of objects, then what must be presumed.
+// What one resource wants, for each record set: its own entries, then the endpoints of objects, then what must be presumed.
 
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
@@ -8,21 +8,32 @@ import { isSameSource } from "../api/kinds.ts";
 import type { SourceRef } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
 import { zoneOf } from "../dns/names.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { hostnameOf, setKeyOf } from "../dns/record-sets.ts";
+import { FAMILIES } from "../dns/record-types.ts";
 import type { ClaimSource } from "../ownership/markers.ts";
 import type { Published } from "../ownership/published.ts";
-import { explicitEndpoints } from "../sources/explicit.ts";
+import { entryEndpoints } from "../sources/entries.ts";
 import { readsKind } from "../sources/registry.ts";
 import type { Endpoint, Warning } from "../sources/source.ts";
+import { setKeyOfEndpoint } from "../sources/source.ts";
 import { adviceOnName, adviceOnResource } from "./advice.ts";
 import type { Defaults } from "./defaults.ts";
 import { defaultsOf } from "./defaults.ts";
-import type { DesiredName } from "./desired-name.ts";
+import type { DesiredSet } from "./desired-set.ts";
 import { EndpointIndex } from "./endpoint-index.ts";
 import type { Endpoints } from "./precedence.ts";
 import { resolveEntries, resolveObjects, tellLosers } from "./precedence.ts";
 import type { SourceLog } from "./source-log.ts";
 import type { UnknownsInput } from "./unknowns.ts";
-import { absenceHold, kindHold, mistypedEntryHold, unknownSourceHold, unreadableKindsHold } from "./unknowns.ts";
+import {
+  absenceHold,
+  failedSiblingHold,
+  kindHold,
+  mistypedEntryHold,
+  unknownSourceHold,
+  unreadableKindsHold,
+} from "./unknowns.ts";
 
 export interface DesiredInput {
   readonly resource: CloudflareDns;
@@ -35,9 +46,9 @@ export interface DesiredInput {
 export interface History {
   readonly sources: SourceLog;
   /** What the zones say of a name, for when `sources` does not. */
-  readonly published: (hostname: string) => Published | undefined;
+  readonly published: (setKey: SetKey) => Published | undefined;
   /** Whether the name's namespace has not asked for it for the withdraw delay. */
-  readonly hasLapsed: (hostname: string) => boolean;
+  readonly hasLapsed: (setKey: SetKey) => boolean;
 }
 
 function isNonEmpty(endpoints: readonly Endpoint[]): endpoints is Endpoints {
@@ -56,7 +67,7 @@ export class DesiredState {
   readonly #basis: string;
   readonly #defaults: Defaults;
   readonly #entries: readonly Endpoint[];
-  readonly #entriesByName: ReadonlyMap<string, readonly Endpoint[]>;
+  readonly #entriesBySet: ReadonlyMap<SetKey, readonly Endpoint[]>;
 
   /** A deleted resource wants nothing. */
   constructor(input: DesiredInput) {
@@ -69,14 +80,14 @@ export class DesiredState {
     this.#input = { ...input, resource };
     this.#basis = basisOf(input);
     this.#defaults = defaultsOf(resource, tunnelDomain, prefix);
-    this.#entries = explicitEndpoints(resource, tunnelDomain);
-    this.#entriesByName = groupBy(this.#entries, ({ hostname }) => hostname);
+    this.#entries = entryEndpoints(resource, tunnelDomain);
+    this.#entriesBySet = groupBy(this.#entries, setKeyOfEndpoint);
     this.index = new EndpointIndex(resource, cluster.view);
   }
 
-  /** Every name that has an endpoint. */
-  get hostnames(): string[] {
-    return [...this.#entriesByName.keys(), ...this.index.hostnames];
+  /** Every record set that has an endpoint. */
+  get setKeys(): SetKey[] {
+    return [...this.#entriesBySet.keys(), ...this.index.setKeys];
   }
 
   /** Set while a kind cannot be read. Nothing is withdrawn meanwhile. */
@@ -100,64 +111,82 @@ export class DesiredState {
     return unknownSourceHold(this.#unknowns(sources)) !== undefined;
   }
 
-  resolve(hostname: string, history: History): DesiredName {
-    const endpoints = this.#countingEndpoints(hostname, history.sources.get(hostname));
-    const entries = this.#entriesByName.get(hostname) ?? [];
-    const name = isNonEmpty(entries)
+  resolve(setKey: SetKey, history: History): DesiredSet {
+    const endpoints = this.#countingEndpoints(setKey, history.sources.get(setKey));
+    const entries = this.#entriesBySet.get(setKey) ?? [];
+    const set = isNonEmpty(entries)
       ? resolveEntries(entries, endpoints, this.#defaults)
-      : this.#resolveObjects(hostname, endpoints, history);
-    const advice = name.state === "present" && adviceOnName(name, this.#input.resource);
-    return advice ? { ...name, warnings: [...(name.warnings ?? []), advice] } : name;
+      : this.#resolveObjects(setKey, endpoints, history);
+    const advice = set.state === "present" && adviceOnName(set, this.#input.resource);
+    return advice ? { ...set, warnings: [...(set.warnings ?? []), advice] } : set;
   }
 
   /** An unusable hostname is reported, unless that would hold what was published for something else. */
-  #countingEndpoints(hostname: string, last: SourceRef | undefined): readonly Endpoint[] {
+  #countingEndpoints(setKey: SetKey, last: SourceRef | undefined): readonly Endpoint[] {
     return this.index
-      .endpointsFor(hostname)
+      .endpointsFor(setKey)
       .filter(({ caveat, source }) => !caveat || (caveat === "unusable" && (!last || isSameSource(last, source))));
   }
 
-  #resolveObjects(hostname: string, endpoints: readonly Endpoint[], history: History): DesiredName {
-    const source = history.sources.get(hostname);
-    const published = source ? undefined : history.published(hostname);
+  #resolveObjects(setKey: SetKey, endpoints: readonly Endpoint[], history: History): DesiredSet {
+    const hostname = hostnameOf(setKey);
+    const source = history.sources.get(setKey);
+    const published = source ? undefined : history.published(setKey);
     const last = source ?? published?.source;
-    const hold = this.#presumption(hostname, endpoints, source, last, history.sources);
+    const hold = this.#presumption(setKey, endpoints, source, last, history.sources);
     const zone = hold && zoneOf(hostname, this.#defaults.zones);
     // No object can ask for a name whose zone has left the spec, but an entry that names no zone may be meant for it.
     if (hold && (zone !== undefined || last?.kind === "CloudflareDNS")) {
       const warnings = source && source.kind !== "CloudflareDNS" ? tellLosers(endpoints, source) : undefined;
-      return { state: "held", hostname, zone, source, hold, isPresumed: true, warnings };
+      return { state: "held", setKey, hostname, zone, source, hold, isPresumed: true, warnings };
     }
     if (!isNonEmpty(endpoints)) {
-      return { state: "absent", hostname, hold: absenceHold(hostname, this.#unknowns(history.sources)) };
+      // With no claim and a status that is cut, nothing says which request was for this set.
+      const mistake = last ? undefined : (mistypedEntryHold(hostname, this.#entries) ?? this.#siblingHold(hostname));
+      return {
+        state: "absent",
+        setKey,
+        hostname,
+        hold: absenceHold(setKey, this.#unknowns(history.sources)) ?? mistake,
+      };
     }
     const incumbent =
       last && last.kind !== "CloudflareDNS"
-        ? { namespace: last.namespace, source, hasLapsed: history.hasLapsed(hostname) }
+        ? { namespace: last.namespace, source, hasLapsed: history.hasLapsed(setKey) }
         : { records: last ? undefined : published?.records };
     return resolveObjects(endpoints, incumbent, this.#defaults);
   }
 
-  /** Set if what the name was `last` published for may still ask for it, and nothing in that namespace does for sure. */
+  /** Set if what the set was `last` published for may still ask for it, and nothing in that namespace does for sure. */
   #presumption(
-    hostname: string,
+    setKey: SetKey,
     endpoints: readonly Endpoint[],
     source: SourceRef | undefined,
     last: ClaimSource | undefined,
     sources: SourceLog,
   ): Hold | undefined {
     if (!last) return undefined;
+    const hostname = hostnameOf(setKey);
     if (last.kind === "CloudflareDNS") {
       // The entry is gone: perhaps mistyped, or meant to pass to an object that a mistake in the spec hides.
-      const hidden = this.index.endpointsFor(hostname).find(({ caveat }) => caveat === "hidden");
-      return mistypedEntryHold(hostname, this.#entries) ?? (endpoints.length > 0 ? undefined : hidden?.hold);
+      const hidden = this.index.endpointsFor(setKey).find(({ caveat }) => caveat === "hidden");
+      const mistake = mistypedEntryHold(hostname, this.#entries) ?? this.#siblingHold(hostname, last);
+      return mistake ?? (endpoints.length > 0 ? undefined : hidden?.hold);
     }
     if (endpoints.some((endpoint) => endpoint.source.namespace === last.namespace)) return undefined;
     if (!readsKind(this.#input.resource, last.kind)) return undefined;
     const unknowns = this.#unknowns(sources);
     // A claim names no object, so where a rival waits, any object that cannot be read may be the one.
     const doubt = source ? this.index.readingOf(source)?.doubt : endpoints[0] && unknownSourceHold(unknowns);
-    return kindHold(unknowns.kinds, last.kind) ?? doubt;
+    return kindHold(unknowns.kinds, last.kind) ?? doubt ?? this.#siblingHold(hostname, last);
+  }
+
+  /** Goes by the requests for the name's other record sets that come `from` one kind and namespace, or from any. */
+  #siblingHold(hostname: string, from?: ClaimSource): Hold | undefined {
+    const siblings = FAMILIES.map((family) => setKeyOf(hostname, family))
+      .flatMap((setKey) => [...(this.#entriesBySet.get(setKey) ?? []), ...this.index.endpointsFor(setKey)])
+      .filter(({ source }) => !from || (source.kind === from.kind && source.namespace === from.namespace));
+    return failedSiblingHold(siblings.filter(({ caveat }) => !caveat));
   }
 
   #unknowns(sources: SourceLog): UnknownsInput {

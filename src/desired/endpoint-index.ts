@@ -1,4 +1,4 @@
-// The endpoints that cluster objects give one resource, by name, kept up to date one change at a time.
+// The endpoints that cluster objects give one resource, by record set, kept up to date one change at a time.
 
 import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
@@ -11,8 +11,10 @@ import type { SourceObject } from "../api/source-object.ts";
 import type { SourceRef } from "../api/status.ts";
 import { setOrDelete } from "../dns/collections.ts";
 import { parseName, showableName, zoneOf } from "../dns/names.ts";
-import { enabledSources, objectsOf } from "../sources/registry.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { enabledSources, objectsOf, readerOf } from "../sources/registry.ts";
 import type { Endpoint, Reading, Source, SourceReader, Warning } from "../sources/source.ts";
+import { setKeyOfEndpoint } from "../sources/source.ts";
 import { TrackedView } from "./tracked-view.ts";
 
 interface IndexedReading extends Reading {
@@ -55,9 +57,9 @@ export class EndpointIndex {
   readonly #readings = new Map<string, IndexedReading>();
   readonly #doubts = new Map<string, Hold>();
   readonly #warnings = new Map<string, readonly Warning[]>();
-  readonly #byName = new Map<string, readonly Endpoint[]>();
+  readonly #bySet = new Map<SetKey, readonly Endpoint[]>();
   #firstInDoubt: string | undefined;
-  #dirtyNames = new Set<string>();
+  #dirtySets = new Set<SetKey>();
   #dirtyObjects = new Map<string, SourceRef>();
 
   /** The maps of `view` must be live: each change to them is then passed to `noteChange`. */
@@ -72,13 +74,18 @@ export class EndpointIndex {
     }
   }
 
-  get hostnames(): Iterable<string> {
-    return this.#byName.keys();
+  get setKeys(): Iterable<SetKey> {
+    return this.#bySet.keys();
   }
 
   /** A mistake in the resource's spec that a source has found. */
   get specHold(): Hold | undefined {
     return [...this.#readers.values()].find(({ hold }) => hold)?.hold;
+  }
+
+  /** The same for the source that reads `kind`. */
+  specHoldOn(kind: string): Hold | undefined {
+    return [...this.#readers].find(([{ kinds }]) => kinds.some((each) => each === kind))?.[1].hold;
   }
 
   /** One object whose names cannot all be read, chosen stably. */
@@ -87,31 +94,31 @@ export class EndpointIndex {
     return this.#firstInDoubt;
   }
 
-  get dirtyNames(): ReadonlySet<string> {
-    return this.#dirtyNames;
+  get dirtySets(): ReadonlySet<SetKey> {
+    return this.#dirtySets;
   }
 
   *warnings(): Generator<Warning> {
     for (const warnings of this.#warnings.values()) yield* warnings;
   }
 
-  endpointsFor(hostname: string): readonly Endpoint[] {
-    return this.#byName.get(hostname) ?? NONE;
+  endpointsFor(setKey: SetKey): readonly Endpoint[] {
+    return this.#bySet.get(setKey) ?? NONE;
   }
 
   readingOf(object: SourceRef): Reading | undefined {
     return this.#readings.get(describeSource(object));
   }
 
-  /** Returns the names that the changed objects asked for before, or undefined if the change makes no difference. */
-  noteChange(change: ClusterChange): string[] | undefined {
+  /** Returns the record sets that the changed objects asked for before, or undefined if the change makes no difference. */
+  noteChange(change: ClusterChange): SetKey[] | undefined {
     const dependants = this.#tracked.takeDependants(change);
     const renewed = [...this.#readers.keys()].filter(
       (source) => dependants.delete(source) && this.#renewReader(source),
     );
     const stale = new Set([...renewed.flatMap((source) => objectsOf(source, this.#view)), ...dependants]);
     const { before, after } = change;
-    const asked: (string[] | undefined)[] = [];
+    const asked: (SetKey[] | undefined)[] = [];
     if (isSourceObject(before)) {
       this.#tracked.forget(before);
       stale.delete(before);
@@ -119,14 +126,14 @@ export class EndpointIndex {
     }
     if (isSourceObject(after)) stale.add(after);
     for (const object of stale) if ("uid" in object) asked.push(this.#update(object, this.#read(object)));
-    return renewed.length > 0 || asked.some(Boolean) ? asked.flatMap((names) => names ?? []) : undefined;
+    return renewed.length > 0 || asked.some(Boolean) ? asked.flatMap((setKeys) => setKeys ?? []) : undefined;
   }
 
-  /** The names whose endpoints have changed since this was last called. */
-  takeDirtyNames(): ReadonlySet<string> {
-    const names = this.#dirtyNames;
-    this.#dirtyNames = new Set();
-    return names;
+  /** The record sets whose endpoints have changed since this was last called. */
+  takeDirtySets(): ReadonlySet<SetKey> {
+    const setKeys = this.#dirtySets;
+    this.#dirtySets = new Set();
+    return setKeys;
   }
 
   /** The objects whose readings have changed since this was last called. */
@@ -139,7 +146,7 @@ export class EndpointIndex {
   /** Returns whether the source's hold has changed, and with it perhaps every reading. */
   #renewReader(source: Source): boolean {
     const earlier = this.#readers.get(source);
-    const reader = this.#tracked.track(source, () => source.readerFor(this.#resource, this.#tracked.view));
+    const reader = this.#tracked.track(source, () => readerOf(source, this.#resource, this.#tracked.view));
     this.#readers.set(source, reader);
     return !isDeepStrictEqual(earlier?.hold, reader.hold);
   }
@@ -156,18 +163,19 @@ export class EndpointIndex {
     return undefined;
   }
 
-  #update(object: SourceObject, reading: IndexedReading | undefined): string[] | undefined {
+  #update(object: SourceObject, reading: IndexedReading | undefined): SetKey[] | undefined {
     const key = describeSource(object);
     const earlier = this.#readings.get(key);
     if (isDeepStrictEqual(earlier, reading)) return undefined;
     for (const endpoint of earlier?.endpoints ?? NONE) {
-      const others = this.endpointsFor(endpoint.hostname).filter((other) => other !== endpoint);
-      setOrDelete(this.#byName, endpoint.hostname, others.length > 0 ? others : undefined);
+      const setKey = setKeyOfEndpoint(endpoint);
+      const others = this.endpointsFor(setKey).filter((other) => other !== endpoint);
+      setOrDelete(this.#bySet, setKey, others.length > 0 ? others : undefined);
     }
     this.#store(key, reading);
-    const before = (earlier?.endpoints ?? NONE).map(({ hostname }) => hostname);
-    for (const hostname of before) this.#dirtyNames.add(hostname);
-    for (const { hostname } of reading?.endpoints ?? NONE) this.#dirtyNames.add(hostname);
+    const before = (earlier?.endpoints ?? NONE).map(setKeyOfEndpoint);
+    for (const setKey of before) this.#dirtySets.add(setKey);
+    for (const endpoint of reading?.endpoints ?? NONE) this.#dirtySets.add(setKeyOfEndpoint(endpoint));
     this.#dirtyObjects.set(key, plainSource(object));
     return before;
   }
@@ -178,7 +186,8 @@ export class EndpointIndex {
     setOrDelete(this.#doubts, key, reading?.doubt);
     setOrDelete(this.#warnings, key, reading?.warnings.length ? reading.warnings : undefined);
     for (const endpoint of reading?.endpoints ?? NONE) {
-      this.#byName.set(endpoint.hostname, this.endpointsFor(endpoint.hostname).concat(endpoint));
+      const setKey = setKeyOfEndpoint(endpoint);
+      this.#bySet.set(setKey, this.endpointsFor(setKey).concat(endpoint));
     }
   }
 }

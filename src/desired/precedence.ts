@@ -1,20 +1,24 @@
-// Decides between the endpoints that ask for one name.
+// Decides between the endpoints that ask for one record set.
 
 import { isDeepStrictEqual } from "node:util";
 import { failed, pending } from "../api/hold.ts";
 import { describeSource } from "../api/kinds.ts";
 import type { SourceRef } from "../api/status.ts";
 import { zoneOf } from "../dns/names.ts";
+import { describeSet } from "../dns/record-sets.ts";
 import { standsAlone } from "../dns/record-types.ts";
 import type { RecordValues } from "../dns/records.ts";
-import { sameValues, uniteTargets } from "../dns/records.ts";
-import { compareText } from "../dns/text.ts";
+import { distinctTargets, sameValue, satisfies } from "../dns/records.ts";
+import { sameTags } from "../dns/tags.ts";
+import { compareText, firstFew } from "../dns/text.ts";
 import { isUsableTtl } from "../sources/annotations.ts";
-import type { Endpoint, Warning } from "../sources/source.ts";
+import type { Endpoint, Settings, Warning } from "../sources/source.ts";
+import { setKeyOfEndpoint } from "../sources/source.ts";
+import { contradiction } from "../sources/typed-values.ts";
 import type { Defaults } from "./defaults.ts";
 import { withDefaults } from "./defaults.ts";
-import type { HeldName, PresentName } from "./desired-name.ts";
-import { desiredRecords } from "./desired-name.ts";
+import type { HeldSet, PresentSet } from "./desired-set.ts";
+import { desiredRecords } from "./desired-set.ts";
 
 /** What is known of the present use of a name. */
 export interface Incumbent {
@@ -28,7 +32,7 @@ export interface Incumbent {
 }
 
 export type Endpoints = readonly [Endpoint, ...Endpoint[]];
-type Resolved = PresentName | HeldName;
+type Resolved = PresentSet | HeldSet;
 
 function byAge({ source: a }: Endpoint, { source: b }: Endpoint): number {
   return (
@@ -41,79 +45,110 @@ function byAge({ source: a }: Endpoint, { source: b }: Endpoint): number {
 
 /** Whether the name comes to some records, and all of them are among these. */
 function isAmong(name: Resolved, records: readonly RecordValues[]): boolean {
-  return name.state === "present" && desiredRecords(name).every((a) => records.some((b) => sameValues(a, b)));
+  return name.state === "present" && desiredRecords(name).every((a) => records.some((b) => satisfies(b, a)));
 }
 
 function comesTo(name: Resolved, records: readonly RecordValues[]): boolean {
   return name.state === "present" && name.targets.value.length === records.length && isAmong(name, records);
 }
 
-/** Addresses unite, and everything else must agree. */
+function agreeOnSettings(a: PresentSet, b: PresentSet): boolean {
+  const hasSameTags = a.tags && b.tags ? sameTags(a.tags.value, b.tags.value) : a.tags === b.tags;
+  return a.proxied.value === b.proxied.value && a.ttl.value === b.ttl.value && hasSameTags;
+}
+
+/** Values unite, and everything else must agree. */
 function uniteEntries([entry, ...others]: Endpoints, defaults: Defaults): Resolved {
   const first = withDefaults(entry, defaults);
   const all = [first, ...others.map((other) => withDefaults(other, defaults))];
   const held = all.find(({ state }) => state === "held");
-  if (held || first.state === "held" || all.every((name) => comesTo(name, desiredRecords(first)))) return held ?? first;
-  const present = all.filter((name) => name.state === "present");
-  const targets = present.flatMap((name) => name.targets.value);
-  const agree = present.every(
-    ({ proxied, ttl }) => proxied.value === first.proxied.value && ttl.value === first.ttl.value,
-  );
-  if (agree && !targets.some(standsAlone)) {
-    const origin = [...new Set(present.map((name) => name.targets.origin))].join(" and ");
-    return { ...first, targets: { value: uniteTargets(targets), origin } };
+  if (held || first.state === "held" || others.length === 0) return held ?? first;
+  const present = all.filter((set) => set.state === "present");
+  const value = distinctTargets(present.flatMap((set) => set.targets.value));
+  const difference = present.every((set) => agreeOnSettings(set, first))
+    ? contradiction(value)
+    : "give them the same proxied and ttl, and the same tags";
+  if (difference) {
+    return withDefaults(
+      { ...entry, hold: failed(`entries for this name contradict each other; ${difference}`) },
+      defaults,
+    );
   }
-  const difference = agree ? "a CNAME target must stand alone" : "give them the same proxied and ttl";
-  return withDefaults(
-    { ...entry, hold: failed(`explicit entries for this name contradict each other; ${difference}`) },
-    defaults,
-  );
+  const adding = present.filter((set) => set === first || !comesTo(set, desiredRecords(first)));
+  return { ...first, targets: { value, origin: [...new Set(adding.map((set) => set.targets.origin))].join(" and ") } };
 }
 
-/** Explicit entries beat every object, which is told if it asked for something else. */
+/** Entries beat every object, which is told if it asked for something else. */
 export function resolveEntries(entries: Endpoints, beaten: readonly Endpoint[], defaults: Defaults): Resolved {
-  const name = uniteEntries(entries, defaults);
-  const records = name.state === "present" ? desiredRecords(name) : [];
-  const message = `${name.hostname} is set by an explicit entry of ${describeSource(entries[0].source)}, which beats a route`;
+  const set = uniteEntries(entries, defaults);
+  const records = set.state === "present" ? desiredRecords(set) : [];
+  const message = `${describeSet(set.setKey)} is set by an explicit entry of ${describeSource(entries[0].source)}, which beats any object`;
   const warnings = beaten
     .filter((endpoint) => !endpoint.hold && !comesTo(withDefaults(endpoint, defaults), records))
     .map(({ source }): Warning => ({ about: source, reason: "HostnameTaken", message }));
-  return { ...name, warnings };
+  return { ...set, warnings };
 }
 
 function overruled(merged: Endpoint, endpoints: readonly Endpoint[]): Warning[] {
+  const isMet = ({ targets, unites }: Endpoint): boolean =>
+    (unites === true || targets?.value.length === merged.targets?.value.length) &&
+    Boolean(targets?.value.every((a) => merged.targets?.value.some((b) => sameValue(a, b))));
+  const differs = (endpoint: Endpoint, field: "targets" | keyof Settings): boolean =>
+    field === "targets" ? !isMet(endpoint) : !isDeepStrictEqual(endpoint[field]?.value, merged[field]?.value);
   return endpoints.flatMap((endpoint) =>
-    (["targets", "proxied", "ttl"] as const)
-      .filter((field) => endpoint[field] && !isDeepStrictEqual(endpoint[field].value, merged[field]?.value))
+    (["targets", "proxied", "ttl", "tags"] as const)
+      .filter((field) => endpoint[field] && differs(endpoint, field))
       .map((field) => ({
         about: endpoint.source,
         reason: "SettingIgnored" as const,
-        message: `${merged.hostname} takes its ${field} from an older route: ${merged[field]?.origin}`,
+        message: `${describeSet(setKeyOfEndpoint(merged))} takes its ${field} from an older object: ${merged[field]?.origin ?? describeSource(merged.source)}`,
       })),
   );
 }
 
+/** The endpoints whose addresses join those of `oldest`, itself among them. */
+function sharesWith(oldest: Endpoint, fellows: readonly Endpoint[]): readonly Endpoint[] {
+  if (!oldest.unites || !oldest.targets || oldest.targets.value.some(standsAlone)) return [];
+  return fellows.filter(
+    ({ source, targets }) => source.kind === oldest.source.kind && !targets?.value.some(standsAlone),
+  );
+}
+
+function unitedTargets(shares: readonly Endpoint[]): Endpoint["targets"] {
+  const settings = shares.flatMap(({ targets }) => targets ?? []);
+  if (settings.length < 2) return undefined;
+  const origin = firstFew(settings.map((setting) => setting.origin));
+  return { value: distinctTargets(settings.flatMap(({ value }) => value)), origin };
+}
+
 /** The objects in the namespace of `oldest` speak with one voice. `ranked` has the oldest first. */
 function mergeNamespace(oldest: Endpoint, ranked: readonly Endpoint[], defaults: Defaults): Resolved {
-  const valid = ranked.filter(({ source, hold }) => source.namespace === oldest.source.namespace && !hold);
+  const fellows = ranked.filter(({ source }) => source.namespace === oldest.source.namespace);
+  const valid = fellows.filter(({ hold }) => !hold);
+  const [leader = oldest] = valid;
+  const shares = sharesWith(leader, fellows);
   const ttls = valid.flatMap(({ ttl }) => ttl ?? []);
   const merged = {
-    ...(valid[0] ?? oldest),
+    ...leader,
+    targets: unitedTargets(shares) ?? leader.targets,
     proxied: valid.find(({ proxied }) => proxied)?.proxied,
     ttl: ttls.find(({ value }) => isUsableTtl(value)) ?? ttls[0],
+    tags: valid.find(({ tags }) => tags)?.tags,
     isHttp: valid.every(({ isHttp }) => isHttp),
   };
-  return { ...withDefaults(merged, defaults), warnings: overruled(merged, valid) };
+  const set = { ...withDefaults(merged, defaults), warnings: overruled(merged, valid) };
+  const missingShare = shares.find(({ hold }) => hold)?.hold;
+  return set.state === "present" && missingShare ? { ...set, missingShare } : set;
 }
 
 /** A Warning for each endpoint from another namespace than the winner's. */
 export function tellLosers(endpoints: readonly Endpoint[], winner: SourceRef): Warning[] {
   return endpoints
     .filter(({ source }) => source.namespace !== winner.namespace)
-    .map(({ hostname, source }) => ({
-      about: source,
+    .map((endpoint) => ({
+      about: endpoint.source,
       reason: "HostnameTaken",
-      message: `${hostname} belongs to ${describeSource(winner)}; routes in other namespaces do not affect its records`,
+      message: `${describeSet(setKeyOfEndpoint(endpoint))} belongs to ${describeSource(winner)}; objects in other namespaces do not affect its records`,
     }));
 }
 
@@ -124,7 +159,8 @@ export function resolveObjects(endpoints: Endpoints, incumbent: Incumbent, defau
   const { hostname } = first;
   if (namespace !== undefined && !hasLapsed && endpoints.every((each) => each.source.namespace !== namespace)) {
     const hold = pending(`kept for namespace ${namespace} until that has not asked for it for the withdraw delay`);
-    return { state: "held", hostname, zone: zoneOf(hostname, defaults.zones), source, hold, awaitsHandover: true };
+    const [setKey, zone] = [setKeyOfEndpoint(first), zoneOf(hostname, defaults.zones)];
+    return { state: "held", setKey, hostname, zone, source, hold, awaitsHandover: true };
   }
   if (endpoints.length === 1) return withDefaults(first, defaults);
 

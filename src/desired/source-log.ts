@@ -1,10 +1,11 @@
 import type { RecordStatus, SourceRef, Status } from "../api/status.ts";
-import { isReportCut } from "../api/status.ts";
+import { isReportCut, setKeyOfStatus } from "../api/status.ts";
 import { addCount, setOrDelete } from "../dns/collections.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 
-/** What each name was last published for: like `status.records[].source`, but never cut. */
+/** What each record set was last published for: like `status.records[].source`, but never cut. */
 export class SourceLog {
-  readonly #sources = new Map<string, SourceRef>();
+  readonly #sources = new Map<SetKey, SourceRef>();
   readonly #namesByKind = new Map<string, number>();
   #isWhole: boolean;
 
@@ -14,7 +15,7 @@ export class SourceLog {
     const isAccountedFor = (record: RecordStatus): boolean =>
       record.source !== undefined || record.status === "Skipped";
     this.#isWhole = !isReportCut(status) && pendingWrites.length === 0 && records.every(isAccountedFor);
-    for (const { hostname, source } of records) if (source) this.set(hostname, source);
+    for (const record of records) if (record.source) this.set(setKeyOfStatus(record), record.source);
   }
 
   /** False while a name that it lacks may be published for some object: the status was cut, or has missed a write. */
@@ -27,23 +28,23 @@ export class SourceLog {
     this.#isWhole = true;
   }
 
-  get hostnames(): Iterable<string> {
+  get setKeys(): Iterable<SetKey> {
     return this.#sources.keys();
   }
 
-  get(hostname: string): SourceRef | undefined {
-    return this.#sources.get(hostname);
+  get(setKey: SetKey): SourceRef | undefined {
+    return this.#sources.get(setKey);
   }
 
   hasKind(kind: string): boolean {
     return this.#namesByKind.has(kind);
   }
 
-  set(hostname: string, source: SourceRef | undefined): void {
-    const before = this.#sources.get(hostname);
+  set(setKey: SetKey, source: SourceRef | undefined): void {
+    const before = this.#sources.get(setKey);
     if (before === source) return;
     if (before) addCount(this.#namesByKind, before.kind, -1);
     if (source) addCount(this.#namesByKind, source.kind, 1);
-    setOrDelete(this.#sources, hostname, source);
+    setOrDelete(this.#sources, setKey, source);
   }
 }

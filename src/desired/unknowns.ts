@@ -4,6 +4,7 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
 import { pending, unservedHold } from "../api/hold.ts";
 import type { Kind, KindAvailability } from "../api/kinds.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 import { quote } from "../dns/text.ts";
 import { isSlipOf } from "../dns/typos.ts";
 import { enabledSources, readsKind, watchedKinds } from "../sources/registry.ts";
@@ -45,13 +46,13 @@ export function unknownSourceHold({ resource, index, kinds, sources }: UnknownsI
   return kind && unservedHold(kind);
 }
 
-/** Why a name with no endpoint must not be withdrawn yet. */
-export function absenceHold(hostname: string, input: UnknownsInput): Hold | undefined {
+/** Why a record set with no endpoint must not be withdrawn yet. */
+export function absenceHold(setKey: SetKey, input: UnknownsInput): Hold | undefined {
   const { resource, index, kinds, sources } = input;
-  const source = sources.get(hostname);
+  const source = sources.get(setKey);
   return (
     unreadableKindsHold(resource, kinds) ??
-    (source?.kind === "CloudflareDNS" ? undefined : index.specHold) ??
+    (source ? index.specHoldOn(source.kind) : index.specHold) ??
     (source || sources.isWhole ? undefined : unknownSourceHold(input))
   );
 }
@@ -65,4 +66,10 @@ function mayMean(typed: string, hostname: string): boolean {
 export function mistypedEntryHold(hostname: string, entries: readonly Endpoint[]): Hold | undefined {
   const typo = entries.find((entry) => entry.caveat === "unusable" && mayMean(entry.hostname, hostname));
   return typo && pending(`the explicit entry ${quote(typo.hostname)} has failed, and may be meant for this name`);
+}
+
+/** Set if another request for the name has failed. With its type or a value mistyped, it may be meant for this set. */
+export function failedSiblingHold(siblings: readonly Endpoint[]): Hold | undefined {
+  const fault = siblings.find(({ hold }) => hold?.status === "Failed")?.hold;
+  return fault && pending(`kept while a request for this name fails that may be meant for it: ${fault.reason}`);
 }

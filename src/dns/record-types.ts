@@ -2,25 +2,41 @@
 
 import ipaddr from "ipaddr.js";
 import { KEYS } from "../keys/registry.ts";
+import { parseStrings, quoteStrings, textOf } from "./character-strings.ts";
 import { normalName, parseDomain } from "./names.ts";
-import type { RecordValues } from "./records.ts";
+import type { RecordValues, Value } from "./records.ts";
+import type { Caa, Srv } from "./values.ts";
+import { caaOf, formatCaa, listedHost, NO_HOST, parseCaa, parseHost, parseNumbersAndHost, srvOf } from "./values.ts";
 
-export const RECORD_TYPES = ["A", "AAAA", "CNAME"] as const;
+export const RECORD_TYPES = ["A", "AAAA", "CNAME", "TXT", "MX", "SRV", "CAA", "NS"] as const;
 export type RecordType = (typeof RECORD_TYPES)[number];
 
+/** `address` records say where a host is: they compete for their name, share its claim and can be proxied. */
+export type Family = "address" | Exclude<RecordType, "A" | "AAAA" | "CNAME">;
+
+/** A value in the fields of Cloudflare's API. */
+export interface ValueFields {
+  readonly content?: string;
+  readonly priority?: number;
+  readonly data?: Partial<Srv & Caa>;
+}
+
 interface RecordTypeRules {
-  /** `address`: it says where a host is. Such records compete for their name, share its claim and can be proxied. */
-  readonly family: "address";
+  readonly family: Family;
+  /** What to write, for the message about a value that `parse` refuses. */
+  readonly syntax: string;
   /** A typed value in normal form, or undefined if it is no value of this type. */
   readonly parse: (text: string) => string | undefined;
   /** A listed value in normal form. It never fails, so that one odd record cannot spoil a listing. */
-  readonly normalise: (content: string) => string;
-  /** There is at most one such record at a name, and no other of its family. */
-  readonly standsAlone: boolean;
+  readonly fromFields: (fields: ValueFields) => string;
+  readonly toFields: (content: string) => ValueFields;
+  /** Whether a record with this value must be the only one in its set. */
+  readonly standsAlone: (content: string) => boolean;
   /** Why Cloudflare is sure to refuse the record, if it is. */
-  readonly refusal: (record: RecordValues) => string | undefined;
+  readonly refusal?: (record: RecordValues) => string | undefined;
 }
 
+const MAX_RECORD_BYTES = 4096;
 const UNPROXIABLE_RANGES = new Set(["private", "carrierGradeNat", "loopback", "linkLocal", "uniqueLocal"]);
 
 // A URL's host is in RFC 5952 form. ipaddr.js takes octal and zone suffixes, and reads `::1.2.3.4` as `::ffff:1.2.3.4`.
@@ -30,34 +46,100 @@ function normalIpv6(text: string): string | undefined {
 
 function unproxiable({ content, proxied }: RecordValues): string | undefined {
   if (!proxied || !UNPROXIABLE_RANGES.has(ipaddr.parse(content).range())) return undefined;
-  return `Cloudflare cannot proxy the private address ${content}; set proxied to false (on a route, with ${KEYS.proxied})`;
+  return `Cloudflare cannot proxy the private address ${content}; set proxied to false (on an object, with ${KEYS.proxied})`;
 }
+
+function tooLong({ content }: RecordValues): string | undefined {
+  const bytes = Buffer.byteLength(content);
+  if (bytes <= MAX_RECORD_BYTES) return undefined;
+  return `a value takes ${bytes} bytes once it is quoted, and a record holds ${MAX_RECORD_BYTES}; shorten it`;
+}
+
+const asContent = (content: string): ValueFields => ({ content });
+const asListed = ({ content = "" }: ValueFields): string => content;
+const always = (): boolean => true;
+const never = (): boolean => false;
+const hasNoHost = (content: string): boolean => content.endsWith(` ${NO_HOST}`);
 
 export const TYPE_RULES: Record<RecordType, RecordTypeRules> = {
   A: {
     family: "address",
+    syntax: "an IPv4 address, as in 192.0.2.1",
     parse: (text) => (ipaddr.IPv4.isValidFourPartDecimal(text) ? text : undefined),
-    normalise: (content) => content,
-    standsAlone: false,
+    fromFields: asListed,
+    toFields: asContent,
+    standsAlone: never,
     refusal: unproxiable,
   },
   AAAA: {
     family: "address",
+    syntax: "an IPv6 address, as in 2001:db8::1",
     parse: (text) => (ipaddr.IPv6.isValid(text) ? normalIpv6(text) : undefined),
-    normalise: (content) => normalIpv6(content) ?? content,
-    standsAlone: false,
+    fromFields: ({ content = "" }) => normalIpv6(content) ?? content,
+    toFields: asContent,
+    standsAlone: never,
     refusal: unproxiable,
   },
   CNAME: {
     family: "address",
+    syntax: "a hostname, as in edge.example.net",
     parse: (text) => parseDomain(text).value,
-    normalise: (content) => normalName(content),
-    standsAlone: true,
+    fromFields: ({ content = "" }) => normalName(content),
+    toFields: asContent,
+    standsAlone: always,
     refusal: ({ name, content }) =>
       content === name ? "a CNAME cannot point at itself; change the target or the hostname" : undefined,
   },
+  TXT: {
+    family: "TXT",
+    syntax: 'some UTF-8 text on one line, either bare or as "quoted" "strings"',
+    parse: (text) => quoteStrings(parseStrings(text) ?? []) || undefined,
+    // Left as listed, since how a text is split may matter to its reader. `plainValue` compares two of them.
+    fromFields: asListed,
+    toFields: asContent,
+    standsAlone: always,
+    refusal: tooLong,
+  },
+  MX: {
+    family: "MX",
+    syntax: 'a priority and a full hostname, as in "10 mail.example.net", or "0 ." for no mail',
+    parse: (text) => parseNumbersAndHost(text, 1),
+    fromFields: ({ priority = 0, content = "" }) => `${priority} ${listedHost(content)}`,
+    toFields: (content) => ({ priority: Number.parseInt(content, 10), content: content.split(" ")[1] }),
+    standsAlone: hasNoHost,
+  },
+  SRV: {
+    family: "SRV",
+    syntax: 'a priority, a weight, a port and a full hostname, as in "10 5 5060 sip.example.net"',
+    parse: (text) => parseNumbersAndHost(text, 3),
+    fromFields: ({ priority = 0, content = "", data = {} }) =>
+      data.target === undefined
+        ? (parseNumbersAndHost(`${priority} ${content}`, 3) ?? content)
+        : `${data.priority ?? priority} ${data.weight} ${data.port} ${listedHost(data.target)}`,
+    toFields: (content) => ({ data: srvOf(content) }),
+    standsAlone: hasNoHost,
+  },
+  CAA: {
+    family: "CAA",
+    syntax: `flags, a tag and a value, as in '0 issue "letsencrypt.org"'`,
+    parse: parseCaa,
+    fromFields: ({ content = "", data: { flags = 0, tag, value } = {} }) =>
+      tag === undefined || value === undefined ? (parseCaa(content) ?? content) : formatCaa({ flags, tag, value }),
+    toFields: (content) => ({ data: caaOf(content) }),
+    standsAlone: never,
+    refusal: tooLong,
+  },
+  NS: {
+    family: "NS",
+    syntax: "a full hostname, as in ns1.example.net",
+    parse: parseHost,
+    fromFields: ({ content = "" }) => normalName(content),
+    toFields: asContent,
+    standsAlone: never,
+  },
 };
 
+export const FAMILIES = [...new Set(RECORD_TYPES.map((type) => TYPE_RULES[type].family))];
 export const ADDRESS_TYPES = RECORD_TYPES.filter((type) => TYPE_RULES[type].family === "address");
 
 /** Undefined for a type that cfdns does not manage. */
@@ -69,6 +151,15 @@ export function isAddress({ type }: { readonly type: string }): boolean {
   return rulesFor(type)?.family === "address";
 }
 
-export function standsAlone({ type }: { readonly type: string }): boolean {
-  return rulesFor(type)?.standsAlone ?? false;
+export function typesIn(family: Family): readonly RecordType[] {
+  return family === "address" ? ADDRESS_TYPES : [family];
+}
+
+export function standsAlone({ type, content }: Value): boolean {
+  return rulesFor(type)?.standsAlone(content) ?? false;
+}
+
+/** What two records of a type must share to be the same. A TXT record's quotes are no part of it. */
+export function plainValue({ type, content }: Value): string {
+  return type === "TXT" ? textOf(content) : content;
 }

@@ -1,28 +1,28 @@
 import { groupBy } from "./collections.ts";
 import type { RecordType } from "./record-types.ts";
-import { ADDRESS_TYPES, rulesFor, standsAlone, TYPE_RULES } from "./record-types.ts";
+import { ADDRESS_TYPES, isAddress, plainValue, standsAlone, TYPE_RULES } from "./record-types.ts";
+import { sameTags } from "./tags.ts";
 import { compareText, type Parsed, quote } from "./text.ts";
 
 export const AUTO_TTL = 1;
 
-export interface Target {
-  readonly type: RecordType;
+export interface Value {
+  readonly type: string;
+  /** As a zone file writes it. */
   readonly content: string;
 }
 
-/** The records of one type at one name, which are planned as a whole. */
-export interface RecordSet {
+export interface Target extends Value {
   readonly type: RecordType;
-  readonly records: readonly RecordValues[];
 }
 
 /** What cfdns decides about a record. */
-export interface RecordValues {
-  readonly type: string;
+export interface RecordValues extends Value {
   readonly name: string;
-  readonly content: string;
   readonly proxied: boolean;
   readonly ttl: number;
+  /** Absent where a listed record has none, and where a desired one leaves them alone. */
+  readonly tags?: readonly string[];
 }
 
 /** A record in a zone, in normal form. */
@@ -32,7 +32,6 @@ export interface DnsRecord extends RecordValues {
   readonly createdOn: string;
   readonly readOnly: boolean;
   /** Kept only so that the log of a change can restore the record. */
-  readonly tags?: readonly unknown[];
   readonly settings?: object;
 }
 
@@ -52,18 +51,18 @@ export function isIpAddress(text: string): boolean {
   return (parseTarget(text).value?.type ?? "CNAME") !== "CNAME";
 }
 
-export function normalContent(type: string, content: string): string {
-  return rulesFor(type)?.normalise(content) ?? content;
+export function distinctTargets(targets: readonly Target[]): Target[] {
+  return [...new Map(targets.map((target) => [plainValue(target), target])).values()].sort(compareTargets);
 }
 
 /** All that can share a name; with none of those, the first in name order. */
 export function uniteTargets(targets: readonly Target[]): readonly Target[] {
-  const distinct = [...new Map(targets.map((target) => [target.content, target])).values()].sort(compareTargets);
+  const distinct = distinctTargets(targets);
   const sharing = distinct.filter((target) => !standsAlone(target));
   return sharing.length > 0 ? sharing : distinct.slice(0, 1);
 }
 
-export function compareTargets(a: Pick<RecordValues, "type" | "content">, b: typeof a): number {
+export function compareTargets(a: Value, b: Value): number {
   return compareText(a.type, b.type) || compareText(a.content, b.content);
 }
 
@@ -71,12 +70,28 @@ export function isTunnel({ content }: Target): boolean {
   return content.endsWith(".cfargotunnel.com");
 }
 
-export function sameValues(a: Omit<RecordValues, "name">, b: typeof a): boolean {
-  return a.type === b.type && a.content === b.content && a.proxied === b.proxied && a.ttl === b.ttl;
+export function sameValue(a: Value, b: Value): boolean {
+  return a.type === b.type && (a.content === b.content || plainValue(a) === plainValue(b));
 }
 
-export function describeValues({ content, proxied, ttl }: Pick<RecordValues, "content" | "proxied" | "ttl">): string {
-  return `${content} (${proxied ? "proxied" : `unproxied, TTL ${ttl === AUTO_TTL ? "auto" : ttl}`})`;
+/** Whether `record` needs no change to be `desired`. */
+export function satisfies(record: RecordValues, desired: RecordValues): boolean {
+  const { proxied, ttl, tags } = desired;
+  return (
+    sameValue(record, desired) &&
+    record.proxied === proxied &&
+    record.ttl === ttl &&
+    (!tags || sameTags(record.tags ?? [], tags))
+  );
+}
+
+export function describeValues({ type, content, proxied, ttl, tags }: Omit<RecordValues, "name">): string {
+  const settings = [
+    isAddress({ type }) && (proxied ? "proxied" : "unproxied"),
+    !proxied && `TTL ${ttl === AUTO_TTL ? "auto" : ttl}`,
+    tags?.length && `tags ${tags.join(" ")}`,
+  ];
+  return `${content} (${settings.filter(Boolean).join(", ")})`;
 }
 
 /** Oldest first. Cloudflare's times have microseconds, which a Date would lose. */

@@ -2,23 +2,23 @@
 const MAX_SPLICES = 200;
 
 /** Yields the keys of a map in name order, without sorting them again after a few have come or gone. */
-export class SortedNames {
-  readonly #names: ReadonlyMap<string, unknown>;
-  #order: string[] | undefined;
+export class SortedNames<Name extends string> {
+  readonly #names: ReadonlyMap<Name, unknown>;
+  #order: Name[] | undefined;
   #splices = 0;
 
-  constructor(names: ReadonlyMap<string, unknown>) {
+  constructor(names: ReadonlyMap<Name, unknown>) {
     this.#names = names;
   }
 
-  get inOrder(): readonly string[] {
+  get inOrder(): readonly Name[] {
     this.#splices = 0;
     this.#order ??= [...this.#names.keys()].sort();
     return this.#order;
   }
 
   /** Call after `name` was added to the map or deleted from it. */
-  noteChange(name: string): void {
+  noteChange(name: Name): void {
     if (++this.#splices > MAX_SPLICES) this.#order = undefined;
     const order = this.#order;
     if (!order) return;

@@ -3,72 +3,91 @@ export interface KeyEntry {
   readonly kind: "annotation" | "label" | "finalizer";
   /** The key is a stem: each resource appends a dot and its UID. */
   readonly perResource?: true;
-  readonly on: string;
+  readonly on: readonly string[];
   readonly setBy: string;
   readonly readBy: string;
   readonly meaning: string;
 }
+
+const HOSTED = ["Route", "Ingress", "Service"] as const;
+const SOURCES = [...HOSTED, "DNSEndpoint"] as const;
 
 /** Every annotation, label and finalizer that cfdns uses. docs/keys.md is generated from it. */
 export const REGISTRY = {
   hostname: {
     key: "cfgate.io/hostname",
     kind: "annotation",
-    on: "Route",
-    setBy: "route author",
+    on: HOSTED,
+    setBy: "the object's author",
     readBy: "cfdns",
     meaning:
-      "A comma list of names to publish in place of `spec.hostnames`. Each must be a valid Gateway API hostname (no underscores) and match the listener.",
+      "A comma list of names to publish in place of those in the object's spec. Each must be a valid Gateway API hostname (no underscores), and on a route must match the listener.",
   },
   ttl: {
     key: "cfgate.io/ttl",
     kind: "annotation",
-    on: "Route",
-    setBy: "route author",
+    on: SOURCES,
+    setBy: "the object's author",
     readBy: "cfdns",
     meaning:
-      "The TTL of the route's records: 30 to 86400 seconds, as a number or a duration such as `5m`, or `auto`. A proxied record is always `auto`.",
+      "The TTL of the object's records: 30 to 86400 seconds, as a number or a duration such as `5m`, or `auto`. A proxied record is always `auto`.",
   },
   proxied: {
     key: "cfgate.io/cloudflare-proxied",
     kind: "annotation",
-    on: "Route",
-    setBy: "route author",
+    on: SOURCES,
+    setBy: "the object's author",
     readBy: "cfdns",
-    meaning: "Whether Cloudflare proxies the route's names: `true`, `1`, `yes`, `false`, `0` or `no`, in any case.",
+    meaning: "Whether Cloudflare proxies the object's names: `true`, `1`, `yes`, `false`, `0` or `no`, in any case.",
+  },
+  tags: {
+    key: "cfgate.io/tags",
+    kind: "annotation",
+    on: SOURCES,
+    setBy: "the object's author",
+    readBy: "cfdns",
+    meaning: "A comma list of `name:value` tags, which the object's records then have exactly. Empty, it clears them.",
+  },
+  ignore: {
+    key: "cfgate.io/ignore",
+    kind: "annotation",
+    on: SOURCES,
+    setBy: "the object's author",
+    readBy: "cfdns",
+    meaning: "`true` takes the object out, so that its names pass to another object or are withdrawn.",
   },
   lastAppliedLabels: {
     key: "cfgate.io/last-applied-labels",
     kind: "annotation",
     perResource: true,
-    on: "Route",
+    on: SOURCES,
     setBy: "cfdns",
     readBy: "cfdns",
-    meaning: "The `spec.routeMetadata.labels` that the CloudflareDNS with this UID put on the route, as JSON.",
+    meaning: "The `spec.routeMetadata.labels` that the CloudflareDNS with this UID put on the object, as JSON.",
   },
   lastAppliedAnnotations: {
     key: "cfgate.io/last-applied-annotations",
     kind: "annotation",
     perResource: true,
-    on: "Route",
+    on: SOURCES,
     setBy: "cfdns",
     readBy: "cfdns",
     meaning:
-      "The `spec.routeMetadata.annotations` that the CloudflareDNS with this UID put on the route, as JSON. Without the UID, it is the default tracking key of `cfdns-controller/keys`.",
+      "The `spec.routeMetadata.annotations` that the CloudflareDNS with this UID put on the object, as JSON. Without the UID, it is the default tracking key of `cfdns-controller/keys`.",
   },
   target: {
     key: "cfgate.io/target",
     kind: "annotation",
-    on: "Gateway",
-    setBy: "Gateway owner",
+    on: ["Gateway", "ListenerSet", ...HOSTED],
+    setBy: "the object's author",
     readBy: "cfdns",
     meaning:
-      "With `spec.gatewayTarget`, a comma list of IP addresses or a hostname to publish in place of the Gateway's `status.addresses`.",
+      "A comma list of IP addresses, or a hostname, for the names to point at. On a Gateway or a ListenerSet it needs `spec.gatewayTarget`, and anywhere but on a Gateway the source's `allowCustomTarget`.",
   },
   tunnelRef: {
     key: "cfgate.io/tunnel-ref",
     kind: "annotation",
-    on: "Gateway",
+    on: ["Gateway"],
     setBy: "Gateway owner",
     readBy: "cfdns",
     meaning:
@@ -77,7 +96,7 @@ export const REGISTRY = {
   adoptExisting: {
     key: "cfgate.io/adopt-existing",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning:
@@ -86,7 +105,7 @@ export const REGISTRY = {
   adoptFrom: {
     key: "cfgate.io/adopt-from",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning:
@@ -95,7 +114,7 @@ export const REGISTRY = {
   externalDnsTxtPrefix: {
     key: "cfgate.io/external-dns-txt-prefix",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning: "The `--txt-prefix` that external-dns ran with, so that its ownership records are found.",
@@ -103,7 +122,7 @@ export const REGISTRY = {
   externalDnsTxtSuffix: {
     key: "cfgate.io/external-dns-txt-suffix",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning: "The `--txt-suffix` that external-dns ran with, so that its ownership records are found.",
@@ -111,7 +130,7 @@ export const REGISTRY = {
   externalDnsTxtWildcard: {
     key: "cfgate.io/external-dns-txt-wildcard",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning:
@@ -120,7 +139,7 @@ export const REGISTRY = {
   forgetZone: {
     key: "cfgate.io/forget-zone",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning:
@@ -129,7 +148,7 @@ export const REGISTRY = {
   deletionPolicy: {
     key: "cfgate.io/deletion-policy",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning:
@@ -138,7 +157,7 @@ export const REGISTRY = {
   allowDeepSubdomains: {
     key: "cfgate.io/allow-deep-subdomains",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator",
     readBy: "cfdns",
     meaning: "`true` silences the `DeepSubdomain` Warning for proxied names more than one label below their zone.",
@@ -146,7 +165,7 @@ export const REGISTRY = {
   approvePlan: {
     key: "cfgate.io/approve-plan",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator; cfdns removes it once used",
     readBy: "cfdns",
     meaning: "Set to `status.plan.planHash`, it releases the changes that `safety.applyPolicy: Manual` keeps back.",
@@ -154,7 +173,7 @@ export const REGISTRY = {
   approveDestructivePlan: {
     key: "cfgate.io/approve-destructive-plan",
     kind: "annotation",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "administrator; cfdns removes it once used",
     readBy: "cfdns",
     meaning: "Set to `status.plan.planHash`, it releases the withdrawals that `safety.maxDeletions` keeps back.",
@@ -162,7 +181,7 @@ export const REGISTRY = {
   finalizer: {
     key: "cfgate.io/dns-cleanup",
     kind: "finalizer",
-    on: "CloudflareDNS",
+    on: ["CloudflareDNS"],
     setBy: "cfdns",
     readBy: "the API server",
     meaning: "Keeps a deleted resource until its records are cleaned up.",
@@ -170,15 +189,23 @@ export const REGISTRY = {
   namespaceName: {
     key: "kubernetes.io/metadata.name",
     kind: "label",
-    on: "Namespace",
+    on: ["Namespace"],
     setBy: "the API server",
     readBy: "cfdns",
     meaning: "The namespace's own name, which selectors can match like any other label.",
   },
+  ingressClass: {
+    key: "kubernetes.io/ingress.class",
+    kind: "annotation",
+    on: ["Ingress"],
+    setBy: "the object's author",
+    readBy: "cfdns",
+    meaning: "The class that `ingressClassNames` goes by, where `spec.ingressClassName` is not set.",
+  },
   kubectlLastApplied: {
     key: "kubectl.kubernetes.io/last-applied-configuration",
     kind: "annotation",
-    on: "Any object",
+    on: ["Any object"],
     setBy: "kubectl",
     readBy: "kubectl",
     meaning:
@@ -205,5 +232,19 @@ export const EXTERNAL_DNS_KEYS = {
   proxied: underBothPrefixes("cloudflare-proxied"),
   target: underBothPrefixes("target"),
   hostnameSource: underBothPrefixes("gateway-hostname-source"),
+  ingressHostnameSource: underBothPrefixes("ingress-hostname-source"),
+  tags: underBothPrefixes("cloudflare-tags"),
   controller: underBothPrefixes("controller"),
 } as const;
+
+/** Where external-dns reads each, and so where cfdns does. */
+export const EXTERNAL_DNS_PLACES: Record<keyof typeof EXTERNAL_DNS_KEYS, readonly string[]> = {
+  hostname: HOSTED,
+  ttl: HOSTED,
+  proxied: HOSTED,
+  target: ["Gateway", "ListenerSet", "Ingress", "Service"],
+  hostnameSource: ["Route"],
+  ingressHostnameSource: ["Ingress"],
+  tags: HOSTED,
+  controller: HOSTED,
+};

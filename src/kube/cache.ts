@@ -24,7 +24,7 @@ export class ClusterCache extends EventEmitter<CacheEvents> {
 
   /** The maps are live: read them without an await in between. */
   get view(): ClusterView {
-    const unreadable = this.#informers.filter(({ state }) => state === "starting" || state === "unreadable");
+    const unreadable = this.#informers.filter(({ state }) => state !== "current" && state !== "broken");
     const unserved = this.#informers.filter(({ mayHideObjects }) => mayHideObjects);
     return {
       ...this.#objects,
@@ -33,11 +33,26 @@ export class ClusterCache extends EventEmitter<CacheEvents> {
     };
   }
 
-  /** Every kind has been tried, and CloudflareDNS objects can be read. */
+  /** Every wanted kind has been tried, and CloudflareDNS objects can be read. */
   get isWarm(): boolean {
-    return (
-      this.#informers.every(({ state }) => state !== "starting") && !this.view.unreadable.includes("CloudflareDNS")
-    );
+    return !this.isStarting(ALL_KINDS) && !this.unread.includes("CloudflareDNS");
+  }
+
+  /** The kinds that are wanted and have not been read. */
+  get unread(): Kind[] {
+    return this.#informers
+      .filter(({ state }) => state === "starting" || state === "unreadable")
+      .map(({ kind }) => kind);
+  }
+
+  /** Whether one of these kinds has yet to be tried. */
+  isStarting(kinds: readonly Kind[]): boolean {
+    return this.#of(kinds).some(({ state }) => state === "starting");
+  }
+
+  /** Every kind is watched until this says otherwise. One that is not counts as unreadable. */
+  setWatched(kind: Kind, isWatched: boolean): void {
+    for (const informer of this.#of([kind])) informer.setWanted(isWatched);
   }
 
   apiVersion(kind: Kind): string | undefined {

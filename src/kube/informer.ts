@@ -1,4 +1,5 @@
 // Keeps a copy of one kind, and knows whether that copy can be trusted. client-node's informer does not.
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
@@ -19,8 +20,8 @@ const headSchema = z.object({
 });
 const watchErrorSchema = z.object({ code: z.number().catch(500), message: z.string().catch("") });
 
-/** `broken` still has the objects that it last saw; `unreadable` may never have seen any. */
-export type InformerState = "starting" | "current" | "broken" | "unreadable";
+/** `idle` is not wanted. `broken` still has the objects that it last saw; `unreadable` may never have seen any. */
+export type InformerState = "idle" | "starting" | "current" | "broken" | "unreadable";
 
 export interface InformerHooks<K extends Kind> {
   readonly onChange: (key: string, before: Projections[K] | undefined, after: Projections[K] | undefined) => void;
@@ -39,6 +40,7 @@ export class Informer<K extends Kind> {
   #state: InformerState = "starting";
   #apiVersion: string | undefined;
   #resourceVersion: string | undefined;
+  #isWanted = true;
   #listed = false;
   #wasEmptied = false;
   #heardAt = 0;
@@ -77,6 +79,13 @@ export class Informer<K extends Kind> {
     if (this.#answered) this.#attempt.abort();
   }
 
+  setWanted(isWanted: boolean): void {
+    if (isWanted === this.#isWanted) return;
+    this.#isWanted = isWanted;
+    if (isWanted && this.#state === "idle") this.#enter("starting");
+    this.#attempt.abort();
+  }
+
   async run(stop: AbortSignal): Promise<void> {
     stop.addEventListener("abort", () => this.#attempt.abort());
     for (let failures = 0; !stop.aborted; ) {
@@ -85,6 +94,10 @@ export class Informer<K extends Kind> {
       const { signal } = this.#attempt;
       const began = Date.now();
       try {
+        if (!this.#isWanted) {
+          await this.#idle(signal);
+          continue;
+        }
         await this.#follow(signal);
         failures = 0;
         // Something that closes every watch at once must not cause a busy loop.
@@ -96,6 +109,15 @@ export class Informer<K extends Kind> {
         await sleep(wait, undefined, { signal: stop }).catch(() => undefined);
       }
     }
+  }
+
+  async #idle(signal: AbortSignal): Promise<void> {
+    if (this.#listed) this.#log.info("no longer watching");
+    [this.#apiVersion, this.#resourceVersion, this.#listed, this.#wasEmptied] = [undefined, undefined, false, false];
+    // The state goes first, so that the objects are never taken to be deleted.
+    this.#enter("idle");
+    for (const key of this.#objects.keys()) this.#store(key, undefined);
+    if (!signal.aborted) await once(signal, "abort");
   }
 
   async #follow(signal: AbortSignal): Promise<void> {

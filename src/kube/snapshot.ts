@@ -3,6 +3,7 @@ import { z } from "zod";
 import { describeIssue } from "../api/gateway.ts";
 import { ALL_KINDS, type ClusterView, emptyObjects, KINDS, type Kind, type Projections } from "../api/kinds.ts";
 import { keyOf, metadataSchema, type ObjectName } from "../api/metadata.ts";
+import { setOrDelete } from "../dns/collections.ts";
 import { hasStatus, type KubeClient, KubeError } from "./client.ts";
 import { listAll, pathOf, servedVersion } from "./listing.ts";
 
@@ -30,7 +31,7 @@ export async function takeSnapshot(client: KubeClient): Promise<Snapshot> {
     const { metadata } = identitySchema.parse(object);
     const ofKind: Map<string, Projections[Kind]> = objects[kind];
     try {
-      ofKind.set(keyOf(metadata), KINDS[kind].project(object));
+      setOrDelete(ofKind, keyOf(metadata), KINDS[kind].project(object));
     } catch (error) {
       if (!(error instanceof z.ZodError)) throw error;
       misfits.push({ kind, ...metadata, error: describeIssue(error) });

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { type CloudflareDns, toCloudflareDns } from "../api/cloudflare-dns.ts";
+import type { DnsEndpoint } from "../api/dns-endpoint.ts";
 import { CFGATE_GROUP, KINDS } from "../api/kinds.ts";
 import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "../api/metadata.ts";
 import type { SourceObject } from "../api/source-object.ts";
@@ -71,6 +72,14 @@ export class KubeStore implements Store {
   async patchObject(apiVersion: string, object: SourceObject, metadata: MetadataPatch): Promise<void> {
     const body = { metadata: { ...metadata, resourceVersion: object.resourceVersion } };
     await this.#write("PATCH", pathOf(apiVersion, KINDS[object.kind].plural, object), { body });
+  }
+
+  async patchObservedGeneration(apiVersion: string, object: DnsEndpoint): Promise<void> {
+    const body = {
+      metadata: { resourceVersion: object.resourceVersion },
+      status: { observedGeneration: object.generation },
+    };
+    await this.#write("PATCH", `${pathOf(apiVersion, KINDS[object.kind].plural, object)}/status`, { body });
   }
 
   async createEvent(namespace: string, body: object): Promise<void> {

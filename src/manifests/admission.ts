@@ -78,6 +78,7 @@ function project(kind: Kind, object: Fields, defaultNamespace: string): Admitted
     metadata: { ...identity, labels, annotations, creationTimestamp },
     status: KINDS[kind].hasAddresses ? status : undefined,
   });
+  if (!projection) return [];
   if ("malformed" in projection && projection.malformed) return [projection.malformed];
   if ("from" in projection && projection.from.length === 0) {
     return ["spec: from must be a list of group, kind and namespace, and to a list of group and kind"];

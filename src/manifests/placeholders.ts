@@ -3,9 +3,9 @@ import { type ClusterObjects, KINDS, type Kind, type Projections } from "../api/
 import type { StringMap } from "../api/metadata.ts";
 import { quote } from "../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
-import { TUNNEL_DOMAIN } from "../sources/explicit.ts";
+import { TUNNEL_DOMAIN } from "../sources/entries.ts";
 import { routeScope } from "../sources/routes/scope.ts";
-import { parseAnnotationFilter } from "../sources/routes/selection.ts";
+import { parseAnnotationFilter } from "../sources/selection.ts";
 import { type Fields, isFields, type Shape, specShape } from "./spelling.ts";
 
 /** Those of Flux and envsubst, Kustomize, Helm and Jinja, and Argo CD's Vault plugin. */

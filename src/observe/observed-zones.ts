@@ -4,6 +4,7 @@ import type { Hold } from "../api/hold.ts";
 import { failed, pending } from "../api/hold.ts";
 import type { Cause, Problem } from "../api/reasons.ts";
 import { groupBy } from "../dns/collections.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import type { Place } from "../plan/change.ts";
@@ -69,15 +70,15 @@ export class ObservedZones {
   }
 
   /** The zone's records, if the name was read during this pass and after its last write there. */
-  freshRecords({ zoneId, hostname }: Place): ZoneRecords | undefined {
+  freshRecords({ zoneId, setKey }: Place): ZoneRecords | undefined {
     const reader = this.readerOf(zoneId);
-    return reader?.isFresh(hostname, this.#rules) ? reader.records : undefined;
+    return reader?.isFresh(setKey, this.#rules) ? reader.records : undefined;
   }
 
   /** Makes these places fresh. */
   async read(places: readonly Place[]): Promise<void> {
     const byZone = groupBy(places, ({ zoneId }) => zoneId);
-    const namesIn = (id: string): Set<string> => new Set(byZone.get(id)?.map(({ hostname }) => hostname));
-    await Promise.all(this.readers.map((reader) => reader.read(namesIn(reader.zone.id), this.#rules)));
+    const setsIn = (id: string): Set<SetKey> => new Set(byZone.get(id)?.map(({ setKey }) => setKey));
+    await Promise.all(this.readers.map((reader) => reader.read(setsIn(reader.zone.id), this.#rules)));
   }
 }

@@ -4,7 +4,11 @@ import { unevenListing } from "../cloudflare/calls.ts";
 import { isFailure } from "../cloudflare/errors.ts";
 import { PAGE_SIZE } from "../cloudflare/transport.ts";
 import type { Tick, ZoneCache } from "../cloudflare/zone-cache.ts";
+import { allBelow } from "../cloudflare/zone-cache.ts";
+import { groupBy } from "../dns/collections.ts";
 import { commonSuffix, isWithin } from "../dns/names.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf, hostnameOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import { adoptsAnything } from "../ownership/adoption.ts";
@@ -33,14 +37,14 @@ export interface ZoneIdentity {
   readonly isForgotten?: boolean;
 }
 
-/** A name, its claim, and the markers of other tools. Those that end differently are read only for adoption. */
-function namesFor(hostname: string, { owner, adoption }: Rules): string[] {
-  const names = new Set([
-    hostname,
-    claimName(owner.prefix, hostname),
-    ...registryNames(hostname, adoption.affix).keys(),
-  ]);
-  return [...names].filter((name) => name.endsWith(hostname) || adoptsAnything(adoption));
+/** The names that a decision about the set rests on. Most markers of other tools are read only for adoption. */
+function namesFor(setKey: SetKey, { owner, adoption }: Rules): string[] {
+  const [hostname, family] = [hostnameOf(setKey), familyOf(setKey)];
+  const markers = [...registryNames(hostname, adoption.affix, family).keys()].filter(
+    (name) => adoptsAnything(adoption) || (family === "address" && name.endsWith(hostname)),
+  );
+  const claim = family === "address" ? [claimName(owner.prefix, hostname)] : [];
+  return [...new Set([hostname, ...claim, ...markers, ...(family === "NS" ? [allBelow(hostname)] : [])])];
 }
 
 export function zoneMismatch({ id, name }: ZoneIdentity): Problem {
@@ -111,11 +115,9 @@ export class ZoneReader {
     return (this.#cache.listing?.covers ?? "everything") !== "everything";
   }
 
-  isFresh(hostname: string, rules: Rules): boolean {
+  isFresh(setKey: SetKey, rules: Rules): boolean {
     if (this.isWhollyFresh) return true;
-    return (
-      !this.#problem && this.#namesFor(hostname, rules).every((name) => this.#cache.wasReadSince(this.#since, name))
-    );
+    return !this.#problem && this.#namesFor(setKey, rules).every((name) => this.#cache.wasReadSince(this.#since, name));
   }
 
   /** Reads from before this moment no longer count as fresh. */
@@ -154,14 +156,17 @@ export class ZoneReader {
     if (!this.hasEveryMarker) this.#deferral ??= unevenListing({ retryAt: Date.now() + UNEVEN_RETRY_MS });
   }
 
-  /** Makes `hostnames` fresh by whichever way costs less. */
-  async read(hostnames: ReadonlySet<string>, rules: Rules): Promise<void> {
-    if (hostnames.size === 0 || this.isWhollyFresh) return;
+  /** Makes these record sets fresh by whichever way costs less. */
+  async read(setKeys: ReadonlySet<SetKey>, rules: Rules): Promise<void> {
+    if (setKeys.size === 0 || this.isWhollyFresh) return;
+    const byName = groupBy(setKeys, hostnameOf);
     const stale = (): string[][] =>
-      [...hostnames].filter((name) => !this.isFresh(name, rules)).map((name) => this.#namesFor(name, rules));
+      [...byName.values()]
+        .map((sets) => sets.filter((set) => !this.isFresh(set, rules)).flatMap((set) => this.#namesFor(set, rules)))
+        .flatMap((names) => (names.length > 0 ? [[...new Set(names)]] : []));
     const size = this.#cache.listing?.size;
     const few = size === undefined ? 0 : size <= SMALL_ZONE ? 1 : Math.max(FEW_NAMES, Math.ceil(size / PAGE_SIZE));
-    const isFew = hostnames.size <= few;
+    const isFew = byName.size <= few;
     if (!this.changesBetweenPages && (!isFew || stale().some((names) => this.#spansZone(names)))) {
       await this.#list();
       if (!this.changesBetweenPages) return;
@@ -177,13 +182,14 @@ export class ZoneReader {
   }
 
   /** The apex's markers in other tools' registries would lie outside the zone. */
-  #namesFor(hostname: string, rules: Rules): string[] {
-    return namesFor(hostname, rules).filter((name) => hostname !== this.zone.name || isWithin(name, hostname));
+  #namesFor(setKey: SetKey, rules: Rules): string[] {
+    const hostname = hostnameOf(setKey);
+    return namesFor(setKey, rules).filter((name) => hostname !== this.zone.name || isWithin(name, hostname));
   }
 
   /** Whether a query for all these names would return the whole zone anyway. */
   #spansZone(names: readonly string[]): boolean {
-    return `.${this.zone.name}`.endsWith(commonSuffix(names));
+    return names.length > 1 && `.${this.zone.name}`.endsWith(commonSuffix(names));
   }
 
   #isListedSince(tick: Tick): boolean {

@@ -1,4 +1,5 @@
 // Words for who owns a name, and for the way out.
+import { isAddress } from "../dns/record-types.ts";
 import { compareAge, type DnsRecord, type ZoneRecords } from "../dns/records.ts";
 import { clip, printable } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
@@ -52,7 +53,10 @@ function describeUnmarked(hostname: string, { type }: DnsRecord, hasOurClaim: bo
   if (hasOurClaim) {
     return `the ${type} record beside this resource's claim is unmarked, so its comment was probably edited; to take it back, ${adopt}`;
   }
-  const marker = nearbyMarker(zone, hostname);
+  if (type === "TXT") {
+    return `an unmarked TXT record exists with this text, or of this kind of which a name can have only one; it may be in use, and to take it over, ${adopt}`;
+  }
+  const marker = isAddress({ type }) ? nearbyMarker(zone, hostname) : undefined;
   const foreignOwner = marker && readRegistry(marker.content);
   if (!foreignOwner)
     return `an unmarked ${type} record exists, which nobody claims and may be in use; to take it over, ${adopt}`;
@@ -81,6 +85,10 @@ export function describeObstacle(hostname: string, obstacle: Foreign, ownership:
     case "nobody":
       return describeUnmarked(hostname, record, ownership.claims.length > 0, zone);
   }
+}
+
+export function describeHidden({ name }: DnsRecord): string {
+  return `delegating the name would stop this zone from serving ${printable(name)}, which exists; move such names to the delegated zone first`;
 }
 
 export function describeTakeover({ foreignOwner }: Foreign): string {

@@ -1,5 +1,9 @@
 // The two markers: a data record's comment, and the claim, a TXT record beside it.
 
+import { DEFAULT_PREFIX } from "../api/spec.ts";
+import { textOf } from "../dns/character-strings.ts";
+import type { Value } from "../dns/records.ts";
+
 /** What a piece of text says about ownership. */
 export type Marker =
   | { readonly kind: "none" }
@@ -15,6 +19,7 @@ const COMMENT = /^(?:heritage=cfgate,)?cfgate\/owner=([\w./-]+)(?:,op=([\w-]{10}
 const CLAIM = /^heritage=cfgate,cfgate\/owner=([\w./-]+)(?:,cfgate\/resource=([\w./-]+))?$/;
 const CLAIM_COMMENT = /^source=(\w+)\/([a-z0-9-]+),op=([\w-]{10})$/;
 const LOOKS_LIKE_A_MARKER = /cfgate\/owner|heritage=cfgate/i;
+const ANY_MARKER = /(?:cfgate|external-dns)\/owner|heritage=(?:cfgate|external-dns)|\*octodns\*/i;
 
 export function formatComment(ownerId: string, operationId: string): string {
   return `cfgate/owner=${ownerId},op=${operationId}`;
@@ -45,10 +50,19 @@ export function claimName(prefix: string, hostname: string): string {
   return `${prefix}.${hostname}`;
 }
 
-/** A TXT record's text, whether it is stored quoted, bare or split into several strings. */
-export function txtText(content: string): string {
-  const text = content.trim();
-  return /^"[^"]*"(?:\s*"[^"]*")*$/.test(text) ? text.slice(1, -1).replace(/"\s*"/g, "") : text;
+/** Whether a claim, of this `prefix` or the default one, or a marker of octoDNS may stand at the name. */
+export function isMarkerName(name: string, prefix = DEFAULT_PREFIX): boolean {
+  return name.startsWith(`${prefix}.`) || `.${name}`.includes(`.${DEFAULT_PREFIX}.`) || name.startsWith("_owner.");
+}
+
+/** Whether cfdns, cfgate, external-dns or octoDNS could take a TXT value for a marker. */
+export function readsAsMarker(content: string): boolean {
+  return ANY_MARKER.test(content) || ANY_MARKER.test(textOf(content));
+}
+
+/** Unlike a marker, it is there to be served. */
+export function isData({ type, content }: Value): boolean {
+  return type !== "TXT" || !readsAsMarker(content);
 }
 
 export function readComment(comment: string): Marker {
@@ -58,7 +72,7 @@ export function readComment(comment: string): Marker {
 }
 
 export function readClaim(content: string): Marker {
-  const [, ownerId, resource] = CLAIM.exec(txtText(content)) ?? [];
+  const [, ownerId, resource] = CLAIM.exec(textOf(content)) ?? [];
   if (ownerId !== undefined) return { kind: "owner", ownerId, resource };
   return LOOKS_LIKE_A_MARKER.test(content) ? MALFORMED : NONE;
 }

@@ -5,6 +5,7 @@ import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { readRegistry } from "./registries.ts";
 
 const TYPE_IN_NAME = /^(?:a|aaaa|cname)-/;
+const OTHER_TYPE_IN_NAME = /(?:^|[.-])(?:txt|mx|srv|caa|ns)-$/;
 /** A listing is searched once, however many of its names are blocked. */
 const searched = new WeakMap<ZoneRecords, ReadonlyMap<string, DnsRecord>>();
 
@@ -28,7 +29,8 @@ function search(zone: ZoneRecords): Map<string, DnsRecord> {
     );
     if (!marker || exists(name) || exists(name.replace(TYPE_IN_NAME, ""))) continue;
     const hostname = stemsOf(name).find(exists);
-    if (hostname && !found.has(hostname)) found.set(hostname, marker);
+    const marksOtherType = OTHER_TYPE_IN_NAME.test(name.slice(0, -(hostname?.length ?? 0)));
+    if (hostname && !marksOtherType && !found.has(hostname)) found.set(hostname, marker);
   }
   return found;
 }

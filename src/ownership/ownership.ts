@@ -1,8 +1,11 @@
-// Sorts the records at one name into ours and other people's.
+// Sorts the records of one record set into ours and other people's.
 
+import { isWithin } from "../dns/names.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf, hostnameOf, setKeyOf, setKeyOfRecord } from "../dns/record-sets.ts";
 import { isAddress } from "../dns/record-types.ts";
 import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
-import { claimName, type Marker, ownersMentioned, readClaim, readComment } from "./markers.ts";
+import { claimName, isData, type Marker, ownersMentioned, readClaim, readComment } from "./markers.ts";
 import type { Owner } from "./owner.ts";
 import { type Affix, type RegistryOwner, registryMarkers } from "./registries.ts";
 
@@ -40,9 +43,18 @@ export interface Viewpoint {
 const NO_RECORDS: readonly DnsRecord[] = [];
 
 export function isOurRecord(record: DnsRecord, ownerId: string): boolean {
-  if (!isAddress(record) || record.readOnly) return false;
+  if (record.readOnly || !record.comment.includes(ownerId)) return false;
   const marker = readComment(record.comment);
-  return marker.kind === "owner" && marker.ownerId === ownerId;
+  return marker.kind === "owner" && marker.ownerId === ownerId && isData(record);
+}
+
+export function recordsIn(zone: ZoneRecords, setKey: SetKey): readonly DnsRecord[] {
+  return zone.get(hostnameOf(setKey))?.filter((record) => setKeyOfRecord(record) === setKey) ?? NO_RECORDS;
+}
+
+/** What stands where the set's claim belongs. Only addresses have one. */
+export function recordsAtClaim(zone: ZoneRecords, setKey: SetKey, prefix: string): readonly DnsRecord[] {
+  return (familyOf(setKey) === "address" && zone.get(claimName(prefix, setKey))) || NO_RECORDS;
 }
 
 export function isOurClaim(record: DnsRecord, owner: Viewpoint["owner"]): boolean {
@@ -71,16 +83,27 @@ function unlessEdited(item: Foreign, ownerId: string): Foreign {
   return isOurs ? { ...item, foreignOwner: { kind: "nobody" } } : item;
 }
 
-function withRegistries(foreign: readonly Foreign[], zone: ZoneRecords, hostname: string, affix: Affix): Foreign[] {
+/** One marker covers all of a name's texts, so it stays until the last of them is taken. */
+function hasOtherUnmarkedText(zone: ZoneRecords, setKey: SetKey): boolean {
+  const isUnmarkedText = (record: DnsRecord): boolean =>
+    record.type === "TXT" && isData(record) && readComment(record.comment).kind === "none";
+  const records = familyOf(setKey) === "TXT" ? (zone.get(hostnameOf(setKey)) ?? NO_RECORDS) : NO_RECORDS;
+  return records.some((record) => isUnmarkedText(record) && setKeyOfRecord(record) !== setKey);
+}
+
+function withRegistries(foreign: readonly Foreign[], zone: ZoneRecords, setKey: SetKey, affix: Affix): Foreign[] {
   // With no record of theirs at `a-app`, what looks like its old-format marker may be the marker of `app`.
   const isOccupied = foreign.some(({ surface }) => surface === "record");
-  const markers = registryMarkers(zone, hostname, affix).filter(({ type }) => type !== undefined || isOccupied);
+  const markers = registryMarkers(zone, hostnameOf(setKey), affix, familyOf(setKey)).filter(
+    ({ type }) => type !== undefined || isOccupied,
+  );
   const attributed = foreign.map((item) => {
     const marker =
       item.foreignOwner.kind === "nobody" &&
       markers.find(({ type }) => (type ?? item.record.type) === item.record.type);
     return marker ? { ...item, foreignOwner: marker.foreignOwner } : item;
   });
+  if (hasOtherUnmarkedText(zone, setKey)) return attributed;
   return [
     ...attributed,
     ...markers.map(({ record, foreignOwner }) => ({ surface: "registry" as const, record, foreignOwner })),
@@ -89,15 +112,15 @@ function withRegistries(foreign: readonly Foreign[], zone: ZoneRecords, hostname
 
 export function ownershipOf(
   zone: ZoneRecords,
-  hostname: string,
+  setKey: SetKey,
   { owner, affix, seeksRegistries }: Viewpoint,
 ): Ownership {
   const records: DnsRecord[] = [];
   const claims: DnsRecord[] = [];
   const foreign: Foreign[] = [];
-  for (const record of zone.get(hostname) ?? NO_RECORDS) {
+  for (const record of recordsIn(zone, setKey)) {
     if (isOurRecord(record, owner.id)) records.push(record);
-    else if (isAddress(record)) {
+    else {
       foreign.push({
         surface: "record",
         record,
@@ -105,7 +128,7 @@ export function ownershipOf(
       });
     }
   }
-  for (const record of zone.get(claimName(owner.prefix, hostname)) ?? NO_RECORDS) {
+  for (const record of recordsAtClaim(zone, setKey, owner.prefix)) {
     if (isOurClaim(record, owner)) claims.push(record);
     else if (record.type === "TXT") {
       foreign.push({
@@ -117,30 +140,48 @@ export function ownershipOf(
   }
   const others = claims.length > 0 ? foreign.map((item) => unlessEdited(item, owner.id)) : foreign;
   const lookFurther = seeksRegistries || others.some(({ foreignOwner }) => foreignOwner.kind === "nobody");
-  return { records, claims, foreign: lookFurther ? withRegistries(others, zone, hostname, affix) : others };
+  return { records, claims, foreign: lookFurther ? withRegistries(others, zone, setKey, affix) : others };
 }
 
-/** An NS record at the name or above it. Those of the zone's `apex` delegate nothing. */
-export function delegationOver(zone: ZoneRecords, hostname: string, apex: string): Foreign | undefined {
-  for (let name = hostname; name.length > apex.length; name = name.slice(name.indexOf(".") + 1)) {
+/** An NS record at the name or above it, other than the set's own. Those of the zone's `apex` delegate nothing. */
+export function delegationOver(zone: ZoneRecords, setKey: SetKey, apex: string): Foreign | undefined {
+  const parentOf = (name: string): string => name.slice(name.indexOf(".") + 1);
+  const lowest = familyOf(setKey) === "NS" ? parentOf(hostnameOf(setKey)) : hostnameOf(setKey);
+  for (let name = lowest; name.length > apex.length; name = parentOf(name)) {
     const record = zone.get(name)?.find(({ type }) => type === "NS");
     if (record) return { surface: "record", record, foreignOwner: { kind: "delegation" } };
   }
   return undefined;
 }
 
-/** The hostnames in a zone that carry one of the owner's markers, apart from those that `skip` has. */
-export function markedNames(zone: ZoneRecords, owner: Viewpoint["owner"], skip: ReadonlySet<string>): Set<string> {
-  const names = new Set<string>();
+/** A record that the zone would stop serving if the name were delegated. DS records belong to a delegation. */
+export function hiddenByDelegating(zone: ZoneRecords, hostname: string): DnsRecord | undefined {
+  const here = zone.get(hostname) ?? NO_RECORDS;
+  if (here.some(({ type }) => type === "NS")) return undefined;
+  let first = here.find(({ type }) => type !== "DS");
+  if (first) return first;
+  // The first in name order, so that the message does not change from one listing to the next.
+  for (const [name, [record]] of zone)
+    if (name !== hostname && isWithin(name, hostname) && (!first || name < first.name)) first = record;
+  return first;
+}
+
+/** The record sets at a name that carry the owner's comment. */
+export function markedSetsAt(zone: ZoneRecords, name: string, ownerId: string): SetKey[] {
+  return (zone.get(name) ?? NO_RECORDS).flatMap(
+    (record) => (isOurRecord(record, ownerId) && setKeyOfRecord(record)) || [],
+  );
+}
+
+/** Adds to `known` the record sets in a zone that carry one of the owner's markers. */
+export function addMarkedSets(zone: ZoneRecords, owner: Viewpoint["owner"], known: Set<SetKey>): void {
   const stem = claimName(owner.prefix, "");
   for (const [name, records] of zone) {
-    if (name.startsWith(stem)) {
-      const hostname = name.slice(stem.length);
-      if (!skip.has(hostname) && records.some((record) => isOurClaim(record, owner))) names.add(hostname);
-    }
-    if (!skip.has(name) && records.some((record) => isOurRecord(record, owner.id))) names.add(name);
+    const claimed = name.startsWith(stem) ? setKeyOf(name.slice(stem.length)) : undefined;
+    if (claimed && !known.has(claimed) && records.some((record) => isOurClaim(record, owner))) known.add(claimed);
+    if (known.has(setKeyOf(name)) && records.every(isAddress)) continue;
+    for (const setKey of markedSetsAt(zone, name, owner.id)) known.add(setKey);
   }
-  return names;
 }
 
 export function isMarked({ records, claims }: Ownership): boolean {

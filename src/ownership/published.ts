@@ -1,8 +1,9 @@
 // What the zones themselves say about whom an owner's names are published for.
+import type { SetKey } from "../dns/record-sets.ts";
 import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
-import { type ClaimSource, claimName, readClaimComment } from "./markers.ts";
+import { type ClaimSource, readClaimComment } from "./markers.ts";
 import type { Viewpoint } from "./ownership.ts";
-import { isOurClaim, isOurRecord } from "./ownership.ts";
+import { isOurClaim, isOurRecord, recordsAtClaim, recordsIn } from "./ownership.ts";
 
 export interface Published {
   /** From the comment of the name's claim, if it has one. */
@@ -13,12 +14,12 @@ export interface Published {
 /** Undefined if the name carries none of the owner's markers. */
 export function publishedAt(
   zones: Iterable<ZoneRecords>,
-  hostname: string,
+  setKey: SetKey,
   owner: Viewpoint["owner"],
 ): Published | undefined {
   for (const zone of zones) {
-    const claim = zone.get(claimName(owner.prefix, hostname))?.find((record) => isOurClaim(record, owner));
-    const records = zone.get(hostname)?.filter((record) => isOurRecord(record, owner.id)) ?? [];
+    const claim = recordsAtClaim(zone, setKey, owner.prefix).find((record) => isOurClaim(record, owner));
+    const records = recordsIn(zone, setKey).filter((record) => isOurRecord(record, owner.id));
     if (claim || records.length > 0) return { source: claim && readClaimComment(claim.comment), records };
   }
   return undefined;

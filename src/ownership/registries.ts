@@ -1,7 +1,8 @@
 // The TXT records with which external-dns and octoDNS mark what they manage.
-import { ADDRESS_TYPES, isAddress } from "../dns/record-types.ts";
+import { textOf } from "../dns/character-strings.ts";
+import type { Family } from "../dns/record-types.ts";
+import { isAddress, typesIn } from "../dns/record-types.ts";
 import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
-import { txtText } from "./markers.ts";
 
 /** external-dns's `--txt-prefix`, `--txt-suffix` and `--txt-wildcard-replacement`. */
 export interface Affix {
@@ -15,7 +16,7 @@ export type RegistryOwner = { readonly kind: "external-dns"; readonly ownerId: s
 export interface RegistryMarker {
   readonly record: DnsRecord;
   readonly foreignOwner: RegistryOwner;
-  /** The type of record that it marks; external-dns's old format marks them all. */
+  /** The type of record that it marks; external-dns's old format marks all of a name's addresses. */
   readonly type: string | undefined;
 }
 
@@ -31,9 +32,9 @@ function externalDnsName(hostname: string, type: string | undefined, { prefix, s
 }
 
 /** Each name at which a marker for `hostname` may be, and the type that it would mark. */
-export function registryNames(hostname: string, affix: Affix): Map<string, string | undefined> {
+export function registryNames(hostname: string, affix: Affix, family: Family): Map<string, string | undefined> {
   const names = new Map<string, string | undefined>();
-  for (const type of [...ADDRESS_TYPES, undefined]) {
+  for (const type of [...typesIn(family), ...(family === "address" ? [undefined] : [])]) {
     // Markers without the affix count too: they show that some other external-dns owns the name.
     for (const each of [NO_AFFIX, affix]) names.set(externalDnsName(hostname, type, each), type);
     if (type) names.set(`_owner.${type.toLowerCase()}.${hostname.replace("*", "_wildcard")}`, type);
@@ -42,7 +43,7 @@ export function registryNames(hostname: string, affix: Affix): Map<string, strin
 }
 
 export function readRegistry(content: string): RegistryOwner | undefined {
-  const text = txtText(content);
+  const text = textOf(content);
   if (text === "*octodns*") return { kind: "octodns" };
   const fields = text.split(",");
   if (!fields.includes("heritage=external-dns")) return undefined;
@@ -51,15 +52,15 @@ export function readRegistry(content: string): RegistryOwner | undefined {
   return { kind: "external-dns", ownerId: owners.join(",") };
 }
 
-export function registryMarkers(zone: ZoneRecords, hostname: string, affix: Affix): RegistryMarker[] {
+export function registryMarkers(zone: ZoneRecords, hostname: string, affix: Affix, family: Family): RegistryMarker[] {
   // A host that is named like the wildcard's replacement has the same marker, which then proves nothing.
   const isAmbiguous =
     affix.wildcard && hostname.startsWith("*.") && zone.get(hostname.replace("*", affix.wildcard))?.some(isAddress);
-  return [...registryNames(hostname, isAmbiguous ? { ...affix, wildcard: undefined } : affix)].flatMap(
+  return [...registryNames(hostname, isAmbiguous ? { ...affix, wildcard: undefined } : affix, family)].flatMap(
     ([name, type]) => {
       const records = zone.get(name) ?? [];
       // `a-app` may be a host of its own, and then a TXT there is its old-format marker.
-      if (name !== hostname && records.some((record) => record.type !== "TXT")) return [];
+      if (name !== hostname && records.some(isAddress)) return [];
       return records.flatMap((record) => {
         const foreignOwner = record.type === "TXT" ? readRegistry(record.content) : undefined;
         return foreignOwner ? [{ record, foreignOwner, type }] : [];

@@ -1,18 +1,18 @@
-// How changes are ordered and cut into batches. A name's operations are never parted.
+// How changes are ordered and cut into batches. A record set's operations are never parted.
 import { MAX_PENDING_WRITES } from "../api/status.ts";
 import { compareText } from "../dns/text.ts";
 import { type Change, growthOf, mainOperations, typesOf } from "./change.ts";
 
 /** Changes that Cloudflare is likely to take or refuse together. */
 export function likeness(change: Change): string {
-  const { content, proxied, ttl } = mainOperations(change).find(({ next }) => next)?.next ?? {};
-  return [growthOf(change) > 0, content, proxied, ttl].join(" ");
+  const { content, proxied, ttl, tags } = mainOperations(change).find(({ next }) => next)?.next ?? {};
+  return [growthOf(change) > 0, content, proxied, ttl, ...(tags ?? [])].join(" ");
 }
 
 /** What frees room goes first, so that a full zone gets the benefit. */
 export function inWritingOrder(changes: readonly Change[]): Change[] {
   return changes
-    .map((change) => ({ change, key: `${likeness(change)} ${change.hostname}` }))
+    .map((change) => ({ change, key: `${likeness(change)} ${change.setKey}` }))
     .sort((a, b) => compareText(a.key, b.key))
     .map(({ change }) => change);
 }

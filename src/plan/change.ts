@@ -1,7 +1,8 @@
 import type { SourceRef } from "../api/status.ts";
 import { shortHash } from "../dns/hash.ts";
-import { isAddress } from "../dns/record-types.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 import type { DnsRecord, RecordValues } from "../dns/records.ts";
+import { isData } from "../ownership/markers.ts";
 
 export type Operation =
   | { readonly verb: "create"; readonly previous?: undefined; readonly next: RecordValues }
@@ -11,17 +12,18 @@ export type Operation =
 export type ChangeKind = "publish" | "update" | "adopt" | "restore-claim" | "withdraw" | "yield";
 export type Action = "create" | "update" | "delete";
 
-/** A name in a zone. */
+/** A record set in a zone. */
 export interface Place {
   readonly zoneId: string;
-  readonly hostname: string;
+  readonly setKey: SetKey;
 }
 
-/** Everything to be written for one name in one zone. It lands whole or not at all. */
+/** Everything to be written for one record set in one zone. It lands whole or not at all. */
 export interface Change extends Place {
+  readonly hostname: string;
   readonly kind: ChangeKind;
   readonly operations: readonly Operation[];
-  /** What the name is published for. */
+  /** What the set is published for. */
   readonly source?: SourceRef;
 }
 
@@ -45,11 +47,11 @@ export function subjectOf(operation: Operation): RecordValues {
 
 /** The operations on data records or, if there are none, those on markers. */
 export function mainOperations({ operations }: Change): readonly Operation[] {
-  const data = operations.filter((operation) => isAddress(subjectOf(operation)));
+  const data = operations.filter((operation) => isData(subjectOf(operation)));
   return data.length > 0 ? data : operations;
 }
 
-/** The record types that a change is filed under: a claim counts as a type only when it is written alone. */
+/** The record types that a change is filed under: a marker counts as a type only when it is written alone. */
 export function typesOf(change: Change): string[] {
   return [...new Set(mainOperations(change).map((operation) => subjectOf(operation).type))];
 }
@@ -59,8 +61,8 @@ export function growthOf({ operations }: Change): number {
   return operations.reduce((sum, { previous, next }) => sum + (previous ? 0 : 1) - (next ? 0 : 1), 0);
 }
 
-export function placeOf({ zoneId, hostname }: Place): string {
-  return `${zoneId}/${hostname}`;
+export function placeOf({ zoneId, setKey }: Place): string {
+  return `${zoneId}/${setKey}`;
 }
 
 /** Identifies what a change does and to which records. Short, because the status keeps one per approved change. */
@@ -68,7 +70,7 @@ export function digestOf(change: Change): string {
   const values = (record?: RecordValues): unknown =>
     record && [record.type, record.name, record.content, record.proxied, record.ttl];
   const operations = change.operations.map(({ previous, next }) =>
-    JSON.stringify([previous?.id, values(previous), values(next)]),
+    JSON.stringify([previous?.id, values(previous), values(next), ...(next?.tags ? [next.tags] : [])]),
   );
   return shortHash(`${placeOf(change)}${operations.sort().join()}`, 12);
 }

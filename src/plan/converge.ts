@@ -1,10 +1,12 @@
-// The operations that turn the records at a name into the desired record sets, as far as the policy allows.
+// The operations that turn the records of a set into the desired ones, as far as the policy allows.
 
-import type { PresentName } from "../desired/desired-name.ts";
-import { desiredRecords, desiredSets } from "../desired/desired-name.ts";
-import { ADDRESS_TYPES, standsAlone } from "../dns/record-types.ts";
+import type { PresentSet } from "../desired/desired-set.ts";
+import { desiredRecords } from "../desired/desired-set.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf } from "../dns/record-sets.ts";
+import { standsAlone, typesIn } from "../dns/record-types.ts";
 import type { DnsRecord, RecordValues } from "../dns/records.ts";
-import { compareTargets, sameValues } from "../dns/records.ts";
+import { compareTargets, sameValue, satisfies } from "../dns/records.ts";
 import { claimName, readClaimComment } from "../ownership/markers.ts";
 import type { Foreign, Ownership } from "../ownership/ownership.ts";
 import type { Operation } from "./change.ts";
@@ -26,12 +28,12 @@ function claimFor(hostname: string, { owner }: Rules): RecordValues {
   return { type: "TXT", name: claimName(owner.prefix, hostname), content: owner.claim, proxied: false, ttl: 1 };
 }
 
+function lacksClaim(setKey: SetKey, { claims }: Ownership, { owner }: Rules): boolean {
+  return claims.length === 0 && owner.writesClaims && familyOf(setKey) === "address";
+}
+
 /** Where the status cannot say whose each name is, its claim must. One with no comment gets it once that matters. */
-function correctClaim(
-  { hostname, source, isContested }: PresentName,
-  { claims }: Ownership,
-  rules: Rules,
-): Convergence {
+function correctClaim({ hostname, source, isContested }: PresentSet, { claims }: Ownership, rules: Rules): Convergence {
   const [previous] = claims;
   if (!rules.isReportCut || !previous || rules.updateBan) return IN_SYNC;
   const stated = readClaimComment(previous.comment);
@@ -41,58 +43,58 @@ function correctClaim(
 
 /** Makes sure of our claim, reusing a former owner's, and removes the other markers of former owners. */
 export function claimOperations(
-  hostname: string,
+  setKey: SetKey,
   ownership: Ownership,
   adopted: readonly Foreign[],
   rules: Rules,
 ): Operation[] {
   const markers = adopted.filter(({ surface }) => surface !== "record");
-  if (ownership.claims.length > 0 || !rules.owner.writesClaims) return markers.map(({ record }) => remove(record));
-  const next = claimFor(hostname, rules);
+  if (!lacksClaim(setKey, ownership, rules)) return markers.map(({ record }) => remove(record));
+  const next = claimFor(setKey, rules);
   const previous = markers.find(({ surface }) => surface === "claim")?.record;
   const obsolete = markers.filter(({ record }) => record !== previous).map(({ record }) => remove(record));
   return [...obsolete, previous ? { verb: "update", previous, next } : { verb: "create", next }];
 }
 
 /** Members that stay keep their ID; the others are edited in place as far as they go. */
-function convergeSet(
+function convergeType(
   have: readonly DnsRecord[],
   members: readonly RecordValues[],
   ours: readonly DnsRecord[],
 ): Operation[] {
-  const spare = have
-    .filter((record) => !members.some(({ content }) => content === record.content))
-    .sort(compareTargets);
-  const operations = members.flatMap((next): Operation[] => {
-    const previous = have.find(({ content }) => content === next.content) ?? spare.shift();
+  const staying = members.map((next) => have.find((record) => sameValue(record, next)));
+  const spare = have.filter((record) => !staying.includes(record)).sort(compareTargets);
+  const operations = members.flatMap((next, index): Operation[] => {
+    const previous = staying[index] ?? spare.shift();
     if (!previous) return [{ verb: "create", next }];
-    return sameValues(previous, next) && ours.includes(previous) ? [] : [{ verb: "update", previous, next }];
+    return satisfies(previous, next) && ours.includes(previous) ? [] : [{ verb: "update", previous, next }];
   });
   return [...operations, ...spare.map(remove)];
 }
 
-function isInSync(desiredValues: readonly RecordValues[], { records, claims }: Ownership, { owner }: Rules): boolean {
+function isInSync(desiredValues: readonly RecordValues[], { records }: Ownership): boolean {
   return (
     records.length === desiredValues.length &&
-    (claims.length > 0 || !owner.writesClaims) &&
-    desiredValues.every((next) => records.some((record) => sameValues(record, next)))
+    desiredValues.every((next) => records.some((record) => satisfies(record, next)))
   );
 }
 
 export function converge(
-  desired: PresentName,
+  desired: PresentSet,
   ownership: Ownership,
   adopted: readonly Foreign[],
   rules: Rules,
 ): Convergence {
+  const { setKey } = desired;
   const desiredValues = desiredRecords(desired);
-  if (adopted.length === 0 && isInSync(desiredValues, ownership, rules)) return correctClaim(desired, ownership, rules);
+  if (adopted.length === 0 && isInSync(desiredValues, ownership) && !lacksClaim(setKey, ownership, rules))
+    return correctClaim(desired, ownership, rules);
 
-  const ours = ownership.records;
+  const [ours, competing] = [ownership.records, typesIn(familyOf(setKey))];
   const have = [...ours, ...adopted.filter(({ surface }) => surface === "record").map(({ record }) => record)];
   const refuse = (reason: string): Convergence => ({
-    operations: adopted.length === 0 ? claimOperations(desired.hostname, ownership, [], rules) : [],
-    skipped: { types: ADDRESS_TYPES, reason },
+    operations: adopted.length === 0 ? claimOperations(setKey, ownership, [], rules) : [],
+    skipped: { types: competing, reason },
   });
   if (rules.updateBan && adopted.length > 0)
     return refuse(`${rules.updateBan} forbids taking over the existing records`);
@@ -109,15 +111,17 @@ export function converge(
 
   const operations: Operation[] = [];
   const types: string[] = [];
-  for (const { type, records: members } of desiredSets(desired)) {
+  for (const type of competing) {
+    const members = desiredValues.filter((record) => record.type === type);
     const existing = have.filter((record) => record.type === type);
     // A retained type is left as it is, apart from getting our marker when it is adopted.
-    const needed = convergeSet(existing, members.length === 0 && rules.deleteBan ? existing : members, ours);
+    const retained = existing.map((record) => ({ ...record, tags: undefined }));
+    const needed = convergeType(existing, members.length === 0 && rules.deleteBan ? retained : members, ours);
     if (rules.updateBan && existing.length > 0 && needed.length > 0) types.push(type);
     else operations.push(...needed);
   }
   return {
-    operations: [...operations, ...claimOperations(desired.hostname, ownership, adopted, rules)],
+    operations: [...operations, ...claimOperations(setKey, ownership, adopted, rules)],
     skipped:
       types.length > 0 ? { types, reason: `${rules.updateBan} forbids updating the existing record` } : undefined,
   };

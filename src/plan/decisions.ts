@@ -1,4 +1,5 @@
 import { addCount, setOrDelete } from "../dns/collections.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 import { SortedNames } from "../dns/sorted-names.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Warning } from "../sources/source.ts";
@@ -6,27 +7,27 @@ import type { Change } from "./change.ts";
 import type { Decision } from "./planner.ts";
 import { isSynced } from "./planner.ts";
 
-/** In sync, and with nothing more to be said: most names, which a pass then leaves alone. */
+/** In sync, and with nothing more to be said: most record sets, which a pass then leaves alone. */
 function isPlain([decision, ...others]: readonly Decision[]): boolean {
   if (!decision || others.length > 0 || !isSynced(decision) || decision.desired.state !== "present") return false;
   return !decision.desired.isContested && decision.ownership.records.length === decision.desired.targets.value.length;
 }
 
-/** A resource's decisions by name, with running totals, so that no pass has to walk them all. */
+/** A resource's decisions by record set, with running totals, so that no pass has to walk them all. */
 export class Decisions {
-  readonly #byName = new Map<string, readonly Decision[]>();
-  readonly #sorted = new SortedNames(this.#byName);
-  readonly #open = new Map<string, readonly Decision[]>();
-  readonly #warnings = new Map<string, readonly Warning[]>();
+  readonly #bySet = new Map<SetKey, readonly Decision[]>();
+  readonly #sorted = new SortedNames(this.#bySet);
+  readonly #open = new Map<SetKey, readonly Decision[]>();
+  readonly #warnings = new Map<SetKey, readonly Warning[]>();
   readonly #markedByZone = new Map<string | undefined, number>();
   #plainRecords = 0;
 
-  get hostnames(): Iterable<string> {
-    return this.#byName.keys();
+  get setKeys(): Iterable<SetKey> {
+    return this.#bySet.keys();
   }
 
-  /** The names that are not plainly in sync. Every pass decides them again. */
-  get openNames(): Iterable<string> {
+  /** The sets that are not plainly in sync. Every pass decides them again. */
+  get openSets(): Iterable<SetKey> {
     return this.#open.keys();
   }
 
@@ -38,12 +39,12 @@ export class Decisions {
     return this.open.flatMap(({ change }) => change ?? []);
   }
 
-  /** How many records the other names have. */
+  /** How many records the other sets have. */
   get plainRecords(): number {
     return this.#plainRecords;
   }
 
-  /** How many names carry our marker, in all zones. */
+  /** How many sets carry our marker, in all zones. */
   get ownedNames(): number {
     return [...this.#markedByZone.values()].reduce((sum, count) => sum + count, 0);
   }
@@ -52,29 +53,29 @@ export class Decisions {
     return this.#markedByZone.has(zoneId);
   }
 
-  about(hostname: string): readonly Decision[] {
-    return this.#byName.get(hostname) ?? [];
+  about(setKey: SetKey): readonly Decision[] {
+    return this.#bySet.get(setKey) ?? [];
   }
 
   /** The decisions that are not `open`, in name order. */
   *plain(): Generator<Decision> {
-    for (const hostname of this.#sorted.inOrder) if (!this.#open.has(hostname)) yield* this.about(hostname);
+    for (const setKey of this.#sorted.inOrder) if (!this.#open.has(setKey)) yield* this.about(setKey);
   }
 
   *warnings(): Generator<Warning> {
     for (const warnings of this.#warnings.values()) yield* warnings;
   }
 
-  set(hostname: string, decisions: readonly Decision[]): void {
-    const before = this.about(hostname);
+  set(setKey: SetKey, decisions: readonly Decision[]): void {
+    const before = this.about(setKey);
     this.#count(before, -1);
     this.#count(decisions, 1);
     const kept = decisions.length > 0 ? decisions : undefined;
     const warnings = decisions[0]?.desired.warnings;
-    setOrDelete(this.#byName, hostname, kept);
-    setOrDelete(this.#open, hostname, isPlain(decisions) ? undefined : kept);
-    setOrDelete(this.#warnings, hostname, warnings?.length ? warnings : undefined);
-    if (before.length > 0 !== decisions.length > 0) this.#sorted.noteChange(hostname);
+    setOrDelete(this.#bySet, setKey, kept);
+    setOrDelete(this.#open, setKey, isPlain(decisions) ? undefined : kept);
+    setOrDelete(this.#warnings, setKey, warnings?.length ? warnings : undefined);
+    if (before.length > 0 !== decisions.length > 0) this.#sorted.noteChange(setKey);
   }
 
   #count(decisions: readonly Decision[], step: number): void {

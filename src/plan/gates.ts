@@ -6,6 +6,7 @@ import { shortHash } from "../dns/hash.ts";
 import { describeValues, type RecordValues } from "../dns/records.ts";
 import { clip, compareText, counted } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
+import { isData } from "../ownership/markers.ts";
 import type { Action, Change } from "./change.ts";
 import { actionOf, digestOf, mainOperations, subjectOf, typesOf } from "./change.ts";
 
@@ -50,7 +51,7 @@ export function describePlan(resource: CloudflareDns, { planHash, creates, updat
 /** One line for each record type that a change touches. */
 export function summarise(change: Change): PlanChange[] {
   const side = (records: (RecordValues | undefined)[]): string | undefined => {
-    const text = records.flatMap((r) => (r ? [r.type === "TXT" ? r.content : describeValues(r)] : [])).join(", ");
+    const text = records.flatMap((r) => (r ? [isData(r) ? describeValues(r) : r.content] : [])).join(", ");
     return text === "" ? undefined : clip(text, 300);
   };
   return typesOf(change).map((type) => {
@@ -79,7 +80,7 @@ function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
 
 function planOf(kept: readonly Change[], digests: readonly string[], counts: PlanStatus["tripped"]): PlanStatus {
   const count = (action: Action): number => kept.filter((change) => actionOf(change) === action).length;
-  const sorted = kept.toSorted((a, b) => compareText(a.hostname, b.hostname) || compareText(a.zoneId, b.zoneId));
+  const sorted = kept.toSorted((a, b) => compareText(a.setKey, b.setKey) || compareText(a.zoneId, b.zoneId));
   return {
     planHash: shortHash(digests.toSorted().join(), 16),
     creates: count("create"),

@@ -1,21 +1,23 @@
-// One resource's plan, kept from pass to pass, so that each pass decides only the names that may have changed.
+// One resource's plan, kept from pass to pass, so that each pass decides only the record sets that may have changed.
 
 import { isDeepStrictEqual } from "node:util";
 import { describeSource } from "../api/kinds.ts";
 import type { Status } from "../api/status.ts";
-import type { DesiredName } from "../desired/desired-name.ts";
+import type { DesiredSet } from "../desired/desired-set.ts";
 import type { DesiredState, History } from "../desired/desired-state.ts";
 import { SourceLog } from "../desired/source-log.ts";
 import { isWithin } from "../dns/names.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf, hostnameOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
-import { markedNames } from "../ownership/ownership.ts";
+import { addMarkedSets, markedSetsAt } from "../ownership/ownership.ts";
 import type { Published } from "../ownership/published.ts";
 import { publishedAt } from "../ownership/published.ts";
 import type { Warning } from "../sources/source.ts";
 import { Decisions } from "./decisions.ts";
 import type { ObservedState } from "./observed-state.ts";
 import type { PlannerInput } from "./planner.ts";
-import { planName } from "./planner.ts";
+import { planSet } from "./planner.ts";
 import type { Rules } from "./rules.ts";
 import { Takeovers } from "./takeovers.ts";
 
@@ -74,58 +76,62 @@ export class Plan {
     return Boolean(this.#basis?.unresolved.some(contains) || this.#basis?.unread.some(contains));
   }
 
-  /** Begins a pass: takes in what has changed in the cluster. Returns the names that it resolved anew. */
-  update(input: PlanInput): ReadonlySet<string> {
+  /** Begins a pass: takes in what has changed in the cluster. Returns the record sets that it resolved anew. */
+  update(input: PlanInput): ReadonlySet<SetKey> {
     const { desired } = input;
-    const dirty = desired.index.takeDirtyNames();
+    const dirty = desired.index.takeDirtySets();
     const isNew = desired !== this.#desired;
-    const names = new Set(
-      isNew ? [...desired.hostnames, ...this.decisions.hostnames] : [...dirty, ...this.decisions.openNames],
+    const some = new Set(
+      isNew ? [...desired.setKeys, ...this.decisions.setKeys] : [...dirty, ...this.decisions.openSets],
     );
     this.#desired = desired;
-    this.#decide(input, this.#rebase(input) || isNew ? this.#withEveryOwnedName(input, names) : names, names);
+    this.#decide(input, this.#rebase(input) || isNew ? this.#withEveryOwnedSet(input, some) : some, some);
     if (this.isComplete && !input.rules.isReportCut && !desired.mayHideSource(this.sourceLog))
       this.sourceLog.noteWhole();
-    return names;
+    return some;
   }
 
   /**
-   * Later in a pass: takes in what has been read of `hostnames`, and any new listing. What is desired
+   * Later in a pass: takes in what has been read of `setKeys`, and any new listing. What is desired
    * stays as the pass found it. Returns whether anything was decided again.
    */
-  refresh(input: PlanInput, hostnames: readonly string[]): boolean {
+  refresh(input: PlanInput, setKeys: readonly SetKey[]): boolean {
     const isRebased = this.#rebase(input);
-    if (!isRebased && hostnames.length === 0) return false;
-    const some = new Set([...hostnames, ...this.decisions.openNames]);
-    this.#decide(input, isRebased ? this.#withEveryOwnedName(input, some) : some, new Set());
+    if (!isRebased && setKeys.length === 0) return false;
+    // An intent does not say which of a name's texts it was for.
+    const texts = [...new Set(setKeys.filter((setKey) => familyOf(setKey) === "TXT").map(hostnameOf))].flatMap((name) =>
+      [...input.observed.zones.values()].flatMap((zone) => markedSetsAt(zone, name, input.rules.owner.id)),
+    );
+    const some = new Set([...setKeys, ...texts, ...this.decisions.openSets]);
+    this.#decide(input, isRebased ? this.#withEveryOwnedSet(input, some) : some, new Set());
     return true;
   }
 
-  /** What is desired for the name at this very moment. */
-  resolve(hostname: string, { desired, observed, rules, hasLapsed }: PlanInput): DesiredName {
-    const published = (name: string): Published | undefined => publishedAt(observed.zones.values(), name, rules.owner);
-    return desired.resolve(hostname, { sources: this.sourceLog, published, hasLapsed });
+  /** What is desired for the record set at this very moment. */
+  resolve(setKey: SetKey, { desired, observed, rules, hasLapsed }: PlanInput): DesiredSet {
+    const published = (key: SetKey): Published | undefined => publishedAt(observed.zones.values(), key, rules.owner);
+    return desired.resolve(setKey, { sources: this.sourceLog, published, hasLapsed });
   }
 
-  /** Only the `dirty` names, and those not met before, are resolved again. */
-  #decide(input: PlanInput, hostnames: ReadonlySet<string>, dirty: ReadonlySet<string>): void {
+  /** Only the `dirty` sets, and those not met before, are resolved again. */
+  #decide(input: PlanInput, setKeys: ReadonlySet<SetKey>, dirty: ReadonlySet<SetKey>): void {
     const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs, knowsEverySource: this.sourceLog.isWhole };
-    for (const hostname of hostnames) {
-      const known = dirty.has(hostname) ? undefined : this.decisions.about(hostname)[0]?.desired;
-      this.#decideName(known ?? this.resolve(hostname, input), plannerInput);
-      // The name's source is forgotten with its records, and other endpoints may have been waiting for that.
-      if (this.decisions.about(hostname).length === 0 && input.desired.index.endpointsFor(hostname).length > 0)
-        this.#decideName(this.resolve(hostname, input), plannerInput);
+    for (const setKey of setKeys) {
+      const known = dirty.has(setKey) ? undefined : this.decisions.about(setKey)[0]?.desired;
+      this.#decideSet(known ?? this.resolve(setKey, input), plannerInput);
+      // The set's source is forgotten with its records, and other endpoints may have been waiting for that.
+      if (this.decisions.about(setKey).length === 0 && input.desired.index.endpointsFor(setKey).length > 0)
+        this.#decideSet(this.resolve(setKey, input), plannerInput);
     }
   }
 
-  #decideName(desired: DesiredName, input: PlannerInput): void {
-    const { hostname } = desired;
-    const decisions = planName(desired, this.sourceLog.get(hostname), input);
+  #decideSet(desired: DesiredSet, input: PlannerInput): void {
+    const { setKey, hostname } = desired;
+    const decisions = planSet(desired, this.sourceLog.get(setKey), input);
     const isOutOfSight = this.isOutOfSight(hostname);
-    this.decisions.set(hostname, decisions);
-    this.takeovers.note(hostname, decisions, isOutOfSight);
-    if (decisions.length > 0 || !isOutOfSight) this.sourceLog.set(hostname, decisions[0]?.source);
+    this.decisions.set(setKey, decisions);
+    this.takeovers.note(setKey, decisions, isOutOfSight);
+    if (decisions.length > 0 || !isOutOfSight) this.sourceLog.set(setKey, decisions[0]?.source);
   }
 
   /** Returns whether the basis is new, as it is after each listing. */
@@ -140,10 +146,9 @@ export class Plan {
     return true;
   }
 
-  #withEveryOwnedName({ observed, rules }: PlanInput, some: ReadonlySet<string>): Set<string> {
-    const names = new Set([...this.decisions.hostnames, ...some, ...this.sourceLog.hostnames]);
-    for (const zone of observed.zones.values())
-      for (const name of markedNames(zone, rules.owner, names)) names.add(name);
-    return names;
+  #withEveryOwnedSet({ observed, rules }: PlanInput, some: ReadonlySet<SetKey>): Set<SetKey> {
+    const setKeys = new Set([...this.decisions.setKeys, ...some, ...this.sourceLog.setKeys]);
+    for (const zone of observed.zones.values()) addMarkedSets(zone, rules.owner, setKeys);
+    return setKeys;
   }
 }

@@ -1,16 +1,18 @@
-// desired + observed + rules -> one decision for each zone that concerns a name.
+// desired + observed + rules -> one decision for each zone that concerns a record set.
 
 import type { Hold } from "../api/hold.ts";
 import { pending } from "../api/hold.ts";
 import type { SourceRef } from "../api/status.ts";
-import type { DesiredName, PresentName } from "../desired/desired-name.ts";
-import { isAddress } from "../dns/record-types.ts";
+import type { DesiredSet, PresentSet } from "../desired/desired-set.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { mayAdopt } from "../ownership/adoption.ts";
 import { seniorRival } from "../ownership/contest.ts";
-import { describeObstacle, describeTakeover, mainObstacle } from "../ownership/describe.ts";
+import { describeHidden, describeObstacle, describeTakeover, mainObstacle } from "../ownership/describe.ts";
+import { isData } from "../ownership/markers.ts";
 import type { Foreign, ForeignOwner, Ownership } from "../ownership/ownership.ts";
-import { delegationOver, isMarked, ownershipOf } from "../ownership/ownership.ts";
+import { delegationOver, hiddenByDelegating, isMarked, ownershipOf } from "../ownership/ownership.ts";
 import type { Change, ChangeKind, Operation, Place } from "./change.ts";
 import { subjectOf } from "./change.ts";
 import type { Convergence } from "./converge.ts";
@@ -32,22 +34,23 @@ export interface PlannerInput {
 export type Verdict =
   | {
       readonly kind: "desired";
-      readonly desired: PresentName;
+      readonly desired: PresentSet;
       readonly skipped?: Convergence["skipped"];
       readonly mayBeStale: boolean;
     }
   | { readonly kind: "held"; readonly hold: Hold }
   /** Its zone could not be read. */
-  | { readonly kind: "unknown"; readonly desired: PresentName; readonly hold: Hold }
+  | { readonly kind: "unknown"; readonly desired: PresentSet; readonly hold: Hold }
   | { readonly kind: "blocked"; readonly foreignOwner: ForeignOwner; readonly reason: string; readonly wasTaken?: true }
   | { readonly kind: "obsolete" }
   | { readonly kind: "retained"; readonly reason: string };
 
 export interface Decision {
+  readonly setKey: SetKey;
   readonly hostname: string;
   /** Absent for a name with no readable zone. */
   readonly zoneId: string | undefined;
-  readonly desired: DesiredName;
+  readonly desired: DesiredSet;
   readonly source: SourceRef | undefined;
   readonly ownership: Ownership;
   readonly verdict: Verdict;
@@ -60,7 +63,7 @@ interface Outcome {
   readonly operations?: readonly Operation[];
 }
 
-interface NameInZone {
+interface SetInZone {
   readonly id: string;
   readonly records: ZoneRecords;
   readonly ownership: Ownership;
@@ -95,14 +98,16 @@ function concede(hostname: string, ownership: Ownership, zone: ZoneRecords, rule
 }
 
 function publish(
-  desired: PresentName,
-  { id: zoneId, records: zone, ownership }: NameInZone,
+  desired: PresentSet,
+  { id: zoneId, records: zone, ownership }: SetInZone,
   input: PlannerInput,
 ): Outcome {
   const { rules, wasOurs, mayBeStale } = input;
-  const { hostname } = desired;
-  const delegation = delegationOver(zone, hostname, desired.zone);
+  const { setKey, hostname } = desired;
+  const delegation = delegationOver(zone, setKey, desired.zone);
   if (delegation) return { verdict: blocked(hostname, delegation, ownership, zone) };
+  const hidden = familyOf(setKey) === "NS" ? hiddenByDelegating(zone, hostname) : undefined;
+  if (hidden) return { verdict: { kind: "blocked", foreignOwner: { kind: "nobody" }, reason: describeHidden(hidden) } };
   const adopted = ownership.foreign.filter(({ foreignOwner }) => mayAdopt(rules.adoption, hostname, foreignOwner));
   if (adopted.length < ownership.foreign.length) {
     // A marker of another tool blocks only the adoption of a record that it might describe.
@@ -115,30 +120,34 @@ function publish(
   const taker = mainObstacle(
     adopted.filter(({ foreignOwner, surface }) => foreignOwner.kind !== "nobody" && surface !== "registry"),
   );
-  if (taker && !isMarked(ownership) && wasOurs({ zoneId, hostname })) {
+  if (taker && !isMarked(ownership) && wasOurs({ zoneId, setKey })) {
     return {
       verdict: { kind: "blocked", foreignOwner: taker.foreignOwner, reason: describeTakeover(taker), wasTaken: true },
     };
   }
   const { operations, skipped } = converge(desired, ownership, adopted, rules);
-  const verdict: Verdict = { kind: "desired", desired, skipped, mayBeStale: mayBeStale({ zoneId, hostname }) };
+  const verdict: Verdict = { kind: "desired", desired, skipped, mayBeStale: mayBeStale({ zoneId, setKey }) };
   if (operations.length === 0) return { verdict };
+  // The addresses that would go may be the missing share.
+  if (desired.missingShare && adopted.length === 0 && operations.every(({ verb }) => verb === "delete")) {
+    return { verdict: { kind: "held", hold: desired.missingShare } };
+  }
   if (ownership.records.length === 0 && !adopted.some(({ surface }) => surface === "record")) {
     return { verdict, kind: "publish", operations };
   }
   if (adopted.length > 0) return { verdict, kind: "adopt", operations };
-  return { verdict, kind: operations.map(subjectOf).some(isAddress) ? "update" : "restore-claim", operations };
+  return { verdict, kind: operations.map(subjectOf).some(isData) ? "update" : "restore-claim", operations };
 }
 
-function retire(hostname: string, { id, records, ownership }: NameInZone, { observed, rules }: PlannerInput): Outcome {
+function retire(setKey: SetKey, { id, records, ownership }: SetInZone, { observed, rules }: PlannerInput): Outcome {
   if (!rules.deleteBan) return { verdict: { kind: "obsolete" }, kind: "withdraw", operations: removeOurs(ownership) };
   const verdict: Verdict = { kind: "retained", reason: `no longer wanted, but ${rules.deleteBan} retains it` };
-  const delegation = delegationOver(records, hostname, observed.names.get(id) ?? "");
+  const delegation = delegationOver(records, setKey, observed.names.get(id) ?? "");
   const restorable = ownership.records.length > 0 && ownership.foreign.length === 0 && !delegation;
   return {
     verdict,
     kind: "restore-claim",
-    operations: restorable ? claimOperations(hostname, ownership, [], rules) : [],
+    operations: restorable ? claimOperations(setKey, ownership, [], rules) : [],
   };
 }
 
@@ -148,7 +157,7 @@ function isAnyZoneUnread({ homes }: ObservedState): boolean {
 }
 
 /** Why a name that is desired in another zone must stay in its old one for now. */
-function reasonNotToMove(observed: ObservedState, { zone }: PresentName, atHome?: Decision): Hold | undefined {
+function reasonNotToMove(observed: ObservedState, { zone }: PresentSet, atHome?: Decision): Hold | undefined {
   const [home, status] = [observed.homes.get(zone), observed.inactive.get(zone)];
   if (typeof home === "object") return home;
   if (isAnyZoneUnread(observed))
@@ -160,7 +169,7 @@ function reasonNotToMove(observed: ObservedState, { zone }: PresentName, atHome?
 /** Why our records must stay in a zone where they are not desired. */
 function reasonToStay(
   observed: ObservedState,
-  desired: DesiredName,
+  desired: DesiredSet,
   zoneId: string,
   atHome?: Decision,
 ): Hold | undefined {
@@ -178,22 +187,22 @@ function reasonToStay(
 
 /** What is to be said of a name that no readable zone has, or is to have. */
 function verdictWithoutZone(
-  desired: DesiredName,
+  desired: DesiredSet,
   home: string | Hold | undefined,
   { mayBeStale }: PlannerInput,
 ): Verdict | undefined {
   if (desired.state === "present")
     return typeof home === "object" ? { kind: "unknown", desired, hold: home } : undefined;
   const mayHaveRecords =
-    typeof home === "string" ? mayBeStale({ zoneId: home, hostname: desired.hostname }) : home !== undefined;
+    typeof home === "string" ? mayBeStale({ zoneId: home, setKey: desired.setKey }) : home !== undefined;
   return desired.state === "held" && (!desired.isPresumed || mayHaveRecords)
     ? { kind: "held", hold: desired.hold }
     : undefined;
 }
 
-/** `lastSource` is what the name was last published for. */
-export function planName(desired: DesiredName, lastSource: SourceRef | undefined, input: PlannerInput): Decision[] {
-  const { hostname } = desired;
+/** `lastSource` is what the set was last published for. */
+export function planSet(desired: DesiredSet, lastSource: SourceRef | undefined, input: PlannerInput): Decision[] {
+  const { setKey, hostname } = desired;
   const { observed, rules } = input;
   const home = desired.zone === undefined ? undefined : observed.homes.get(desired.zone);
   // Until its zone is read, a name that the status leaves out may belong to another namespace than seems.
@@ -203,14 +212,15 @@ export function planName(desired: DesiredName, lastSource: SourceRef | undefined
     ownership: Ownership,
     { verdict, kind, operations }: Outcome,
   ): Decision => {
-    const change = zoneId && kind && operations?.length ? { kind, zoneId, hostname, operations, source } : undefined;
-    return { hostname, zoneId, desired, source, ownership, verdict, change };
+    const change =
+      zoneId && kind && operations?.length ? { kind, zoneId, setKey, hostname, operations, source } : undefined;
+    return { setKey, hostname, zoneId, desired, source, ownership, verdict, change };
   };
 
   const zones = [...observed.zones].map(([id, records]) => ({
     id,
     records,
-    ownership: ownershipOf(records, hostname, rules),
+    ownership: ownershipOf(records, setKey, rules),
   }));
   const homeZone = desired.state === "present" ? zones.find(({ id }) => id === home) : undefined;
   const elsewhere = zones.filter((zone) => zone !== homeZone && isMarked(zone.ownership));
@@ -227,7 +237,7 @@ export function planName(desired: DesiredName, lastSource: SourceRef | undefined
     const hold = reasonToStay(observed, desired, id, atHome);
     const outcome =
       concede(hostname, ownership, records, rules) ??
-      (hold ? { verdict: { kind: "held", hold } } : retire(hostname, zone, input));
+      (hold ? { verdict: { kind: "held", hold } } : retire(setKey, zone, input));
     decisions.push(decide(id, ownership, outcome));
   }
   const verdict = decisions.length === 0 && verdictWithoutZone(desired, home, input);

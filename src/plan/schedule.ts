@@ -11,6 +11,7 @@ import type { Change, Place } from "./change.ts";
 import { placeOf } from "./change.ts";
 import type { GateResult } from "./gates.ts";
 import { applyGates, unspent } from "./gates.ts";
+import { behindDelegations, behindReplacements } from "./order.ts";
 import type { Plan } from "./plan.ts";
 
 const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspended");
@@ -65,8 +66,8 @@ export function gatesOf(input: GatesInput): GateResult {
   const due = new Set(changes.filter((change) => change.kind === "withdraw" && !delayed.has(change)).map(placeOf));
   // One that is due again is counted as due, and one that is back is not counted again among those owned.
   const recent = input.recentlyWithdrawn.filter((place) => !due.has(placeOf(place)));
-  const republished = recent.filter(({ zoneId, hostname }) =>
-    plan.decisions.about(hostname).some((decision) => decision.zoneId === zoneId && isMarked(decision.ownership)),
+  const republished = recent.filter(({ zoneId, setKey }) =>
+    plan.decisions.about(setKey).some((decision) => decision.zoneId === zoneId && isMarked(decision.ownership)),
   );
   const hidden = mayBeHidden(input);
   const gates = applyGates({
@@ -104,12 +105,14 @@ export function scheduleOf(input: ScheduleInput): Schedule {
     return backoff.hold;
   };
 
-  const due: Change[] = [];
+  const { changes } = plan.decisions;
+  const replaced = behindReplacements(changes);
   const waiting = new Map<Change, Hold>();
-  for (const change of plan.decisions.changes) {
-    const obstacle = obstacleTo(change);
+  for (const change of changes) {
+    const obstacle = obstacleTo(change) ?? replaced.get(change);
     if (obstacle) waiting.set(change, obstacle);
-    else due.push(change);
   }
-  return { due, waiting, gates, nextDueAt };
+  const ready = changes.filter((change) => !waiting.has(change));
+  for (const [change, hold] of behindDelegations(ready)) waiting.set(change, hold);
+  return { due: ready.filter((change) => !waiting.has(change)), waiting, gates, nextDueAt };
 }

@@ -3,7 +3,9 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { valueAt } from "../api/metadata.ts";
 import type { Status } from "../api/status.ts";
+import { setKeyOfStatus } from "../api/status.ts";
 import { shortHash } from "../dns/hash.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 import { KEYS } from "../keys/registry.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Place } from "./change.ts";
@@ -12,8 +14,8 @@ import type { Decision } from "./planner.ts";
 /** About 100 KB of the status. Any more are remembered until a restart. */
 const MAX_SAVED = 10_000;
 
-function digestOfName(hostname: string): string {
-  return shortHash(hostname, 10);
+function digestOfSet(setKey: SetKey): string {
+  return shortHash(setKey, 10);
 }
 
 function digestOfList({ metadata }: CloudflareDns): string | undefined {
@@ -24,14 +26,14 @@ function digestOfList({ metadata }: CloudflareDns): string | undefined {
 /** The names that a resource has had, and has lost, under one value of its adopt-from annotation. */
 export class Takeovers {
   #from: string | undefined;
-  /** By hostname, the IDs of the zones where it was ours. Nobody can have taken it in any other. */
-  readonly #had = new Map<string, readonly string[]>();
+  /** By record set, the IDs of the zones where it was ours. Nobody can have taken it in any other. */
+  readonly #had = new Map<SetKey, readonly string[]>();
   readonly #lost: Set<string>;
 
   constructor({ adoption, records = [] }: Status) {
     this.#from = adoption?.from;
-    for (const { hostname, zoneId, recordId } of adoption ? records : [])
-      if (zoneId && recordId) this.#addZones(hostname, [zoneId]);
+    for (const record of adoption ? records : [])
+      if (record.zoneId && record.recordId) this.#addZones(setKeyOfStatus(record), [record.zoneId]);
     this.#lost = new Set(adoption?.lost?.split(" "));
   }
 
@@ -50,24 +52,23 @@ export class Takeovers {
     return from !== undefined;
   }
 
-  readonly wasOurs = ({ zoneId, hostname }: Place): boolean =>
-    this.#had.get(hostname)?.includes(zoneId) || (this.#lost.size > 0 && this.#lost.has(digestOfName(hostname)));
+  readonly wasOurs = ({ zoneId, setKey }: Place): boolean =>
+    this.#had.get(setKey)?.includes(zoneId) || (this.#lost.size > 0 && this.#lost.has(digestOfSet(setKey)));
 
   /** `decisions` are all that there are about the name. */
-  note(hostname: string, decisions: readonly Decision[], isOutOfSight: boolean): void {
+  note(setKey: SetKey, decisions: readonly Decision[], isOutOfSight: boolean): void {
     if (this.#from === undefined) return;
     const markedIn = decisions.flatMap(({ zoneId, ownership }) => (zoneId && isMarked(ownership) ? zoneId : []));
     if (decisions.some(({ verdict }) => verdict.kind === "blocked" && verdict.wasTaken)) {
-      this.#lost.add(digestOfName(hostname));
+      this.#lost.add(digestOfSet(setKey));
     } else if (markedIn.length > 0) {
-      if (!isOutOfSight) this.#had.delete(hostname);
-      this.#addZones(hostname, markedIn);
-      if (this.#lost.size > 0) this.#lost.delete(digestOfName(hostname));
-    } else if (!isOutOfSight && decisions.every(({ verdict }) => verdict.kind === "desired"))
-      this.#had.delete(hostname);
+      if (!isOutOfSight) this.#had.delete(setKey);
+      this.#addZones(setKey, markedIn);
+      if (this.#lost.size > 0) this.#lost.delete(digestOfSet(setKey));
+    } else if (!isOutOfSight && decisions.every(({ verdict }) => verdict.kind === "desired")) this.#had.delete(setKey);
   }
 
-  #addZones(hostname: string, zoneIds: readonly string[]): void {
-    this.#had.set(hostname, [...new Set(zoneIds.concat(this.#had.get(hostname) ?? []))]);
+  #addZones(setKey: SetKey, zoneIds: readonly string[]): void {
+    this.#had.set(setKey, [...new Set(zoneIds.concat(this.#had.get(setKey) ?? []))]);
   }
 }

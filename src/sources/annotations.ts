@@ -1,18 +1,24 @@
 import { type StringMap, valueAt } from "../api/metadata.ts";
 import { parseDuration } from "../dns/duration.ts";
-import { AUTO_TTL, parseTarget, type Target } from "../dns/records.ts";
+import { AUTO_TTL, parseTarget, type Target, uniteTargets } from "../dns/records.ts";
+import { parseTags } from "../dns/tags.ts";
 import { commaList, type Parsed, parseEach, quote } from "../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
+import type { Setting } from "./source.ts";
 
 const BOOLEANS = new Map(Object.entries({ true: true, 1: true, yes: true, false: false, 0: false, no: false }));
 const GO_ABBREVIATIONS = new Map(Object.entries({ t: true, f: false }));
 const HOSTNAME_SOURCES = ["annotation-only", "defined-hosts-only"] as const;
 type HostnameSource = (typeof HOSTNAME_SOURCES)[number];
 
-export const TTL_ADVICE = "use auto, or 30 to 86400 seconds as a number or a duration such as 5m";
+const TTL_ADVICE = "use auto, or 30 to 86400 seconds as a number or a duration such as 5m";
 
 export function isUsableTtl(seconds: number): boolean {
   return seconds === AUTO_TTL || (seconds >= 30 && seconds <= 86_400);
+}
+
+export function ttlFault({ value, origin }: Setting<number>): string | undefined {
+  return isUsableTtl(value) ? undefined : `${origin}: ${value} seconds is not a TTL: ${TTL_ADVICE}`;
 }
 
 export function parseBoolean(text: string): Parsed<boolean> {
@@ -39,9 +45,14 @@ function parseList(text: string, what: string): Parsed<string[]> {
   return items.length > 0 ? { value: items } : { error: `${quote(text)} is empty: list ${what}, separated by commas` };
 }
 
+export function parseUnitedTargets(items: readonly string[]): Parsed<Target[]> {
+  const targets = parseEach(items, parseTarget);
+  return targets.error === undefined ? { value: [...uniteTargets(targets.value)] } : targets;
+}
+
 function parseTargets(text: string): Parsed<Target[]> {
   const items = parseList(text, "IP addresses or a hostname");
-  return items.error === undefined ? parseEach(items.value, parseTarget) : items;
+  return items.error === undefined ? parseUnitedTargets(items.value) : items;
 }
 
 function parseHostnameSource(text: string): Parsed<HostnameSource> {
@@ -55,7 +66,10 @@ interface AnnotationValues {
   ttl: number;
   proxied: boolean;
   target: Target[];
+  tags: string[];
+  ignore: boolean;
   hostnameSource: HostnameSource;
+  ingressHostnameSource: HostnameSource;
   controller: string;
 }
 
@@ -64,11 +78,15 @@ const PARSERS: { [K in keyof AnnotationValues]: (text: string, key: string) => P
   ttl: parseTtl,
   proxied: parseProxied,
   target: parseTargets,
+  tags: (text) => parseTags(commaList(text)),
+  ignore: parseBoolean,
   hostnameSource: parseHostnameSource,
+  ingressHostnameSource: parseHostnameSource,
   controller: (text) => ({ value: text.trim().toLowerCase() }),
 };
 
 const OWN_KEYS: { readonly [K in keyof AnnotationValues]?: string } = KEYS;
+const EXTERNAL_KEYS: { readonly [K in keyof AnnotationValues]?: readonly string[] } = EXTERNAL_DNS_KEYS;
 
 export type Annotation<T> = Parsed<T> & { readonly key: string };
 
@@ -79,7 +97,7 @@ export function readAnnotation<K extends keyof AnnotationValues>(
   externalDns: boolean,
 ): Annotation<AnnotationValues[K]> | undefined {
   if (!annotations) return undefined;
-  for (const key of [OWN_KEYS[which] ?? [], externalDns ? EXTERNAL_DNS_KEYS[which] : []].flat()) {
+  for (const key of [OWN_KEYS[which] ?? [], (externalDns && EXTERNAL_KEYS[which]) || []].flat()) {
     const text = valueAt(annotations, key);
     if (text === undefined) continue;
     const parsed = PARSERS[which](text, key);

@@ -4,6 +4,10 @@ import type { Hold } from "../api/hold.ts";
 import type { Kind, SourceKind, SourceView } from "../api/kinds.ts";
 import type { SourceObject } from "../api/source-object.ts";
 import type { SourceRef } from "../api/status.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { setKeyOf } from "../dns/record-sets.ts";
+import type { Family } from "../dns/record-types.ts";
+import { plainValue } from "../dns/record-types.ts";
 import type { Target } from "../dns/records.ts";
 
 /** A value and, for `cfdns explain`, who stated it. */
@@ -12,13 +16,23 @@ export interface Setting<T> {
   readonly origin: string;
 }
 
-/** One object's request for one name. What it leaves out comes from other endpoints, then from the resource. */
-export interface Endpoint {
-  readonly hostname: string;
-  readonly source: SourceRef & { readonly createdAt: string };
-  readonly targets?: Setting<readonly Target[]>;
+export interface Settings {
   readonly proxied?: Setting<boolean>;
   readonly ttl?: Setting<number>;
+  readonly tags?: Setting<readonly string[]>;
+}
+
+/** One object's request for one record set. What it leaves out comes from other endpoints, then from the resource. */
+export interface Endpoint extends Settings {
+  readonly hostname: string;
+  /** By default, `address`. */
+  readonly family?: Family;
+  readonly source: SourceRef & { readonly createdAt: string };
+  readonly targets?: Setting<readonly Target[]>;
+  /** Its addresses join those that other objects of its kind and namespace give the name. */
+  readonly unites?: boolean;
+  /** Stands in for the zone's and the resource's `proxied`. */
+  readonly proxiedByDefault?: Setting<boolean>;
   /** False if its traffic is of a kind that Cloudflare's proxy does not carry. */
   readonly isHttp: boolean;
   /** Set if the request cannot be met as it stands. */
@@ -37,7 +51,9 @@ export interface Warning {
     | "InvalidValue"
     | "AnnotationIgnored"
     | "HostnameTaken"
+    | "HostnameFiltered"
     | "SettingIgnored"
+    | "TypeLeftOut"
     | "DeepSubdomain"
     | "TunnelNotProxied";
   readonly message: string;
@@ -53,7 +69,7 @@ export interface Reading {
 
 /** Reads objects for one resource. Apart from `hold`, it must keep nothing that it has looked up. */
 export interface SourceReader<T extends SourceObject = SourceObject> {
-  /** A mistake in the resource's spec, which holds every withdrawal of a name that came from an object. */
+  /** A mistake in the resource's spec, which holds every withdrawal of a name that came from this source. */
   readonly hold?: Hold;
   read(object: T): Reading;
   /** For `cfdns explain`: why the object gives no endpoint for a name that it mentions. */
@@ -68,6 +84,13 @@ export interface Source<T extends SourceObject = SourceObject> {
   readerFor(resource: CloudflareDns, view: SourceView): SourceReader<T>;
   /** For `cfdns explain`: whether the object's author may expect this name. */
   mentions(object: T, hostname: string, view: SourceView): boolean;
+}
+
+export const NO_READING: Reading = { endpoints: [], warnings: [] };
+
+export function setKeyOfEndpoint({ hostname, family, targets }: Endpoint): SetKey {
+  const text = family === "TXT" ? targets?.value[0] : undefined;
+  return setKeyOf(hostname, family, text && plainValue(text));
 }
 
 export function endpointSource({ kind, namespace, name, createdAt }: SourceObject): Endpoint["source"] {

@@ -84,7 +84,7 @@ test("one route's change makes only its own names dirty", () => {
   const { index } = desiredState({}, view);
   const reported = change(view, route(), route({ hostnames: ["new.example.com"] }));
   expect(reported && index.noteChange(reported)).toEqual([APP]);
-  expect([[...index.takeDirtyNames()], index.takeDirtyNames().size]).toEqual([[APP, "new.example.com"], 0]);
+  expect([[...index.takeDirtySets()], index.takeDirtySets().size]).toEqual([[APP, "new.example.com"], 0]);
 });
 
 test("a backend, an unrelated annotation or label, or a new resourceVersion is never relevant", () => {
@@ -150,5 +150,5 @@ test("a change to a namespace has only the routes there read again", () => {
   onTestFinished(() => read.mockRestore());
   const reported = change(view, undefined, namespace("shop", { env: "prod" }));
   expect(reported && index.noteChange(reported)).toEqual([]);
-  expect([read.mock.calls.length, [...index.dirtyNames]]).toEqual([1, ["shop.example.com"]]);
+  expect([read.mock.calls.length, [...index.dirtySets]]).toEqual([1, ["shop.example.com"]]);
 });

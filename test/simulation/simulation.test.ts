@@ -86,7 +86,7 @@ test.each([
     without: "marking a changed route's names dirty",
     file: "src/desired/endpoint-index.ts",
     replace:
-      "this.#dirtyNames.add(hostname);\n    for (const { hostname } of reading?.endpoints ?? NONE) this.#dirtyNames.add(hostname);",
+      "this.#dirtySets.add(hostname);\n    for (const { hostname } of reading?.endpoints ?? NONE) this.#dirtySets.add(hostname);",
     by: ";",
     broken: /^convergence:/,
     seed: 1,

@@ -4,7 +4,7 @@ import { GATEWAY_GROUP, type RouteKind } from "../../src/api/gateway.ts";
 import { type ClusterView, emptyObjects, KINDS, type Kind } from "../../src/api/kinds.ts";
 import { keyOf } from "../../src/api/metadata.ts";
 import type { SourceRef, Status } from "../../src/api/status.ts";
-import type { HeldName, PresentName } from "../../src/desired/desired-name.ts";
+import type { HeldSet, PresentSet } from "../../src/desired/desired-set.ts";
 import { DesiredState } from "../../src/desired/desired-state.ts";
 import { SourceLog } from "../../src/desired/source-log.ts";
 
@@ -181,7 +181,7 @@ export function desire(spec: Fields, objects: readonly Manifest[] = [], circumst
   return resolveAll(desiredState(spec, { ...viewOf(objects, unreadable), unserved }, annotations), circumstances);
 }
 
-export function line(name: PresentName | HeldName): string {
+export function line(name: PresentSet | HeldSet): string {
   if (name.state === "held") return `${name.hold.status}: ${name.hold.reason}`;
   const targets = name.targets.value.map(({ content }) => content).join(",");
   return `${targets} ${name.proxied.value ? "proxied" : "direct"} ${name.ttl.value}`;

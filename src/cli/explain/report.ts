@@ -4,6 +4,7 @@ import { zoneNames } from "../../api/cloudflare-dns.ts";
 import { type ClusterView, describeSource, isSameSource, isSourceObject, objectOf } from "../../api/kinds.ts";
 import type { ObjectName } from "../../api/metadata.ts";
 import { isWithin, zoneOf } from "../../dns/names.ts";
+import { hostnameOf, setKeyOf } from "../../dns/record-sets.ts";
 import type { DnsRecord } from "../../dns/records.ts";
 import { describeForeignOwner } from "../../ownership/describe.ts";
 import { delegationOver, ownershipOf } from "../../ownership/ownership.ts";
@@ -25,11 +26,11 @@ export interface Trace extends ObjectName {
   readonly zone?: string;
   readonly owner?: OwnerInfo;
   readonly sources: readonly SourceTrace[];
-  /** Where each setting of the wanted records comes from. */
-  readonly origins?: Readonly<Record<"target" | "proxied" | "ttl", string>>;
+  /** Where each setting comes from: of the name's addresses, or else of its only record set. */
+  readonly origins?: Readonly<Record<"target" | "proxied" | "ttl", string> & { tags?: string }>;
   /** Absent when the zone was not read. */
   readonly published?: readonly PublishedRecord[];
-  /** One for each zone that concerns the name. */
+  /** One for each record set at the name, in each zone that concerns it. */
   readonly names: readonly NameReport[];
   readonly next: string;
   readonly warnings: readonly string[];
@@ -55,22 +56,27 @@ function recordsAt(hostname: string, { live }: Preview): PublishedRecord[] | und
     ours: holder === undefined,
     holder: holder ?? "this resource",
   });
-  return zones.flatMap(({ apex, zone }) => {
-    const { records, claims, foreign } = ownershipOf(zone, hostname, { ...live.rules, seeksRegistries: true });
-    return [
-      ...[...records, ...claims].map((record) => shown(record)),
-      ...foreign
-        .concat(delegationOver(zone, hostname, apex) ?? [])
-        .map(({ record, foreignOwner }) => shown(record, describeForeignOwner(foreignOwner))),
-    ];
-  });
+  const decided = [...live.plan.decisions.setKeys].filter((setKey) => hostnameOf(setKey) === hostname);
+  const holders = new Map<DnsRecord, string | undefined>();
+  for (const { apex, zone } of zones) {
+    for (const setKey of new Set([setKeyOf(hostname), ...decided.sort()])) {
+      const { records, claims, foreign } = ownershipOf(zone, setKey, { ...live.rules, seeksRegistries: true });
+      for (const record of [...records, ...claims]) holders.set(record, undefined);
+      for (const { record, foreignOwner } of foreign.concat(delegationOver(zone, setKey, apex) ?? []))
+        holders.set(record, describeForeignOwner(foreignOwner));
+    }
+  }
+  return [...holders].map(([record, holder]) => shown(record, holder));
 }
 
-function stepForUnwanted(hostname: string, { resource, names }: Preview, sources: readonly SourceTrace[]): string {
+function stepForUnwanted(hostname: string, { resource, sets }: Preview, sources: readonly SourceTrace[]): string {
   if (zoneOf(hostname, zoneNames(resource)) === undefined) return "To publish it, add its zone to spec.zones.";
   if (sources.length > 0) return "Nothing that mentions it counts. To publish it, fix a reason above.";
-  const wildcard = [...names.keys()].find((name) => intersect(hostname, { hostname: name }) === hostname);
-  const step = "Nothing asks for it. To publish it, add it to a route's hostnames or to spec.source.explicit.";
+  const wildcard = [...sets.keys()]
+    .map(hostnameOf)
+    .find((name) => intersect(hostname, { hostname: name }) === hostname);
+  const step =
+    "Nothing asks for it. To publish it, add it to an object's hostnames, or to spec.source.explicit or spec.source.records.";
   return wildcard ? `${step} The wildcard ${wildcard} may answer for it: explain that name.` : step;
 }
 
@@ -82,7 +88,7 @@ function stepFor({ outcome, reason, waitsFor }: NameReport, preview: Preview): s
     case "update":
       return "A running controller makes this change. If it does not, look at the resource's conditions.";
     case "delete":
-      return "A running controller deletes it. To keep it, have a route or an entry that counts ask for it.";
+      return "A running controller deletes it. To keep it, have an object or an entry that counts ask for it.";
     case "unchanged":
       return "Nothing: Cloudflare has what is wanted.";
     case "conflict":
@@ -105,16 +111,17 @@ function stepFor({ outcome, reason, waitsFor }: NameReport, preview: Preview): s
 
 export function traceOf(hostname: string, preview: Preview, view: ClusterView): Trace {
   const { resource, live, warnings, errors } = preview;
-  const desired = preview.names.get(hostname);
+  const sets = [...preview.sets.values()].filter((set) => set.hostname === hostname);
+  const desired = preview.sets.get(setKeyOf(hostname)) ?? (sets.length === 1 ? sets[0] : undefined);
   const sources = sourcesOf(hostname, preview, view);
   const names = namesOf(preview).filter((name) => name.hostname === hostname);
   const pressing = names.find(({ outcome }) => outcome !== "unchanged") ?? names[0];
   const isAboutItsSources = ({ about, reason }: Warning): boolean =>
-    reason === "AnnotationIgnored" &&
+    ["AnnotationIgnored", "SettingIgnored"].includes(reason) &&
     (!isSourceObject(objectOf(view, about)) || sources.some((source) => isSameSource(source, about)));
   const advice = [...preview.desired.warnings()]
     .filter(isAboutItsSources)
-    .concat(desired?.warnings?.filter(({ reason }) => reason !== "HostnameTaken") ?? [])
+    .concat(sets.flatMap((set) => set.warnings ?? []).filter(({ reason }) => reason !== "HostnameTaken"))
     .map(({ about, message }) => `${describeSource(about)}: ${message}`);
   return {
     namespace: resource.metadata.namespace,
@@ -124,7 +131,12 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
     sources,
     origins:
       desired?.state === "present"
-        ? { target: desired.targets.origin, proxied: desired.proxied.origin, ttl: desired.ttl.origin }
+        ? {
+            target: desired.targets.origin,
+            proxied: desired.proxied.origin,
+            ttl: desired.ttl.origin,
+            ...(desired.tags && { tags: desired.tags.origin }),
+          }
         : undefined,
     published: recordsAt(hostname, preview),
     names,

@@ -5,13 +5,16 @@ import type { ClusterView } from "../../api/kinds.ts";
 import { describeSource, isSameSource, plainSource } from "../../api/kinds.ts";
 import type { SourceRef } from "../../api/status.ts";
 import { normalName, zoneOf } from "../../dns/names.ts";
+import { familyOf } from "../../dns/record-sets.ts";
+import { TYPE_RULES } from "../../dns/record-types.ts";
 import { compareText } from "../../dns/text.ts";
-import { ALL_SOURCES, isEnabled, objectsOf } from "../../sources/registry.ts";
+import { ALL_SOURCES, isEnabled, objectsOf, readerOf } from "../../sources/registry.ts";
 import type { Endpoint } from "../../sources/source.ts";
+import { setKeyOfEndpoint } from "../../sources/source.ts";
 import type { Preview } from "../preview/preview.ts";
 
 export interface SourceTrace extends SourceRef {
-  /** Which explicit entry. */
+  /** Which entry. */
   readonly field?: string;
   readonly counts: boolean;
   readonly reasons: readonly string[];
@@ -24,46 +27,59 @@ function notCounted(...reasons: string[]): Verdict {
 }
 
 /** Whether an object's request for the name has a say in it. */
-function verdictOn({ hostname, source, hold }: Endpoint, { resource, names }: Preview): Verdict {
+function verdictOn(endpoint: Endpoint, { resource, sets }: Preview): Verdict {
+  const { hostname, source, hold } = endpoint;
   if (zoneOf(hostname, zoneNames(resource)) === undefined) return notCounted(`${hostname} is in no configured zone`);
   if (isDeleted(resource)) return notCounted("the resource is being deleted");
-  const desired = names.get(hostname);
+  const desired = sets.get(setKeyOfEndpoint(endpoint));
   const winner = desired?.source;
   if (!winner) return notCounted(...[(desired?.state === "held" ? desired.hold : hold)?.reason ?? []].flat());
-  if (winner.kind === "CloudflareDNS") return notCounted("an explicit entry beats a route");
+  if (winner.kind === "CloudflareDNS") return notCounted("an explicit entry beats any object");
   if (winner.namespace !== source.namespace)
     return notCounted(`the name belongs to ${describeSource(winner)}, in another namespace`);
   return { counts: true, reasons: hold ? [hold.reason] : [] };
 }
 
 function objectTraces(hostname: string, preview: Preview, view: ClusterView): SourceTrace[] {
-  const winner = preview.names.get(hostname)?.source;
+  const winners = [...preview.sets.values()].flatMap((set) => (set.hostname === hostname && set.source) || []);
   return ALL_SOURCES.flatMap(([field, source]) => {
-    const reader = isEnabled(preview.resource, field) ? source.readerFor(preview.resource, view) : undefined;
+    const reader = isEnabled(preview.resource, field) ? readerOf(source, preview.resource, view) : undefined;
     return objectsOf(source, view).flatMap((object) => {
-      const endpoint = reader
-        ?.read(object)
-        .endpoints.find((each) => each.hostname === hostname && each.caveat !== "hidden");
-      if (endpoint) return { ...plainSource(object), ...verdictOn(endpoint, preview) };
-      if (!(winner && isSameSource(winner, object)) && !source.mentions(object, hostname, view)) return [];
+      const verdicts = (reader?.read(object).endpoints ?? [])
+        .filter((each) => each.hostname === hostname && each.caveat !== "hidden")
+        .map((endpoint) => verdictOn(endpoint, preview));
+      if (verdicts.length > 0) {
+        const reasons = [...new Set(verdicts.flatMap((verdict) => verdict.reasons))];
+        return { ...plainSource(object), counts: verdicts.some(({ counts }) => counts), reasons };
+      }
+      if (!winners.some((winner) => isSameSource(winner, object)) && !source.mentions(object, hostname, view))
+        return [];
       const reasons = reader?.whyNot(object, hostname) ?? [`spec.source.${field} is absent or not enabled`];
       return { ...plainSource(object), ...notCounted(...reasons) };
     });
   });
 }
 
-export function sourcesOf(hostname: string, preview: Preview, view: ClusterView): SourceTrace[] {
-  const { resource, names } = preview;
-  const desired = names.get(hostname);
-  const verdict = {
-    counts: desired !== undefined && zoneOf(hostname, zoneNames(resource)) !== undefined,
-    reasons: desired?.state === "held" ? [desired.hold.reason] : [],
-  };
-  const entries = (resource.spec.source?.explicit ?? []).flatMap((entry, index) =>
-    normalName(entry.hostname) === hostname
-      ? { ...sourceOf(resource), field: `spec.source.explicit[${index}]`, ...verdict }
-      : [],
+function entryTraces(hostname: string, { resource, sets }: Preview): SourceTrace[] {
+  const isInZone = zoneOf(hostname, zoneNames(resource)) !== undefined;
+  return (["explicit", "records"] as const).flatMap((list) =>
+    (resource.spec.source?.[list] ?? []).flatMap((entry, index) => {
+      if (normalName(entry.hostname) !== hostname) return [];
+      const family = "type" in entry ? TYPE_RULES[entry.type].family : "address";
+      const own = [...sets.values()].filter((set) => set.hostname === hostname && familyOf(set.setKey) === family);
+      const reasons = own.flatMap((set) => (set.state === "held" ? set.hold.reason : []));
+      return {
+        ...sourceOf(resource),
+        field: `spec.source.${list}[${index}]`,
+        counts: own.length > 0 && isInZone,
+        reasons,
+      };
+    }),
   );
+}
+
+export function sourcesOf(hostname: string, preview: Preview, view: ClusterView): SourceTrace[] {
+  const entries = entryTraces(hostname, preview);
   const objects = objectTraces(hostname, preview, view);
   return [...entries, ...objects.sort((a, b) => compareText(describeSource(a), describeSource(b)))];
 }

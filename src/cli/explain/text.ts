@@ -1,6 +1,7 @@
 import { describeSource } from "../../api/kinds.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { describeValues } from "../../dns/records.ts";
+import { isData } from "../../ownership/markers.ts";
 import { describeOwner, nameRows, warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
 import type { Explanation, PublishedRecord, Trace } from "./report.ts";
@@ -32,8 +33,8 @@ function wantedRows({ names, origins }: Trace): Line[] {
 }
 
 function publishedRow(record: PublishedRecord): Line {
-  const { type, name, content, holder } = record;
-  const values = type === "TXT" ? "ownership marker" : type === "NS" ? content : describeValues(record);
+  const { type, name, holder } = record;
+  const values = isData(record) ? describeValues(record) : "ownership marker";
   return { cells: [name, type, values, `owned by ${holder}`] };
 }
 
@@ -45,7 +46,7 @@ function traceLines(trace: Trace): Line[] {
     line(`  Zone:  ${zone ?? "none of spec.zones contains the name"}`, "dim"),
     ...(owner ? [line(`  Owner: ${describeOwner(owner)}`, "dim")] : []),
     ...warningLines(trace.warnings, "  "),
-    ...section("Asked for by", trace.sources.flatMap(sourceRows), "no route or entry"),
+    ...section("Asked for by", trace.sources.flatMap(sourceRows), "no object or entry"),
     ...section("Wanted", wantedRows(trace), "no record"),
     ...section("In Cloudflare", published?.map(publishedRow) ?? [], published ? "no record or claim" : "not read"),
     ...(owner

@@ -2,6 +2,7 @@
 import { describeSource } from "../../api/kinds.ts";
 import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
+import { describeSet, setKeyOfRecord } from "../../dns/record-sets.ts";
 import type { Skipped } from "../../manifests/skipped.ts";
 import type { OwnerInfo } from "../preview/inputs.ts";
 import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
@@ -25,7 +26,7 @@ export function resourcePlan(preview: Preview): ResourcePlan {
   const { resource, desired, live, warnings, errors } = preview;
   const names = namesOf(preview);
   const stated = new Set(names.map(({ reason, source }) => source && `${describeSource(source)}: ${reason}`));
-  const all = [...desired.warnings(), ...[...preview.names.values()].flatMap((name) => name.warnings ?? [])];
+  const all = [...desired.warnings(), ...[...preview.sets.values()].flatMap((name) => name.warnings ?? [])];
   const advice = [...new Set(all.map(({ about, message }) => `${describeSource(about)}: ${message}`))];
   return {
     namespace: resource.metadata.namespace,
@@ -43,12 +44,13 @@ export function rivalries(plans: readonly ResourcePlan[]): string[] {
   const bids = plans.flatMap((plan) =>
     plan.names
       .filter(({ outcome }) => outcome === "create" || outcome === "wanted")
-      .map(({ hostname }) => ({ hostname, plan })),
+      .flatMap(({ hostname, wanted: [record] }) => (record && setKeyOfRecord({ ...record, name: hostname })) ?? [])
+      .map((setKey) => ({ setKey, plan })),
   );
-  return [...groupBy(bids, ({ hostname }) => hostname)]
+  return [...groupBy(bids, ({ setKey }) => setKey)]
     .filter(([, rivals]) => rivals.length > 1)
     .map(
-      ([hostname, rivals]) =>
-        `${hostname} is wanted by ${rivals.map(({ plan }) => keyOf(plan)).join(" and ")}; only one can own it`,
+      ([setKey, rivals]) =>
+        `${describeSet(setKey)} is wanted by ${rivals.map(({ plan }) => keyOf(plan)).join(" and ")}; only one can own it`,
     );
 }

@@ -1,11 +1,13 @@
-// A preview, name by name. These shapes are part of the JSON output.
+// A preview, with one report for each record set. These shapes are part of the JSON output.
 
 import { isDeleted } from "../../api/cloudflare-dns.ts";
 import type { Hold } from "../../api/hold.ts";
 import { plainSource } from "../../api/kinds.ts";
 import type { PlanChange, SourceRef } from "../../api/status.ts";
-import type { DesiredName, HeldName, PresentName } from "../../desired/desired-name.ts";
-import { desiredRecords } from "../../desired/desired-name.ts";
+import type { DesiredSet, HeldSet, PresentSet } from "../../desired/desired-set.ts";
+import { desiredRecords } from "../../desired/desired-set.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
+import { familyOf } from "../../dns/record-sets.ts";
 import type { RecordValues } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
 import { describeForeignOwner, mainObstacle } from "../../ownership/describe.ts";
@@ -21,6 +23,8 @@ export type RecordReport = Omit<RecordValues, "name">;
 
 export interface NameReport {
   readonly hostname: string;
+  /** Absent for a name's A, AAAA and CNAME records. */
+  readonly type?: string;
   readonly zone?: string;
   readonly outcome: Outcome;
   readonly reason?: string;
@@ -37,8 +41,12 @@ export interface ApprovalReport {
 
 type State = Pick<NameReport, "outcome" | "reason">;
 
-export function recordReport({ type, content, proxied, ttl }: RecordValues): RecordReport {
-  return { type, content, proxied, ttl };
+export function recordReport({ type, content, proxied, ttl, tags }: RecordValues): RecordReport {
+  return { type, content, proxied, ttl, tags };
+}
+
+function typeOf(setKey: SetKey): string | undefined {
+  return familyOf(setKey) === "address" ? undefined : familyOf(setKey);
 }
 
 function held({ status, reason }: Hold): State {
@@ -82,19 +90,20 @@ function motiveOf({ kind }: Change, { ownership, desired }: Decision): string | 
   }
 }
 
-function wantedBy(desired: DesiredName): RecordReport[] {
+function wantedBy(desired: DesiredSet): RecordReport[] {
   return desired.state === "present" ? desiredRecords(desired).map(recordReport) : [];
 }
 
 function decided(decision: Decision, { resource, live }: Preview): NameReport {
   const { hostname, zoneId, desired, source, verdict, change } = decision;
   const zone = (zoneId && live?.zones.readerOf(zoneId)?.zone.name) ?? desired.zone;
-  const state = stateOf(verdict);
+  const [type, state] = [typeOf(decision.setKey), stateOf(verdict)];
   const rest = { source: source && plainSource(source), wanted: zone === desired.zone ? wantedBy(desired) : [] };
-  if (!change) return { hostname, zone, ...state, ...rest, changes: [] };
+  if (!change) return { hostname, type, zone, ...state, ...rest, changes: [] };
   const suspended = resource.spec.suspend && !isDeleted(resource) ? "resume" : undefined;
   return {
     hostname,
+    type,
     zone,
     outcome: actionOf(change),
     reason: [motiveOf(change, decision), state.reason].filter(Boolean).join("; ") || undefined,
@@ -104,20 +113,27 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
   };
 }
 
-function undecided(desired: PresentName | HeldName): NameReport {
+function undecided(desired: PresentSet | HeldSet): NameReport {
   const state: State = desired.state === "held" ? held(desired.hold) : { outcome: "wanted" };
   const { hostname, zone, source } = desired;
-  return { hostname, zone, ...state, source: source && plainSource(source), wanted: wantedBy(desired), changes: [] };
+  return {
+    hostname,
+    type: typeOf(desired.setKey),
+    zone,
+    ...state,
+    source: source && plainSource(source),
+    wanted: wantedBy(desired),
+    changes: [],
+  };
 }
 
 export function namesOf(preview: Preview): NameReport[] {
   const decisions = preview.live?.plan.decisions;
-  const names = decisions
-    ? [...decisions.hostnames]
-        .flatMap((hostname) => decisions.about(hostname))
-        .map((decision) => decided(decision, preview))
-    : [...preview.names.values()].map(undecided);
-  return names.sort((a, b) => compareText(a.hostname, b.hostname));
+  if (!decisions) return [...preview.sets.values()].sort((a, b) => compareText(a.setKey, b.setKey)).map(undecided);
+  return [...decisions.setKeys]
+    .sort()
+    .flatMap((setKey) => decisions.about(setKey))
+    .map((decision) => decided(decision, preview));
 }
 
 export function approvalOf({ resource, live, errors }: Preview): ApprovalReport | undefined {

@@ -7,9 +7,10 @@ import { Problem } from "../../api/reasons.ts";
 import { recordedZones } from "../../api/status.ts";
 import type { TokenClients } from "../../cloudflare/token-client.ts";
 import { resourceTarget } from "../../desired/defaults.ts";
-import type { DesiredName, HeldName, PresentName } from "../../desired/desired-name.ts";
+import type { DesiredSet, HeldSet, PresentSet } from "../../desired/desired-set.ts";
 import { DesiredState } from "../../desired/desired-state.ts";
 import { SourceLog } from "../../desired/source-log.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
 import type { Access } from "../../observe/access.ts";
 import { accessWith } from "../../observe/access.ts";
 import { referencedTunnel } from "../../observe/credentials.ts";
@@ -44,16 +45,16 @@ export interface Live {
 export interface Preview {
   readonly resource: CloudflareDns;
   readonly desired: DesiredState;
-  /** The names that are asked for. */
-  readonly names: ReadonlyMap<string, PresentName | HeldName>;
+  /** The record sets that are asked for. */
+  readonly sets: ReadonlyMap<SetKey, PresentSet | HeldSet>;
   /** Absent when Cloudflare was not asked, or could not be. */
   readonly live?: Live;
   readonly warnings: readonly string[];
   readonly errors: readonly string[];
 }
 
-function askedNames(names: readonly DesiredName[]): Preview["names"] {
-  return new Map(names.flatMap((name) => (name.state === "absent" ? [] : [[name.hostname, name]])));
+function askedSets(sets: readonly DesiredSet[]): Preview["sets"] {
+  return new Map(sets.flatMap((set) => (set.state === "absent" ? [] : [[set.setKey, set]])));
 }
 
 /** The planner's input, as if every delay had passed and every write had been seen. */
@@ -99,7 +100,7 @@ async function planWith(
   await zones.read(unsure);
   plan.refresh(
     planInput(desired, zones, rules),
-    unsure.map(({ hostname }) => hostname),
+    unsure.map(({ setKey }) => setKey),
   );
   const gates = gatesOf({ resource, status, plan, delayed: new Map(), recentlyWithdrawn: [], applied: [] });
   return [desired, { owner, rules, zones, plan, gates }];
@@ -125,9 +126,9 @@ async function online(
   const [desired, live] =
     isRefused && fallback ? await planWith(resource, prefix, inputs, known, accessWith(clients, fallback)) : first;
   const { decisions } = live.plan;
-  const names = askedNames([...decisions.hostnames].flatMap((hostname) => decisions.about(hostname)[0]?.desired ?? []));
+  const sets = askedSets([...decisions.setKeys].flatMap((setKey) => decisions.about(setKey)[0]?.desired ?? []));
   const warnings = live.zones.inactiveRemarks.concat(primary.warning ?? []);
-  return { resource, desired, names, live, warnings, errors: zoneErrors(live.zones) };
+  return { resource, desired, sets, live, warnings, errors: zoneErrors(live.zones) };
 }
 
 function offline(resource: CloudflareDns, prefix: string, { view }: Inputs): Preview {
@@ -135,10 +136,10 @@ function offline(resource: CloudflareDns, prefix: string, { view }: Inputs): Pre
   const tunnelDomain = tunnel && (view.CloudflareTunnel.get(keyOf(tunnel))?.status?.tunnelDomain || UNKNOWN_TUNNEL);
   const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
   const history = { sources: new SourceLog(ownStatus(resource)), published: () => undefined, hasLapsed: () => true };
-  const hostnames = new Set([...desired.hostnames, ...history.sources.hostnames]);
-  const names = askedNames([...hostnames].map((hostname) => desired.resolve(hostname, history)));
+  const setKeys = new Set([...desired.setKeys, ...history.sources.setKeys]);
+  const sets = askedSets([...setKeys].map((setKey) => desired.resolve(setKey, history)));
   const warnings = tunnelDomain === UNKNOWN_TUNNEL ? [`${UNKNOWN_TUNNEL} stands in for the tunnel's domain`] : [];
-  return { resource, desired, names, warnings, errors: [] };
+  return { resource, desired, sets, warnings, errors: [] };
 }
 
 function describeFailure(error: Error, { place }: Inputs): string {

@@ -51,7 +51,7 @@ export function nameRows(name: NameReport): Line[] {
   const { hostname, outcome, reason, waitsFor, source } = name;
   const [sign, style] = LOOKS[outcome];
   const origin = source && source.kind !== "CloudflareDNS" ? describeSource(source) : source && "explicit entry";
-  const [first = ["", ""], ...others] = valuesOf(name);
+  const [first = [name.type ?? "", ""], ...others] = valuesOf(name);
   const why = name.changes.length > 0 ? reason : reason && `${outcome}: ${reason}`;
   return [
     { cells: [`${sign} ${hostname}`, ...first, origin ?? ""], style },

@@ -1,5 +1,7 @@
 // The JSON output of `cfdns sweep`: a zone's records by owner.
 import { groupBy } from "../../dns/collections.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
+import { setKeyOfRecord } from "../../dns/record-sets.ts";
 import { isAddress } from "../../dns/record-types.ts";
 import type { DnsRecord, ZoneRecords } from "../../dns/records.ts";
 import { compareTargets } from "../../dns/records.ts";
@@ -7,15 +9,15 @@ import { compareText } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
 import { adoptFromValue, adoptionOf, mayAdopt } from "../../ownership/adoption.ts";
 import { describeForeignOwner } from "../../ownership/describe.ts";
-import { claimName, readClaim } from "../../ownership/markers.ts";
+import { claimName, isData, readClaim } from "../../ownership/markers.ts";
 import type { Foreign, ForeignOwner } from "../../ownership/ownership.ts";
 import { ownershipOf } from "../../ownership/ownership.ts";
-import { type Affix, NO_AFFIX, registryMarkers } from "../../ownership/registries.ts";
+import { type Affix, readRegistry, registryMarkers } from "../../ownership/registries.ts";
 import { type RecordReport, recordReport } from "../preview/names.ts";
 
 export interface SweptRecord extends RecordReport {
   readonly name: string;
-  /** Whether its owner also has a claim for it; absent for an owner that makes no claims. */
+  /** Whether its owner also has a claim for it; absent for an owner, or a type, that has no claims. */
   readonly claimed?: boolean;
 }
 
@@ -34,7 +36,7 @@ export interface SweepReport {
   readonly holders: readonly HolderReport[];
 }
 
-interface Item extends Pick<Foreign, "record" | "foreignOwner"> {
+interface Item extends Foreign {
   /** A record has its claim, or a claim its record. */
   readonly paired: boolean;
 }
@@ -43,29 +45,31 @@ function identityOf(foreignOwner: ForeignOwner): string {
   return adoptFromValue(foreignOwner) ?? foreignOwner.kind;
 }
 
-function itemsAt(zone: ZoneRecords, hostname: string, prefix: string, affix: Affix): Item[] {
+function itemsIn(zone: ZoneRecords, setKey: SetKey, prefix: string, affix: Affix): Item[] {
   // From the viewpoint of an owner that no marker can name, everything is someone else's.
-  const { foreign } = ownershipOf(zone, hostname, {
+  const { foreign } = ownershipOf(zone, setKey, {
     owner: { id: "", prefix, claim: "" },
     affix,
     seeksRegistries: true,
   });
-  return foreign.map(({ record, foreignOwner }) => ({
+  return foreign.map(({ record, foreignOwner, surface }) => ({
     record,
+    surface,
     foreignOwner,
     paired: foreign.some(
       (other) =>
-        isAddress(other.record) !== isAddress(record) && identityOf(other.foreignOwner) === identityOf(foreignOwner),
+        (other.surface === "record") !== (surface === "record") &&
+        identityOf(other.foreignOwner) === identityOf(foreignOwner),
     ),
   }));
 }
 
-/** Who wrote a TXT record that no address or CNAME record has led to, if it is a marker at all. */
-function loneMarker(zone: ZoneRecords, record: DnsRecord, prefix: string): ForeignOwner | undefined {
+/** Who wrote a TXT record that no other record has led to, if it is a marker at all. */
+function loneMarker(record: DnsRecord, prefix: string): ForeignOwner | undefined {
   const claim = readClaim(record.content);
   if (claim.kind === "owner") return { kind: "resource", ownerId: claim.ownerId, resource: claim.resource };
   if (record.name.startsWith(claimName(prefix, ""))) return { kind: "unreadable" };
-  return registryMarkers(zone, record.name, NO_AFFIX).find((marker) => marker.record === record)?.foreignOwner;
+  return readRegistry(record.content);
 }
 
 function holderReport(foreignOwner: ForeignOwner, items: readonly Item[]): HolderReport {
@@ -79,26 +83,35 @@ function holderReport(foreignOwner: ForeignOwner, items: readonly Item[]): Holde
     description: describeForeignOwner(foreignOwner),
     adoptFrom: isUsable ? value : undefined,
     records: sorted
-      .filter(({ record }) => isAddress(record))
+      .filter(({ surface }) => surface === "record")
       .map(({ record, paired }) => ({
         name: record.name,
         ...recordReport(record),
-        claimed: value === undefined ? undefined : paired,
+        claimed: value === undefined || !isAddress(record) ? undefined : paired,
       })),
-    strayClaims: sorted.filter(({ record, paired }) => !isAddress(record) && !paired).map(({ record }) => record.name),
+    strayClaims: sorted
+      .filter(({ surface, paired }) => surface !== "record" && !paired)
+      .map(({ record }) => record.name),
   };
 }
 
 export function holdersIn(zone: ZoneRecords, prefix: string, affix: Affix): HolderReport[] {
   const items = new Map<DnsRecord, Item>();
   for (const [hostname, records] of zone) {
-    for (const item of records.some(isAddress) ? itemsAt(zone, hostname, prefix, affix) : []) {
-      if (!items.get(item.record)?.paired) items.set(item.record, item);
+    const isAtClaim = hostname.startsWith(claimName(prefix, ""));
+    const data = records.filter((record) => isData(record) && !(isAtClaim && record.type === "TXT"));
+    for (const setKey of new Set(data.flatMap((record) => setKeyOfRecord(record) ?? []))) {
+      for (const item of itemsIn(zone, setKey, prefix, affix))
+        if (!items.get(item.record)?.paired) items.set(item.record, item);
     }
+    // The marker of several texts belongs to none of them alone.
+    const textMarkers = data.some(({ type }) => type === "TXT") ? registryMarkers(zone, hostname, affix, "TXT") : [];
+    for (const { record, foreignOwner } of textMarkers)
+      items.set(record, { record, foreignOwner, surface: "registry", paired: true });
   }
   for (const record of [...zone.values()].flat()) {
-    const foreignOwner = record.type === "TXT" && !items.has(record) && loneMarker(zone, record, prefix);
-    if (foreignOwner) items.set(record, { record, foreignOwner, paired: false });
+    const foreignOwner = record.type === "TXT" && !items.has(record) && loneMarker(record, prefix);
+    if (foreignOwner) items.set(record, { record, foreignOwner, surface: "claim", paired: false });
   }
   return [...groupBy(items.values(), ({ foreignOwner }) => identityOf(foreignOwner)).values()]
     .flatMap((group) => {

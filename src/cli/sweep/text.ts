@@ -36,8 +36,5 @@ function holderLines(holder: HolderReport): Line[] {
 
 export function sweepLines({ zone, zoneId, holders }: SweepReport): Line[] {
   const total = holders.reduce((sum, { records }) => sum + records.length, 0);
-  return [
-    line(`Zone ${zone} (${zoneId}): ${counted(total, "address or CNAME record")}`, "bold"),
-    ...holders.flatMap(holderLines),
-  ];
+  return [line(`Zone ${zone} (${zoneId}): ${counted(total, "record")}`, "bold"), ...holders.flatMap(holderLines)];
 }

@@ -1,8 +1,10 @@
 // Brings the zones in line with what is desired. Syncing and cleaning up both go through here.
 
 import { groupBy } from "../../dns/collections.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
 import type { Change, Place } from "../../plan/change.ts";
 import type { GateResult } from "../../plan/gates.ts";
+import { placesOfIntent } from "../../plan/intents.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Schedule } from "../../plan/schedule.ts";
 import type { ObservedPass } from "../pass.ts";
@@ -47,17 +49,17 @@ export async function apply(pass: ObservedPass): Promise<Schedule> {
 /** The names whose decision must not rest on an earlier pass's read. */
 function placesToRead(pass: ObservedPass, { due, gates }: Schedule): Place[] {
   const { plan, intents, writes, rechecks } = pass.state;
-  const stuck = rechecks.due(plan.decisions.open, gates).flatMap((hostname) => placesOf(plan, hostname));
-  return withEveryZone(pass, [...due, ...stuck, ...intents.unanswered, ...writes.places]);
+  const stuck = rechecks.due(plan.decisions.open, gates).flatMap((setKey) => placesOf(plan, setKey));
+  return withEveryZone(pass, [...due, ...stuck, ...intents.unanswered.flatMap(placesOfIntent), ...writes.places]);
 }
 
-function placesOf({ decisions }: Plan, hostname: string): Place[] {
-  return decisions.about(hostname).flatMap(({ zoneId }) => (zoneId ? { zoneId, hostname } : []));
+function placesOf({ decisions }: Plan, setKey: SetKey): Place[] {
+  return decisions.about(setKey).flatMap(({ zoneId }) => (zoneId ? { zoneId, setKey } : []));
 }
 
 /** A name that moves between zones is read in both. */
 function withEveryZone({ state }: ObservedPass, places: readonly Place[]): Place[] {
-  return places.concat(places.flatMap(({ hostname }) => placesOf(state.plan, hostname)));
+  return places.concat(places.flatMap(({ setKey }) => placesOf(state.plan, setKey)));
 }
 
 /** The approval is stored before its annotation goes and before anything is written, so a crash loses nothing. */

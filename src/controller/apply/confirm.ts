@@ -10,7 +10,7 @@ import { planInput } from "./planning.ts";
 
 function hasTakenEffect(change: Change, { decisions }: Plan): boolean {
   const now = decisions
-    .about(change.hostname)
+    .about(change.setKey)
     .find(({ zoneId, ownership }) => zoneId === change.zoneId && isMarked(ownership));
   return actionOf(change) === "delete" ? !now : now !== undefined && !now.change;
 }
@@ -21,7 +21,7 @@ function backOffIneffective({ state, backoff }: ObservedPass, accepted: readonly
     placeOf(change) + JSON.stringify(change.operations.flatMap(({ next }) => next ?? []));
   const ineffective = accepted.flatMap((before) =>
     state.plan.decisions
-      .about(before.hostname)
+      .about(before.setKey)
       .flatMap(({ change }) => (change && aimOf(change) === aimOf(before) ? change : [])),
   );
   backoff.add(ineffective, "unconfirmed", pending("Cloudflare accepted the change, but the zone does not show it"));
@@ -35,7 +35,7 @@ export function takeInReads(pass: ObservedPass, places: readonly Place[]): boole
   const confirmed = writes.confirm(zones, rules, startedAt);
   const hasPlanned = plan.refresh(
     planInput(pass),
-    places.map(({ hostname }) => hostname),
+    places.map(({ setKey }) => setKey),
   );
   writes.noteApplied(confirmed.map(({ change }) => change).filter((change) => hasTakenEffect(change, plan)));
   backOffIneffective(

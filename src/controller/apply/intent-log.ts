@@ -7,7 +7,7 @@ import { compareText } from "../../dns/text.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
 import type { ZoneIdentity } from "../../observe/zone-reader.ts";
 import type { Decisions } from "../../plan/decisions.ts";
-import { fateOf } from "../../plan/intents.ts";
+import { fateOf, placesOfIntent } from "../../plan/intents.ts";
 import type { Rules } from "../../plan/rules.ts";
 import type { StatusPatcher } from "../status/status-patcher.ts";
 import type { WriteLog } from "./write-log.ts";
@@ -100,12 +100,11 @@ export class IntentLog {
       const lookedAgain = hasSettled(zone, passStart) && zones.readerOf(zone.id)?.wasListed;
       if (lookedAgain) this.#zones.set(zone.id, { id: zone.id, name: zone.name });
     }
-    const awaitingOthers = new Set([...this.#zones.values()].filter(({ settlesAt }) => settlesAt).map(({ id }) => id));
     const missing: PendingWrite[] = [];
     this.#unanswered = this.#unanswered.filter((intent) => {
-      const records = zones.freshRecords(intent);
-      if (!records) return true;
-      const fate = fateOf(intent, records, rules, awaitingOthers.has(intent.zoneId));
+      const [records, ...others] = placesOfIntent(intent).map((place) => zones.freshRecords(place));
+      if (!records || others.includes(undefined)) return true;
+      const fate = fateOf(intent, records, rules);
       log.info({ ...intent, fate }, "settled an unanswered write");
       if (fate === "missing") missing.push(intent);
       if (fate !== "landed") this.#startSettleTime(intent.zoneId);

@@ -2,6 +2,7 @@
 
 import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { describeSource } from "../../api/kinds.ts";
+import { familyOf, type SetKey } from "../../dns/record-sets.ts";
 import type { Change } from "../../plan/change.ts";
 import type { PlanInput } from "../../plan/plan.ts";
 import type { Schedule } from "../../plan/schedule.ts";
@@ -11,7 +12,7 @@ import type { ObservedPass } from "../pass.ts";
 
 export function planInput({ state, zones, desired, rules }: ObservedPass): PlanInput {
   const { patcher, withdrawDelay, writes } = state;
-  const hasLapsed = (hostname: string): boolean => withdrawDelay.hasLapsed(patcher.resource, hostname);
+  const hasLapsed = (setKey: SetKey): boolean => withdrawDelay.hasLapsed(patcher.resource, setKey);
   return { desired, observed: zones.state, rules, mayBeStale: writes.mayBeStale, hasLapsed };
 }
 
@@ -38,21 +39,28 @@ export function stillDue(pass: ObservedPass, batch: readonly Change[]): readonly
   if (isDeleted(patcher.resource) || !batch.some(({ kind }) => kind === "withdraw")) return batch;
   const isWatched = pass.cluster.healthySince(watchedKinds(patcher.resource)) !== undefined;
   const input = planInput(pass);
-  const isUnchanged = ({ hostname }: Change): boolean => {
-    const now = plan.resolve(hostname, input);
-    return now.state === plan.decisions.about(hostname)[0]?.desired.state && (now.state === "present" || !now.hold);
+  const isUnchanged = ({ setKey }: Change): boolean => {
+    const now = plan.resolve(setKey, input);
+    return now.state === plan.decisions.about(setKey)[0]?.desired.state && (now.state === "present" || !now.hold);
   };
   return batch.filter((change) => change.kind !== "withdraw" || (isWatched && isUnchanged(change)));
 }
 
-/** At debug level: what was decided for each of `hostnames`, and why its change waits, if it does. */
-export function logDecisions({ state, log }: ObservedPass, hostnames: Iterable<string>, { waiting }: Schedule): void {
+/** At debug level: what was decided for each of `setKeys`, and why its change waits, if it does. */
+export function logDecisions({ state, log }: ObservedPass, setKeys: Iterable<SetKey>, { waiting }: Schedule): void {
   if (!log.isLevelEnabled("debug")) return;
-  for (const hostname of hostnames) {
-    for (const { zoneId, source, verdict, change } of state.plan.decisions.about(hostname)) {
+  for (const setKey of setKeys) {
+    for (const { hostname, zoneId, source, verdict, change } of state.plan.decisions.about(setKey)) {
       const why = "hold" in verdict ? verdict.hold.reason : "reason" in verdict ? verdict.reason : undefined;
       const waitsFor = change && waiting.get(change)?.reason;
-      const fields = { hostname, zoneId, source: source && describeSource(source), verdict: verdict.kind, why };
+      const fields = {
+        hostname,
+        family: familyOf(setKey),
+        zoneId,
+        source: source && describeSource(source),
+        verdict: verdict.kind,
+        why,
+      };
       log.debug({ ...fields, change: change?.kind, waitsFor }, "decided");
     }
   }

@@ -14,8 +14,8 @@ export class RecentWithdrawals {
   }
 
   noteSent(changes: readonly Change[]): void {
-    for (const { kind, zoneId, hostname } of changes) {
-      if (kind === "withdraw") this.#sent.set(placeOf({ zoneId, hostname }), { zoneId, hostname, at: Date.now() });
+    for (const { kind, zoneId, setKey } of changes) {
+      if (kind === "withdraw") this.#sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: Date.now() });
     }
   }
 }

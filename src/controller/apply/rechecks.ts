@@ -1,4 +1,5 @@
 import { backoffMs } from "../../cloudflare/backoff.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
 import { isMarked } from "../../ownership/ownership.ts";
 import type { GateResult } from "../../plan/gates.ts";
 import type { Decision } from "../../plan/planner.ts";
@@ -17,7 +18,7 @@ function stuck(decisions: readonly Decision[], { kept }: GateResult): Decision[]
 
 /** A name that is blocked or awaits approval is read once to make sure of it, and then left to the drift check. */
 export class Rechecks {
-  #checked = new Set<string>();
+  #checked = new Set<SetKey>();
   /** While a loser has yet to withdraw: how often we have looked, and when to look again. */
   #contest: { readonly looks: number; readonly nextAt: number } | undefined;
 
@@ -26,15 +27,15 @@ export class Rechecks {
   }
 
   /** The names that need such a read now. */
-  due(decisions: readonly Decision[], gates: GateResult): string[] {
+  due(decisions: readonly Decision[], gates: GateResult): SetKey[] {
     const looksAgain = this.nextAt <= Date.now();
     return stuck(decisions, gates)
-      .filter((decision) => !this.#checked.has(decision.hostname) || (looksAgain && awaitsLoser(decision)))
-      .map(({ hostname }) => hostname);
+      .filter((decision) => !this.#checked.has(decision.setKey) || (looksAgain && awaitsLoser(decision)))
+      .map(({ setKey }) => setKey);
   }
 
   noteChecked(decisions: readonly Decision[], gates: GateResult): void {
-    this.#checked = new Set(stuck(decisions, gates).map(({ hostname }) => hostname));
+    this.#checked = new Set(stuck(decisions, gates).map(({ setKey }) => setKey));
     const { looks = 0, nextAt = 0 } = this.#contest ?? {};
     if (!decisions.some(awaitsLoser)) this.#contest = undefined;
     else if (nextAt <= Date.now()) {
@@ -43,8 +44,8 @@ export class Rechecks {
     }
   }
 
-  isStuck(hostname: string): boolean {
-    return this.#checked.has(hostname);
+  isStuck(setKey: SetKey): boolean {
+    return this.#checked.has(setKey);
   }
 
   reset(): void {

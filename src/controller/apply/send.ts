@@ -6,12 +6,12 @@ import { sendBatch } from "../../cloudflare/calls.ts";
 import type { CloudflareError } from "../../cloudflare/errors.ts";
 import { asCloudflareError } from "../../cloudflare/errors.ts";
 import type { BatchBody, RecordBody } from "../../cloudflare/transport.ts";
-import { isAddress } from "../../dns/record-types.ts";
+import { rulesFor } from "../../dns/record-types.ts";
 import type { RecordValues } from "../../dns/records.ts";
 import { DEADLINE_MS } from "../../kube/client.ts";
 import type { ZoneReader } from "../../observe/zone-reader.ts";
 import { zoneMismatch } from "../../observe/zone-reader.ts";
-import { formatClaimComment, formatComment } from "../../ownership/markers.ts";
+import { formatClaimComment, formatComment, isData } from "../../ownership/markers.ts";
 import type { Change } from "../../plan/change.ts";
 import { intentsOf } from "../../plan/intents.ts";
 import type { ObservedPass } from "../pass.ts";
@@ -33,19 +33,24 @@ interface IntendedChange {
   readonly intents: readonly PendingWrite[];
 }
 
+function distinctIntents(batch: readonly IntendedChange[]): PendingWrite[] {
+  return [...new Set(batch.flatMap(({ intents }) => intents))];
+}
+
 function bodyOf(batch: readonly IntendedChange[], ownerId: string): BatchBody {
   const body = {
-    deletes: [] as { id: string }[],
     patches: [] as (RecordBody & { id: string })[],
     posts: [] as RecordBody[],
   };
+  // Several texts may each remove the one marker that covered them all.
+  const deleted = new Set<string>();
   for (const { change, intents } of batch) {
-    const marked = ({ type, name, content, proxied, ttl }: RecordValues): RecordBody => {
+    const marked = ({ type, name, content, proxied, ttl, tags }: RecordValues): RecordBody => {
       const { operationId = "" } = intents.find((each) => each.type === type) ?? intents[0] ?? {};
-      const comment = isAddress({ type })
+      const comment = isData({ type, content })
         ? formatComment(ownerId, operationId)
         : change.source && formatClaimComment(change.source, operationId);
-      return { type, name, content, proxied, ttl, comment };
+      return { type, name, ...rulesFor(type)?.toFields(content), proxied, ttl, tags, comment };
     };
     for (const operation of change.operations) {
       switch (operation.verb) {
@@ -56,12 +61,12 @@ function bodyOf(batch: readonly IntendedChange[], ownerId: string): BatchBody {
           body.patches.push({ id: operation.previous.id, ...marked(operation.next) });
           break;
         case "delete":
-          body.deletes.push({ id: operation.previous.id });
+          deleted.add(operation.previous.id);
           break;
       }
     }
   }
-  return body;
+  return { deletes: [...deleted].map((id) => ({ id })), ...body };
 }
 
 /** Before the request, so that the previous record is in the log even if the process dies with it in flight. */
@@ -90,7 +95,7 @@ async function dispatch(
   batch: readonly IntendedChange[],
 ): Promise<BatchResult> {
   const { intents: intentLog, writes, recentWithdrawals } = pass.state;
-  const intents = batch.flatMap((each) => each.intents);
+  const intents = distinctIntents(batch);
   const changes = batch.map(({ change }) => change);
   const body = bodyOf(batch, pass.rules.owner.id);
   logChanges(pass, reader, changes);
@@ -119,13 +124,10 @@ async function dispatch(
 export async function send(pass: ObservedPass, reader: ZoneReader, changes: readonly Change[]): Promise<BatchResult> {
   const { state, rules, mayWrite } = pass;
   if (!mayWrite()) return { outcome: "unsent" };
-  const batch = changes.map((change) => ({ change, intents: intentsOf(change, () => nanoid(10), rules.owner) }));
+  const intents = intentsOf(changes, () => nanoid(10), rules.owner);
+  const batch = changes.map((change, index) => ({ change, intents: intents[index] ?? [] }));
   const saveBegan = Date.now();
-  await state.intents.intend(
-    reader.zone,
-    batch.flatMap(({ intents }) => intents),
-    withSourcesOf(changes, state.patcher.status),
-  );
+  await state.intents.intend(reader.zone, distinctIntents(batch), withSourcesOf(changes, state.patcher.status));
   if (!mayWrite() || Date.now() - saveBegan > SEND_WITHIN_MS) return { outcome: "unsent" };
   const sending = dispatch(pass, reader, batch);
   state.writes.noteInFlight(sending);

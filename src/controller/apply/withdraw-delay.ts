@@ -2,6 +2,7 @@
 
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { isDeleted } from "../../api/cloudflare-dns.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
 import type { ClusterCache } from "../../kube/cache.ts";
 import type { Change } from "../../plan/change.ts";
 import { placeOf } from "../../plan/change.ts";
@@ -38,7 +39,7 @@ export class WithdrawDelay {
   /** By place: since when its withdrawal has been planned. */
   #unwantedSince = new Map<string, number>();
   #zoneIds = new Set<string>();
-  /** By hostname: since when the namespace that it is published for has not asked for it. */
+  /** By record set: since when the namespace that it is published for has not asked for it. */
   #vacantSince = new Map<string, number>();
 
   constructor(watches: Watches, settings: Pick<Settings, "withdrawDelayMs">) {
@@ -55,12 +56,12 @@ export class WithdrawDelay {
     this.#zoneIds = new Set(withdrawals.map(({ zoneId }) => zoneId));
     this.#unwantedSince = clocksFor(withdrawals.map(placeOf), this.#unwantedSince);
     this.#vacantSince = clocksFor(
-      vacant.map(({ hostname }) => hostname),
+      vacant.map(({ setKey }) => setKey),
       this.#vacantSince,
     );
 
     const handovers = decisions.filter(awaitsHandover);
-    const waits = this.#waits(resource, handovers, ({ hostname }) => this.#vacantSince.get(hostname));
+    const waits = this.#waits(resource, handovers, ({ setKey }) => this.#vacantSince.get(setKey));
     return {
       withdrawals: this.#waits(resource, isDeleted(resource) ? [] : withdrawals, (change) =>
         this.#unwantedSince.get(placeOf(change)),
@@ -73,16 +74,16 @@ export class WithdrawDelay {
   }
 
   /** Whether the namespace that the name is published for has not asked for it throughout the delay. */
-  hasLapsed(resource: CloudflareDns, hostname: string): boolean {
-    const since = this.#vacantSince.get(hostname);
-    return since !== undefined && this.#waits(resource, [hostname], () => since).size === 0;
+  hasLapsed(resource: CloudflareDns, setKey: SetKey): boolean {
+    const since = this.#vacantSince.get(setKey);
+    return since !== undefined && this.#waits(resource, [setKey], () => since).size === 0;
   }
 
   /** These names have been asked for since their clocks started. */
-  restart(hostnames: readonly string[]): void {
-    for (const hostname of hostnames) {
-      this.#vacantSince.delete(hostname);
-      for (const zoneId of this.#zoneIds) this.#unwantedSince.delete(placeOf({ zoneId, hostname }));
+  restart(setKeys: readonly SetKey[]): void {
+    for (const setKey of setKeys) {
+      this.#vacantSince.delete(setKey);
+      for (const zoneId of this.#zoneIds) this.#unwantedSince.delete(placeOf({ zoneId, setKey }));
     }
   }
 

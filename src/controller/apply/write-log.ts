@@ -1,11 +1,12 @@
 // What was sent to Cloudflare, until a read confirms it. Reads may lag, so not being seen at once proves nothing.
 
 import type { PendingWrite } from "../../api/status.ts";
+import { familyOf, hostnameOf, setKeyOf } from "../../dns/record-sets.ts";
 import type { ZoneRecords } from "../../dns/records.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
 import type { Change, Place } from "../../plan/change.ts";
 import { placeOf } from "../../plan/change.ts";
-import { fateOf } from "../../plan/intents.ts";
+import { fateOf, placesOfIntent } from "../../plan/intents.ts";
 import type { Rules } from "../../plan/rules.ts";
 
 const FIRST_LOOK_MS = 400;
@@ -29,11 +30,16 @@ export interface Confirmed {
   readonly wasAccepted: boolean;
 }
 
+/** As much of a place as an intent can tell: all of a name's texts are one. */
+function coarse({ zoneId, setKey }: Place): string {
+  return placeOf({ zoneId, setKey: setKeyOf(hostnameOf(setKey), familyOf(setKey)) });
+}
+
 export class WriteLog {
   readonly #settleMs: number;
   readonly #unconfirmed = new Map<string, Write>();
   /** Unanswered writes that a read did not show. They keep no new write waiting. */
-  readonly #missing = new Map<string, Wait & { readonly intent: PendingWrite }>();
+  readonly #missing = new Map<string, Wait & { readonly intent: PendingWrite; readonly place: Place }>();
   #applied: readonly Change[] = [];
   #inFlight: Promise<unknown> | undefined;
 
@@ -43,7 +49,7 @@ export class WriteLog {
 
   /** The places to read, so that every write can be confirmed. */
   get places(): Place[] {
-    return [...this.unconfirmed, ...[...this.#missing.values()].map(({ intent }) => intent)];
+    return [...this.unconfirmed, ...[...this.#missing.values()].map(({ place }) => place)];
   }
 
   get unconfirmed(): Change[] {
@@ -51,7 +57,7 @@ export class WriteLog {
   }
 
   get acceptedIntents(): PendingWrite[] {
-    return [...this.#unconfirmed.values()].flatMap(({ accepted }) => accepted?.intents ?? []);
+    return [...new Set([...this.#unconfirmed.values()].flatMap(({ accepted }) => accepted?.intents ?? []))];
   }
 
   /** Changes seen to have taken effect, and not yet reported. */
@@ -68,7 +74,7 @@ export class WriteLog {
     this.#unconfirmed.size > 0 && this.#unconfirmed.has(placeOf(place));
 
   readonly mayBeStale = (place: Place): boolean =>
-    this.isUnconfirmed(place) || (this.#missing.size > 0 && this.#missing.has(placeOf(place)));
+    this.isUnconfirmed(place) || (this.#missing.size > 0 && this.#missing.has(coarse(place)));
 
   hasUnconfirmedIn(zoneId: string): boolean {
     return this.#writesTo(zoneId).length > 0;
@@ -83,11 +89,11 @@ export class WriteLog {
 
   /** When to read the zone again. The wait doubles with each look. Names with `changes` are read before those go out. */
   nextLookAt(zoneId: string, changes: readonly Change[]): number {
-    const changing = new Set(this.#missing.size > 0 ? changes.map(placeOf) : []);
+    const changing = new Set(this.#missing.size > 0 ? changes.map(coarse) : []);
     const now = Date.now();
     const waits = [
       ...this.#writesTo(zoneId).map(({ accepted }) => accepted ?? { since: 0, until: 0 }),
-      ...[...this.#missing.values()].filter(({ intent }) => intent.zoneId === zoneId && !changing.has(placeOf(intent))),
+      ...[...this.#missing.values()].filter(({ place }) => place.zoneId === zoneId && !changing.has(coarse(place))),
     ];
     return waits.reduce(
       (soonest, { since, until }) => Math.min(soonest, now + Math.max(now - since, FIRST_LOOK_MS), until),
@@ -102,7 +108,7 @@ export class WriteLog {
   noteAccepted(change: Change, intents: readonly PendingWrite[]): void {
     const since = Date.now();
     this.#unconfirmed.set(placeOf(change), { change, accepted: { intents, since, until: since + this.#settleMs } });
-    this.#missing.delete(placeOf(change));
+    this.#missing.delete(coarse(change));
   }
 
   /** The change got no answer, or met a conflict: either way, the name must be read again. */
@@ -112,8 +118,9 @@ export class WriteLog {
 
   noteMissing(intents: readonly PendingWrite[]): void {
     const since = Date.now();
+    const until = since + Math.min(this.#settleMs, LAG_MS);
     for (const intent of intents)
-      this.#missing.set(placeOf(intent), { intent, since, until: since + Math.min(this.#settleMs, LAG_MS) });
+      for (const place of placesOfIntent(intent)) this.#missing.set(coarse(place), { intent, place, since, until });
   }
 
   noteApplied(changes: readonly Change[]): void {
@@ -128,15 +135,16 @@ export class WriteLog {
 
   /** Takes out the writes that the reads of this pass have answered for. */
   confirm(zones: ObservedZones, rules: Rules, passStart: number): Confirmed[] {
-    const isShown = (intent: PendingWrite, records: ZoneRecords | undefined): boolean =>
-      records !== undefined && fateOf(intent, records, rules, false) === "landed";
+    const isShown = (intent: PendingWrite, records: ZoneRecords | undefined, isForClaim = false): boolean =>
+      records !== undefined && fateOf(intent, records, rules, isForClaim) === "landed";
     const confirmed: Confirmed[] = [];
     for (const [place, { change, accepted }] of this.#unconfirmed) {
       if (!zones.readers.some(({ zone }) => zone.id === change.zoneId)) this.#unconfirmed.delete(place);
       const records = zones.freshRecords(change);
       // A batch lands whole, so any one trace of it will do.
-      const isAwaited =
-        accepted && passStart < accepted.until && !accepted.intents.some((intent) => isShown(intent, records));
+      const isTraced = (intent: PendingWrite): boolean =>
+        isShown(intent, records, intent.type === "TXT" && familyOf(change.setKey) === "address");
+      const isAwaited = accepted && passStart < accepted.until && !accepted.intents.some(isTraced);
       if (!records || isAwaited) continue;
       this.#unconfirmed.delete(place);
       confirmed.push({ change, wasAccepted: accepted !== undefined });

@@ -5,8 +5,10 @@ import { sourceOf } from "../../api/cloudflare-dns.ts";
 import { describeSource } from "../../api/kinds.ts";
 import type { Cause } from "../../api/reasons.ts";
 import type { SourceRef } from "../../api/status.ts";
+import { setKeyOfStatus } from "../../api/status.ts";
 import { groupBy, take } from "../../dns/collections.ts";
-import { firstFew } from "../../dns/text.ts";
+import { describeSet } from "../../dns/record-sets.ts";
+import { compareText, firstFew } from "../../dns/text.ts";
 import type { Change, ChangeKind } from "../../plan/change.ts";
 import { annotationErrors } from "../../plan/rules.ts";
 import type { Warning } from "../../sources/source.ts";
@@ -59,7 +61,7 @@ export function saveWarning(resource: CloudflareDns, cause: string): EventDraft 
   return { about: sourceOf(resource), reason: "SaveFailed", message };
 }
 
-/** Everything that is wrong at present. A route's author may not see the resource, so both are told. */
+/** Everything that is wrong at present. An object's author may not see the resource, so both are told. */
 export function currentWarnings(
   resource: CloudflareDns,
   { causes, entries, inactiveZones }: Pick<Report, "causes" | "entries" | "inactiveZones">,
@@ -73,7 +75,7 @@ export function currentWarnings(
     ...failures.map(({ record, cause }) => ({
       about: record.source ?? self,
       reason: cause === "OwnershipConflict" ? cause : "RecordFailed",
-      message: `${record.hostname}: ${record.error}`,
+      message: `${describeSet(setKeyOfStatus(record))}: ${record.error}`,
     })),
     // Advice on deep names can be about every route, so it goes last.
     ...take(advice, MAX_ON_OBJECTS).filter(({ about, message }) => !told.has(`${describeSource(about)} ${message}`)),
@@ -87,21 +89,19 @@ export function currentWarnings(
   return [...causeWarnings(resource, causes), ...onResource, ...drafts.filter(isOnObject).slice(0, MAX_ON_OBJECTS)];
 }
 
-/** One Event for the resource and one for each route, however many names changed. */
+/** One Event for the resource and one for each object, however many names changed. */
 export function news(resource: CloudflareDns, applied: readonly Change[]): EventDraft[] {
   const self = sourceOf(resource);
-  const sources = new Map(applied.map(({ hostname, source }) => [hostname, source]));
-  const sourceFor = (hostname: string): SourceRef => sources.get(hostname) ?? self;
   return [...groupBy(applied, ({ kind }) => NEWS[kind])].flatMap(([reason, changes]) => {
     if (!reason) return [];
-    const hostnames = changes.map(({ hostname }) => hostname).sort();
-    const draft = (about: SourceRef, names: readonly string[]): EventDraft => ({
+    const sorted = changes.sort((a, b) => compareText(a.setKey, b.setKey));
+    const draft = (about: SourceRef, some: readonly Change[]): EventDraft => ({
       about,
       reason,
-      message: `${reason} ${firstFew(names, 10)}`,
+      message: `${reason} ${firstFew([...new Set(some.map(({ setKey }) => describeSet(setKey)))], 10)}`,
     });
-    const bySource = groupBy(hostnames.slice(0, MAX_ON_OBJECTS), (hostname) => describeSource(sourceFor(hostname)));
+    const bySource = groupBy(sorted.slice(0, MAX_ON_OBJECTS), ({ source }) => describeSource(source ?? self));
     bySource.delete(describeSource(self));
-    return [draft(self, hostnames), ...[...bySource.values()].map((names) => draft(sourceFor(names[0] ?? ""), names))];
+    return [draft(self, sorted), ...[...bySource.values()].map((some) => draft(some[0]?.source ?? self, some))];
   });
 }

@@ -3,9 +3,11 @@
 import { describeSource } from "../../api/kinds.ts";
 import type { SourceObject } from "../../api/source-object.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";
+import { hostnameOf } from "../../dns/record-sets.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { isSynced } from "../../plan/planner.ts";
 import type { Endpoint } from "../../sources/source.ts";
+import { setKeyOfEndpoint } from "../../sources/source.ts";
 
 /** `unpublished`: it has no name left. `in-between`: some are on their way or held, so its metadata stays as it is. */
 export type Liveness = "live" | "unpublished" | "in-between";
@@ -13,12 +15,10 @@ export type Liveness = "live" | "unpublished" | "in-between";
 /** The objects that a name is still published for, though they may no longer ask for it. */
 function lingeringSources(plan: Plan, { index }: DesiredState): Set<string> {
   // Dirty names count too: an object may have dropped them since the plan was made.
-  const decisions = plan.decisions.open.concat(
-    [...index.dirtyNames].flatMap((hostname) => plan.decisions.about(hostname)),
-  );
+  const decisions = plan.decisions.open.concat([...index.dirtySets].flatMap((setKey) => plan.decisions.about(setKey)));
   const sources = decisions.flatMap(({ source, verdict }) => (verdict.kind === "retained" ? [] : (source ?? [])));
-  for (const hostname of plan.isComplete ? [] : plan.sourceLog.hostnames) {
-    const source = plan.isOutOfSight(hostname) && plan.sourceLog.get(hostname);
+  for (const setKey of plan.isComplete ? [] : plan.sourceLog.setKeys) {
+    const source = plan.isOutOfSight(hostnameOf(setKey)) && plan.sourceLog.get(setKey);
     if (source) sources.push(source);
   }
   return new Set(sources.map(describeSource));
@@ -29,16 +29,18 @@ export function livenessIn(plan: Plan, desired: DesiredState): (object: SourceOb
   return (object) => {
     const { endpoints = [], doubt } = desired.index.readingOf(object) ?? {};
     if (doubt) return "in-between";
-    const own = endpoints.filter(({ hostname }) => {
-      const source = plan.decisions.about(hostname)[0]?.source;
+    const own = endpoints.filter((endpoint) => {
+      const source = plan.decisions.about(setKeyOfEndpoint(endpoint))[0]?.source;
       return !source || source.kind === "CloudflareDNS" || source.namespace === object.namespace;
     });
     if (own.length === 0) {
       lingering ??= lingeringSources(plan, desired);
-      const mayHaveNames = desired.unreadableHold ?? desired.index.specHold ?? lingering.has(describeSource(object));
+      const mayHaveNames =
+        desired.unreadableHold ?? desired.index.specHoldOn(object.kind) ?? lingering.has(describeSource(object));
       return mayHaveNames ? "in-between" : "unpublished";
     }
-    const isLive = ({ hostname, hold }: Endpoint): boolean => !hold && plan.decisions.about(hostname).some(isSynced);
+    const isLive = (endpoint: Endpoint): boolean =>
+      !endpoint.hold && plan.decisions.about(setKeyOfEndpoint(endpoint)).some(isSynced);
     return own.length === endpoints.length && endpoints.every(isLive) ? "live" : "in-between";
   };
 }

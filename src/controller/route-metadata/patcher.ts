@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { Kind, Projections } from "../../api/kinds.ts";
-import { describeSource, isSourceObject, objectOf } from "../../api/kinds.ts";
+import { describeSource, isSourceObject, KINDS, objectOf } from "../../api/kinds.ts";
 import type { SourceObject } from "../../api/source-object.ts";
 import type { SourceRef } from "../../api/status.ts";
 import { backoffMs } from "../../cloudflare/backoff.ts";
@@ -11,6 +11,7 @@ import type { ClusterCache } from "../../kube/cache.ts";
 import { hasStatus } from "../../kube/client.ts";
 import type { KubeStore } from "../../kube/store.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { ALL_SOURCES } from "../../sources/registry.ts";
 import type { Liveness } from "./liveness.ts";
 import { livenessIn } from "./liveness.ts";
 import type { MetadataChange, RouteMetadata } from "./patches.ts";
@@ -30,7 +31,7 @@ interface Refusal {
 
 function describeRefusal(object: SourceObject, error: Error): string {
   const cause = hasStatus(error, 403)
-    ? "the controller may not patch routes; set the chart value rbac.patchRoutes"
+    ? `the controller may not patch ${KINDS[object.kind].plural}; set the chart value rbac.patchRoutes`
     : `${describeSource(object)}: ${error.message}`;
   return `spec.routeMetadata is not applied: ${cause}`;
 }
@@ -112,7 +113,10 @@ export class RouteMetadataPatcher {
   }
 
   #metadataOf(resource: CloudflareDns): RouteMetadata {
-    const spec = JSON.stringify([resource.spec.routeMetadata, resource.spec.source?.gatewayRoutes?.annotationFilter]);
+    const spec = JSON.stringify([
+      resource.spec.routeMetadata,
+      ALL_SOURCES.map(([field]) => resource.spec.source?.[field]),
+    ]);
     if (this.#metadata?.spec !== spec) {
       this.#metadata = { spec, value: routeMetadataOf(resource, this.#options.log) };
       this.#refusals.clear();

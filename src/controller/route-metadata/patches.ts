@@ -11,7 +11,7 @@ import { KEYS } from "../../keys/registry.ts";
 import { isReservedKey } from "../../keys/reserved.ts";
 import type { MetadataPatch } from "../../kube/store.ts";
 import { ALL_SOURCES, objectsOf } from "../../sources/registry.ts";
-import { parseAnnotationFilter } from "../../sources/routes/selection.ts";
+import { selectingKeys } from "../../sources/selection.ts";
 
 export interface RouteMetadata {
   readonly labels: StringMap;
@@ -27,12 +27,15 @@ export const NO_METADATA: RouteMetadata = { labels: {}, annotations: {} };
 const TRACKING = { labels: KEYS.lastAppliedLabels, annotations: KEYS.lastAppliedAnnotations };
 
 export function routeMetadataOf({ spec }: CloudflareDns, log: InfoLogger): RouteMetadata {
-  // Setting the filter's own key would keep a route published for ever.
-  const filterKey = parseAnnotationFilter(spec.source?.gatewayRoutes?.annotationFilter)?.key;
-  const isReserved = (key: string): boolean => isReservedKey(key) || key === filterKey;
+  // Setting a key that selects objects would keep one published for ever, or take it out again at once.
+  const selecting = ALL_SOURCES.flatMap(([field]) => spec.source?.[field] ?? []).map(selectingKeys);
+  const isReserved =
+    (map: keyof RouteMetadata) =>
+    (key: string): boolean =>
+      isReservedKey(key) || selecting.some((keys) => keys[map].includes(key) || keys.annotations.includes(key));
   return {
-    labels: filter(log, "label", spec.routeMetadata?.labels, isReserved),
-    annotations: filter(log, "annotation", spec.routeMetadata?.annotations, isReserved),
+    labels: filter(log, "label", spec.routeMetadata?.labels, isReserved("labels")),
+    annotations: filter(log, "annotation", spec.routeMetadata?.annotations, isReserved("annotations")),
   };
 }
 

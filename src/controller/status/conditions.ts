@@ -2,7 +2,9 @@
 import type { Cause, ConditionType, Reason } from "../../api/reasons.ts";
 import { CONDITION_TYPES, FALSE_REASONS, TRUE_REASONS, UNKNOWN_REASON } from "../../api/reasons.ts";
 import type { Condition } from "../../api/status.ts";
+import { setKeyOfStatus } from "../../api/status.ts";
 import { groupBy } from "../../dns/collections.ts";
+import { describeSet } from "../../dns/record-sets.ts";
 import { clip } from "../../dns/text.ts";
 import type { Entry } from "./entries.ts";
 
@@ -35,7 +37,7 @@ export function entryCauses(entries: readonly Entry[]): Cause[] {
   return [...groupBy(entries, ({ cause }) => cause)].flatMap(([reason, [first, ...others]]) => {
     if (!reason || !first) return [];
     const rest = others.length > 0 ? ` (and ${others.length} more; see status.records)` : "";
-    return [{ reason, message: `${first.record.hostname}: ${first.record.error}${rest}` }];
+    return [{ reason, message: `${describeSet(setKeyOfStatus(first.record))}: ${first.record.error}${rest}` }];
   });
 }
 

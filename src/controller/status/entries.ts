@@ -5,10 +5,14 @@ import { failed } from "../../api/hold.ts";
 import { plainSource } from "../../api/kinds.ts";
 import type { Reason } from "../../api/reasons.ts";
 import type { RecordStatus } from "../../api/status.ts";
-import { MAX_RECORDS } from "../../api/status.ts";
-import { desiredRecords } from "../../desired/desired-name.ts";
+import { MAX_RECORDS, setKeyOfStatus } from "../../api/status.ts";
+import { desiredRecords } from "../../desired/desired-set.ts";
+import { quoteStrings } from "../../dns/character-strings.ts";
 import { groupBy, take } from "../../dns/collections.ts";
+import { familyOf, variantOf } from "../../dns/record-sets.ts";
+import { plainValue } from "../../dns/record-types.ts";
 import type { RecordValues } from "../../dns/records.ts";
+import { sameValue } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
 import { zoneHold } from "../../observe/observed-zones.ts";
@@ -43,7 +47,6 @@ export interface EntryContext {
 }
 
 const SYNCED: EntryState = { status: "Synced" };
-const NOTHING: Shown = { type: "", content: "", proxied: false, ttl: 0 };
 
 function stateOf({ status, reason, cause }: Hold, blocksReady = true): EntryState {
   const general = status === "Failed" ? "RecordsFailed" : "RecordsPending";
@@ -51,9 +54,12 @@ function stateOf({ status, reason, cause }: Hold, blocksReady = true): EntryStat
 }
 
 /** What is published, or else one line for the name that could not become a record. */
-function publishedOrDesired({ ownership, desired }: Decision): readonly Shown[] {
+function publishedOrDesired({ setKey, ownership, desired }: Decision): readonly Shown[] {
   if (ownership.records.length > 0) return ownership.records;
-  return desired.state === "present" ? desiredRecords(desired).slice(0, 1) : [NOTHING];
+  if (desired.state === "present") return desiredRecords(desired).slice(0, 1);
+  // Enough for `setKeyOfStatus` to tell which set it is.
+  const [family, content] = [familyOf(setKey), quoteStrings([variantOf(setKey)])];
+  return [{ type: family === "address" ? "" : family, content, proxied: false, ttl: 0 }];
 }
 
 function desiredLines(
@@ -66,8 +72,8 @@ function desiredLines(
   const { skipped } = verdict;
   const values = desiredRecords(verdict.desired);
   const lines = values.map((next): [Shown, EntryState] => {
-    const isKept = ({ content }: Shown): boolean => values.some((record) => record.content === content);
-    const same = records.find(({ content }) => content === next.content);
+    const isKept = (record: Shown): boolean => values.some((value) => sameValue(record, value));
+    const same = records.find((record) => sameValue(record, next));
     const id = (same ?? records.find((record) => record.type === next.type && !isKept(record)))?.id;
     if (skipped?.types.includes(next.type))
       return [
@@ -104,7 +110,7 @@ function linesOf(
       return each(desired.state === "held" ? publishedOrDesired(decision) : ownership.records, stateOf(verdict.hold));
     case "unknown":
       return desiredRecords(verdict.desired).map((next) => {
-        const id = earlier.find(({ type, target }) => type === next.type && target === next.content)?.recordId;
+        const id = earlier.find(({ type, target }) => type === next.type && target === plainValue(next))?.recordId;
         return [{ ...next, id }, stateOf(verdict.hold)];
       });
     case "blocked":
@@ -140,10 +146,10 @@ function carriedOver({ plan, zones, previous }: EntryContext): Entry[] {
   return zones.readers.flatMap(({ zone, problem }) => {
     if (!problem) return [];
     const { reason } = zoneHold(zone.name, problem);
-    const isDesiredThere = (hostname: string): boolean =>
-      zones.failures.has(zone.name) && plan.decisions.about(hostname)[0]?.desired.zone === zone.name;
+    const isDesiredThere = (record: RecordStatus): boolean =>
+      zones.failures.has(zone.name) && plan.decisions.about(setKeyOfStatus(record))[0]?.desired.zone === zone.name;
     return previous
-      .filter(({ zoneId, recordId, hostname }) => zoneId === zone.id && recordId && !isDesiredThere(hostname))
+      .filter((record) => record.zoneId === zone.id && record.recordId && !isDesiredThere(record))
       .map((record) => ({ record: { ...record, status: "Pending", error: reason } }));
   });
 }
@@ -159,7 +165,7 @@ function entriesFor(decision: Decision, context: EntryContext, earlier: readonly
       record: {
         hostname,
         type,
-        target: content,
+        target: plainValue({ type, content }),
         proxied,
         ttl: ttl || undefined,
         status,
@@ -184,10 +190,8 @@ export interface Entries {
 
 export function entriesOf(context: EntryContext): Entries {
   const { decisions, isComplete } = context.plan;
-  const previous = groupBy(isComplete ? [] : context.previous, ({ hostname }) => hostname);
-  const open = decisions.open.flatMap((decision) =>
-    entriesFor(decision, context, previous.get(decision.hostname) ?? []),
-  );
+  const previous = groupBy(isComplete ? [] : context.previous, setKeyOfStatus);
+  const open = decisions.open.flatMap((decision) => entriesFor(decision, context, previous.get(decision.setKey) ?? []));
   const plain = take(decisions.plain(), MAX_RECORDS).flatMap((decision) => entriesFor(decision, context, []));
   return {
     entries: problemsFirst([...carriedOver(context), ...open, ...plain]),

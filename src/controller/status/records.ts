@@ -2,7 +2,7 @@
 
 import { plainSource } from "../../api/kinds.ts";
 import type { RecordStatus, Status } from "../../api/status.ts";
-import { MAX_RECORDS } from "../../api/status.ts";
+import { MAX_RECORDS, setKeyOfStatus } from "../../api/status.ts";
 import { clip } from "../../dns/text.ts";
 import type { Change } from "../../plan/change.ts";
 import type { Entries } from "./entries.ts";
@@ -50,11 +50,11 @@ export function recordFields({ entries, unlisted }: Entries): RecordFields {
 
 /** Saved with the intents, or a crash before the report would leave a name with the namespace that has lost it. */
 export function withSourcesOf(changes: readonly Change[], { records }: Status): RecordStatus[] | undefined {
-  const sources = new Map(changes.map(({ hostname, source }) => [hostname, source]));
-  if (!records?.some(({ hostname }) => sources.has(hostname))) return records;
+  const sources = new Map(changes.map(({ setKey, source }) => [setKey, source]));
+  if (!records?.some((record) => sources.has(setKeyOfStatus(record)))) return records;
   return cut(
     records.map((record) => {
-      const source = sources.get(record.hostname);
+      const source = sources.get(setKeyOfStatus(record));
       return source ? { ...record, source: plainSource(source) } : record;
     }),
   );

@@ -6,8 +6,8 @@ import { failed } from "../../api/hold.ts";
 import type { SourceView } from "../../api/kinds.ts";
 import { parseGatewayHostname } from "../../dns/names.ts";
 import { printable } from "../../dns/text.ts";
-import { type Answer, no, unknown, yes } from "./answer.ts";
-import { policyAllows } from "./namespaces.ts";
+import { type Answer, no, unknown, yes } from "../answer.ts";
+import { policyAllows } from "../namespaces.ts";
 import type { Parent } from "./parents.ts";
 
 const KINDS_BY_PROTOCOL = new Map<string, readonly RouteKind[]>([

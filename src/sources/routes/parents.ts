@@ -5,22 +5,22 @@ import { GATEWAY_GROUP, PARENT_KINDS } from "../../api/gateway.ts";
 import { describeMissingGrant, mayRefer } from "../../api/grants.ts";
 import type { Hold } from "../../api/hold.ts";
 import { failed, pending, unservedHold } from "../../api/hold.ts";
-import { ignoredAnnotations } from "../../api/ignored-annotations.ts";
 import type { ClusterLookup, Projections, SourceView } from "../../api/kinds.ts";
 import { CFGATE_GROUP, KINDS } from "../../api/kinds.ts";
 import type { ObjectName } from "../../api/metadata.ts";
 import { keyOf, valueAt } from "../../api/metadata.ts";
+import type { SourceRef } from "../../api/status.ts";
 import type { Target } from "../../dns/records.ts";
 import { parseTarget } from "../../dns/records.ts";
 import { parseEach, printable, quote } from "../../dns/text.ts";
 import { isSlipOf } from "../../dns/typos.ts";
 import { KEYS } from "../../keys/registry.ts";
-import { readAnnotation } from "../annotations.ts";
+import { type Annotation, readAnnotation } from "../annotations.ts";
+import { type Answer, no, unknown, YES, yes } from "../answer.ts";
+import { policyAllows } from "../namespaces.ts";
+import { annotationWarnings, ignoredWarning } from "../settings.ts";
 import type { Setting, Warning } from "../source.ts";
-import { type Answer, no, unknown, YES, yes } from "./answer.ts";
-import { policyAllows } from "./namespaces.ts";
 import type { RouteScope } from "./scope.ts";
-import { missingGatewayHold } from "./selection.ts";
 
 export interface Parent {
   readonly description: string;
@@ -72,6 +72,18 @@ function servesTunnel(view: SourceView, gateway: Gateway, tunnel: ObjectName): A
     : no(describeMissingGrant(from, to));
 }
 
+/** Set when an entry of `gatewayRefs` names no Gateway. */
+export function missingGatewayHold(view: SourceView, { options, namespace }: RouteScope): Hold | undefined {
+  const missing = options.gatewayRefs
+    ?.map((ref) => keyOf({ namespace: ref.namespace || namespace, name: ref.name }))
+    .find((key) => !view.Gateway.has(key));
+  if (missing === undefined || view.unreadable.includes("Gateway")) return undefined;
+  return pending(
+    `gatewayRefs names Gateway ${printable(missing)}, which does not exist; no route's name is withdrawn until it does, or the entry is corrected`,
+    "GatewayNotFound",
+  );
+}
+
 function countedGateway(view: SourceView, scope: RouteScope, name: ObjectName): Answer<Gateway> {
   const refs = scope.options.gatewayRefs;
   const isListed = refs?.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace);
@@ -87,16 +99,6 @@ function countedGateway(view: SourceView, scope: RouteScope, name: ObjectName): 
   return serves.is === "yes" ? gateway : serves;
 }
 
-function targetsOf(gateway: Gateway, scope: RouteScope): Pick<Parent, "targets" | "hold"> {
-  if (!scope.followsGateways) return {};
-  const subject = `Gateway ${keyOf(gateway)}`;
-  const stated = readAnnotation(gateway.annotations, "target", scope.options.externalDnsAnnotations === true);
-  const targets = stated ?? parseEach(gateway.addresses, parseTarget);
-  if (targets.error !== undefined) return { hold: failed(`${subject}: ${targets.error}`) };
-  if (targets.value.length === 0) return { hold: pending(`${subject} has no address in its status`) };
-  return { targets: { value: targets.value, origin: `${stated?.key ?? "status.addresses"} of ${subject}` } };
-}
-
 type Layer = readonly [ParentKind, ListenerOwner];
 
 function rejectionOf([kind, owner]: Layer): Hold | undefined {
@@ -105,12 +107,29 @@ function rejectionOf([kind, owner]: Layer): Hold | undefined {
 }
 
 function warningsOn([kind, { namespace, name, annotations }]: Layer, { options }: RouteScope): Warning[] {
-  const carrier = kind === "Gateway" ? kind : "ListenerSet";
-  return ignoredAnnotations(annotations, carrier, options.externalDnsAnnotations === true).map((message) => ({
-    about: { kind, namespace, name },
-    reason: "AnnotationIgnored",
-    message,
-  }));
+  const [owner, externalDns] = [{ kind, namespace, name, annotations }, options.externalDnsAnnotations === true];
+  const warnings = annotationWarnings(owner, kind === "Gateway" ? kind : "ListenerSet", externalDns);
+  const target = kind !== "Gateway" && !options.allowCustomTarget && readAnnotation(annotations, "target", externalDns);
+  return target ? [...warnings, targetNotAllowed(owner, target.key)] : warnings;
+}
+
+export function targetNotAllowed(object: SourceRef, key: string): Warning {
+  const message = `annotation ${quote(key)} has no effect: it needs spec.source.gatewayRoutes.allowCustomTarget`;
+  return ignoredWarning(object, message);
+}
+
+/** `layers` are the Gateway, and perhaps a ListenerSet on it. */
+function targetsOf(gateway: Gateway, layers: readonly Layer[], scope: RouteScope): Pick<Parent, "targets" | "hold"> {
+  if (!scope.followsGateways) return {};
+  const { externalDnsAnnotations = false, allowCustomTarget } = scope.options;
+  const statedBy = ([, owner]: Layer): Annotation<Target[]> | undefined =>
+    readAnnotation(owner.annotations, "target", externalDnsAnnotations);
+  const layer = (allowCustomTarget && layers.findLast(statedBy)) || (["Gateway", gateway] as const);
+  const [subject, stated] = [`${layer[0]} ${keyOf(layer[1])}`, statedBy(layer)];
+  const targets = stated ?? parseEach(gateway.addresses, parseTarget);
+  if (targets.error !== undefined) return { hold: failed(`${subject}: ${targets.error}`) };
+  if (targets.value.length === 0) return { hold: pending(`${subject} has no address in its status`) };
+  return { targets: { value: targets.value, origin: `${stated?.key ?? "status.addresses"} of ${subject}` } };
 }
 
 export function resolveParent(view: SourceView, scope: RouteScope, ref: ParentRef): Answer<Parent> {
@@ -125,7 +144,7 @@ export function resolveParent(view: SourceView, scope: RouteScope, ref: ParentRe
       listeners: (set ?? gateway).listeners,
       rejection: layers.map(rejectionOf).find(Boolean),
       warnings: layers.flatMap((layer) => warningsOn(layer, scope)),
-      ...targetsOf(gateway, scope),
+      ...targetsOf(gateway, layers, scope),
     });
   };
 

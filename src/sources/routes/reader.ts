@@ -1,30 +1,28 @@
 // From one route to its endpoints, before any other route is considered.
 
 import type { ParentRef, Route } from "../../api/gateway.ts";
+import { ROUTE_KINDS } from "../../api/gateway.ts";
 import type { Hold } from "../../api/hold.ts";
 import { failed, pending } from "../../api/hold.ts";
-import { ignoredAnnotations } from "../../api/ignored-annotations.ts";
 import type { SourceView } from "../../api/kinds.ts";
-import { describeSource } from "../../api/kinds.ts";
 import { addTo } from "../../dns/collections.ts";
 import type { Target } from "../../dns/records.ts";
 import { uniteTargets } from "../../dns/records.ts";
 import { printable, quote } from "../../dns/text.ts";
 import type { Annotation } from "../annotations.ts";
 import { readAnnotation } from "../annotations.ts";
-import type { Endpoint, Reading, Setting, SourceReader, Warning } from "../source.ts";
-import { endpointSource } from "../source.ts";
-import type { Answer } from "./answer.ts";
+import type { Answer } from "../answer.ts";
+import type { HostnameInput, Hostnames } from "../hostnames.ts";
+import { annotationReasons, hostnamesOf, inDoubt, MAX_NAMES, tooManyNames, withUnusable } from "../hostnames.ts";
+import { Selection } from "../selection.ts";
+import { annotationWarnings, settingOf, settingsOf } from "../settings.ts";
+import type { Endpoint, Reading, Setting, SourceReader } from "../source.ts";
+import { endpointSource, NO_READING } from "../source.ts";
 import type { Admission } from "./attachment.ts";
 import { attach, intersect } from "./attachment.ts";
-import type { Hostnames } from "./hostnames.ts";
-import { hostnamesOf, MAX_NAMES, mistypedHostnameKey, tooManyNames } from "./hostnames.ts";
-import { annotationReasons } from "./mentions.ts";
 import type { Parent } from "./parents.ts";
-import { mistypedParent, resolveParent, unservedParent } from "./parents.ts";
+import { missingGatewayHold, mistypedParent, resolveParent, targetNotAllowed, unservedParent } from "./parents.ts";
 import type { RouteScope } from "./scope.ts";
-import type { AnnotationFilter } from "./selection.ts";
-import { missingGatewayHold, parseAnnotationFilter, selectorHold, selectsRoute } from "./selection.ts";
 
 /** A listener that admits the route, and the way to it. */
 interface Link {
@@ -40,21 +38,16 @@ interface Attachment {
   readonly exclusions: readonly string[];
 }
 
-function settingOf<T>(route: Route, annotation: Annotation<T> | undefined): Setting<T> | undefined {
-  if (annotation?.value === undefined) return undefined;
-  return { value: annotation.value, origin: `${annotation.key} of ${describeSource(route)}` };
-}
-
 function rejectionOf({ ref, parent }: Link): Hold | undefined {
   if (ref.rejection === undefined) return parent.rejection;
   return pending(`${parent.description} has not accepted the route (Accepted=False, reason ${quote(ref.rejection)})`);
 }
 
 /** Each hostname that survives intersection, with the links that serve it. */
-function served({ stated, takesListeners }: Hostnames, links: readonly Link[]): Map<string, Link[]> {
+function served({ stated, isOpen }: Hostnames, links: readonly Link[]): Map<string, Link[]> {
   const linksByName = new Map<string, Link[]>();
   for (const link of links) {
-    const names = takesListeners ? [link.admission.hostname] : stated.map((name) => intersect(name, link.admission));
+    const names = isOpen ? [link.admission.hostname] : stated.map((name) => intersect(name, link.admission));
     for (const name of names) if (name !== undefined) addTo(linksByName, name, link);
   }
   return linksByName;
@@ -69,58 +62,59 @@ function targetsOf(links: readonly Link[]): Setting<readonly Target[]> | undefin
   };
 }
 
+/** With a fixed target one accepting parent is enough; an address set needs every parent's share. */
+function holdByParents(links: readonly Link[], needsAddresses: boolean, doubt: Hold | undefined): Hold | undefined {
+  if (!needsAddresses) return links.every(rejectionOf) ? links.map(rejectionOf)[0] : undefined;
+  return links.map((link) => rejectionOf(link) ?? link.parent.hold).find(Boolean) ?? doubt;
+}
+
 export class RouteReader implements SourceReader<Route> {
   readonly hold: Hold | undefined;
   readonly #view: SourceView;
   readonly #scope: RouteScope;
-  readonly #filter: AnnotationFilter | undefined;
-  readonly #selectorHold: Hold | undefined;
+  readonly #selection: Selection;
   readonly #externalDns: boolean;
 
   constructor(view: SourceView, scope: RouteScope) {
     this.#view = view;
     this.#scope = scope;
-    this.#filter = parseAnnotationFilter(scope.options.annotationFilter);
-    this.#selectorHold = selectorHold(view, scope);
+    this.#selection = new Selection(view, { options: scope.options, kinds: ROUTE_KINDS, plural: "routes" });
     this.#externalDns = scope.options.externalDnsAnnotations === true;
-    this.hold = this.#selectorHold ?? missingGatewayHold(view, scope);
+    this.hold = this.#selection.hold ?? missingGatewayHold(view, scope);
   }
 
   read(route: Route): Reading {
     const { links, doubt } = this.#attach(route);
-    if (links.length === 0) return { endpoints: doubt?.cause ? this.#hidden(route, doubt) : [], doubt, warnings: [] };
+    if (links.length === 0) return doubt ? inDoubt(this.#hostnameInput(route), doubt) : NO_READING;
 
-    const source = endpointSource(route);
-    const warnings = ignoredAnnotations(route.annotations, "Route", this.#externalDns)
-      .map((message): Warning => ({ about: source, reason: "AnnotationIgnored", message }))
-      .concat(links.flatMap(({ parent }) => parent.warnings));
-    const { value: hostnames, error } = hostnamesOf(route, this.#externalDns);
+    // external-dns reads no target on a route, so one that was left there has never been live.
+    const stated = readAnnotation(route.annotations, "target", false);
+    const target = this.#scope.options.allowCustomTarget ? stated : undefined;
+    const warnings = annotationWarnings(route, "Route", this.#externalDns).concat(
+      stated && !target ? targetNotAllowed(route, stated.key) : [],
+      links.flatMap(({ parent }) => parent.warnings),
+    );
+    const { value: hostnames, error } = hostnamesOf(this.#hostnameInput(route));
     if (!hostnames) return { endpoints: [], doubt: failed(error), warnings };
     const linksByName = served(hostnames, links);
-    if (linksByName.size > MAX_NAMES) return { endpoints: [], doubt: failed(tooManyNames(linksByName.size)), warnings };
-
-    const endpoints = this.#endpoints(route, source, linksByName, doubt);
-    for (const { hostname, error: message } of hostnames.unusable) {
-      endpoints.push({ hostname, source, isHttp: true, hold: failed(message), caveat: "unusable" });
-      warnings.push({ about: source, reason: "InvalidValue", message });
-    }
-    // An IP address beside real names is no mistyped form of one that is published.
-    const typo = hostnames.unusable.find(({ isAddress }) => !isAddress || hostnames.stated.length === 0);
-    return { endpoints, doubt: doubt ?? (typo && failed(typo.error)) ?? mistypedHostnameKey(route), warnings };
+    if (linksByName.size > MAX_NAMES)
+      return { endpoints: [], doubt: failed(tooManyNames(route, linksByName.size)), warnings };
+    const endpoints = this.#endpoints(route, target, linksByName, doubt);
+    return withUnusable(route, hostnames, { endpoints, doubt, warnings });
   }
 
   whyNot(route: Route, hostname: string): string[] {
     const { links, exclusions } = this.#attach(route);
-    const hostnames = links.length > 0 ? hostnamesOf(route, this.#externalDns).value : undefined;
+    const hostnames = links.length > 0 ? hostnamesOf(this.#hostnameInput(route)).value : undefined;
     const isUnmatched =
       hostnames?.stated.includes(hostname) && !links.some(({ admission }) => intersect(hostname, admission));
-    const isNameless = hostnames?.takesListeners && links.every(({ admission }) => !admission.hostname);
+    const isNameless = hostnames?.isOpen && links.every(({ admission }) => !admission.hostname);
     const reasons = [
       ...new Set(exclusions),
       ...(isUnmatched ? [`${hostname} matches the hostname of no listener that admits the route`] : []),
       ...(isNameless ? ["neither it nor its listener has a hostname"] : []),
       ...[this.read(route).doubt?.reason ?? []].flat(),
-      ...annotationReasons(route, hostname, this.#externalDns),
+      ...annotationReasons(this.#hostnameInput(route), hostname),
     ];
     return reasons.length > 0 ? reasons : ["the listeners that admit it serve other hostnames"];
   }
@@ -128,15 +122,14 @@ export class RouteReader implements SourceReader<Route> {
   #attach(route: Route): Attachment {
     const links: Link[] = [];
     const exclusions: string[] = [];
-    let doubt = this.#selectorHold;
+    let doubt: Hold | undefined;
     const accept = <T>(answer: Answer<T>): answer is Extract<Answer<T>, { is: "yes" }> => {
       if (answer.is === "no") exclusions.push(answer.why);
       if (answer.is === "unknown") doubt ??= answer.hold;
       return answer.is === "yes";
     };
 
-    const isSelected = !doubt && accept(selectsRoute(this.#view, this.#scope.options, this.#filter, route));
-    if (!isSelected) return { links, doubt, exclusions };
+    if (!accept(this.#selection.selects(route))) return { links, doubt, exclusions };
     if (route.malformed)
       return { links, doubt: failed(`the route is malformed: ${printable(route.malformed)}`), exclusions };
     if (route.parents.length === 0) exclusions.push("it has no parentRefs");
@@ -152,28 +145,28 @@ export class RouteReader implements SourceReader<Route> {
     return { links, doubt, exclusions };
   }
 
-  #hidden(route: Route, hold: Hold): Endpoint[] {
-    const [source, stated = []] = [endpointSource(route), hostnamesOf(route, this.#externalDns).value?.stated];
-    return stated.map((hostname) => ({ hostname, source, isHttp: true, hold, caveat: "hidden" }));
+  #hostnameInput(object: Route): HostnameInput {
+    const own = [{ field: "spec.hostnames", items: object.hostnames }];
+    return { object, own, choice: "hostnameSource", externalDns: this.#externalDns };
   }
 
-  #endpoints(route: Route, source: Endpoint["source"], linksByName: Map<string, Link[]>, doubt?: Hold): Endpoint[] {
-    const proxied = readAnnotation(route.annotations, "proxied", this.#externalDns);
-    const ttl = readAnnotation(route.annotations, "ttl", this.#externalDns);
-    const invalid = proxied?.error ?? ttl?.error;
-    const settings = { proxied: settingOf(route, proxied), ttl: settingOf(route, ttl) };
+  #endpoints(
+    route: Route,
+    target: Annotation<Target[]> | undefined,
+    linksByName: Map<string, Link[]>,
+    doubt: Hold | undefined,
+  ): Endpoint[] {
+    const source = endpointSource(route);
+    const settings = settingsOf(route, this.#externalDns);
+    const invalid = settings.error ?? target?.error;
+    const custom = settingOf(route, target);
     const isHttp = route.kind === "HTTPRoute" || route.kind === "GRPCRoute";
+    const needsAddresses = this.#scope.followsGateways && !custom;
     return [...linksByName].map(([hostname, links]) => {
-      const hold = invalid === undefined ? this.#holdByParents(links, doubt) : failed(invalid);
+      const hold = invalid === undefined ? holdByParents(links, needsAddresses, doubt) : failed(invalid);
       return hold
         ? { hostname, source, isHttp, hold }
-        : { hostname, source, isHttp, targets: targetsOf(links), ...settings };
+        : { hostname, source, isHttp, targets: custom ?? targetsOf(links), ...settings.value };
     });
-  }
-
-  #holdByParents(links: readonly Link[], doubt: Hold | undefined): Hold | undefined {
-    // With a fixed target one accepting parent is enough; an address set needs every parent's share.
-    if (!this.#scope.followsGateways) return links.every(rejectionOf) ? links.map(rejectionOf)[0] : undefined;
-    return links.map((link) => rejectionOf(link) ?? link.parent.hold).find(Boolean) ?? doubt;
   }
 }

@@ -1,7 +1,7 @@
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { tunnelOf } from "../../api/cloudflare-dns.ts";
 import type { ObjectName } from "../../api/metadata.ts";
-import type { GatewayRoutes } from "../../api/spec.ts";
+import type { GatewayRoutes } from "../../api/source-spec.ts";
 
 /** The part of a resource that decides what its routes ask for. */
 export interface RouteScope {

@@ -1,4 +1,4 @@
-import type { Hold } from "../../api/hold.ts";
+import type { Hold } from "../api/hold.ts";
 
 /** Whether something counts: yes, with what follows; certainly not, with why; or it cannot be told. */
 export type Answer<T> =
@@ -18,4 +18,9 @@ export function no(why: string): Answer<never> {
 
 export function unknown(hold: Hold): Answer<never> {
   return { is: "unknown", hold };
+}
+
+/** A certain no outweighs a doubt. */
+export function allOf(answers: readonly Answer<true>[]): Answer<true> {
+  return answers.find(({ is }) => is === "no") ?? answers.find(({ is }) => is === "unknown") ?? YES;
 }

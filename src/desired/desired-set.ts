@@ -1,29 +1,34 @@
-// What a resource wants for one name, once all of its endpoints have been weighed.
+// What a resource wants for one record set, once all of its endpoints have been weighed.
 
 import type { Hold } from "../api/hold.ts";
 import type { SourceRef } from "../api/status.ts";
-import { ADDRESS_TYPES } from "../dns/record-types.ts";
-import type { RecordSet, RecordValues, Target } from "../dns/records.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import type { RecordValues, Target } from "../dns/records.ts";
 import type { Setting, Warning } from "../sources/source.ts";
 
-interface AnyName {
+interface AnySet {
+  readonly setKey: SetKey;
   readonly hostname: string;
   readonly warnings?: readonly Warning[];
 }
 
-export interface PresentName extends AnyName {
+export interface PresentSet extends AnySet {
   readonly state: "present";
   readonly zone: string;
   readonly source: SourceRef;
   readonly targets: Setting<readonly Target[]>;
   readonly proxied: Setting<boolean>;
   readonly ttl: Setting<number>;
+  /** Absent if tags are left alone. */
+  readonly tags?: Setting<readonly string[]>;
+  /** Set while an object that would add its addresses to these cannot say what they are. */
+  readonly missingShare?: Hold;
   /** Another namespace asks for it too. */
   readonly isContested?: boolean;
 }
 
 /** It is asked for, but stays as it is. */
-export interface HeldName extends AnyName {
+export interface HeldSet extends AnySet {
   readonly state: "held";
   readonly zone: string | undefined;
   /** Unknown when only the name's claim says whose it is. */
@@ -36,7 +41,7 @@ export interface HeldName extends AnyName {
 }
 
 /** Nothing is known to ask for it. */
-export interface AbsentName extends AnyName {
+export interface AbsentSet extends AnySet {
   readonly state: "absent";
   readonly zone?: undefined;
   readonly source?: undefined;
@@ -44,14 +49,9 @@ export interface AbsentName extends AnyName {
   readonly hold?: Hold;
 }
 
-export type DesiredName = PresentName | HeldName | AbsentName;
+export type DesiredSet = PresentSet | HeldSet | AbsentSet;
 
-export function desiredRecords({ hostname: name, targets, proxied, ttl }: PresentName): RecordValues[] {
-  return targets.value.map(({ type, content }) => ({ type, name, content, proxied: proxied.value, ttl: ttl.value }));
-}
-
-/** One set for each type that the name competes for, empty where none is desired. */
-export function desiredSets(desired: PresentName): RecordSet[] {
-  const records = desiredRecords(desired);
-  return ADDRESS_TYPES.map((type) => ({ type, records: records.filter((record) => record.type === type) }));
+export function desiredRecords({ hostname: name, targets, proxied, ttl, tags }: PresentSet): RecordValues[] {
+  const settings = { proxied: proxied.value, ttl: ttl.value, tags: tags?.value };
+  return targets.value.map(({ type, content }) => ({ type, name, content, ...settings }));
 }

@@ -1,27 +1,25 @@
-import type { LabelSelector, NamespacePolicy } from "../../api/gateway.ts";
-import { failed, pending } from "../../api/hold.ts";
-import type { SourceView } from "../../api/kinds.ts";
-import type { StringMap } from "../../api/metadata.ts";
-import { valueAt } from "../../api/metadata.ts";
-import { quote } from "../../dns/text.ts";
+import type { LabelSelector, NamespacePolicy } from "../api/gateway.ts";
+import { failed, pending } from "../api/hold.ts";
+import type { SourceView } from "../api/kinds.ts";
+import type { StringMap } from "../api/metadata.ts";
+import { valueAt } from "../api/metadata.ts";
+import { quote } from "../dns/text.ts";
 import { type Answer, no, unknown, YES } from "./answer.ts";
+import { meets } from "./selector.ts";
 
-const OPERATORS = new Map<string, (label: string | undefined, values: readonly string[]) => boolean>([
-  ["In", (label, values) => label !== undefined && values.includes(label)],
-  ["NotIn", (label, values) => label === undefined || !values.includes(label)],
-  ["Exists", (label) => label !== undefined],
-  ["DoesNotExist", (label) => label === undefined],
-]);
+const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"] as const;
 
 function matches(labels: StringMap, { matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean {
   return (
     Object.entries(matchLabels).every(([key, value]) => valueAt(labels, key) === value) &&
-    matchExpressions.every(({ key, operator, values = [] }) => OPERATORS.get(operator)?.(valueAt(labels, key), values))
+    matchExpressions.every(({ key, operator, values = [] }) =>
+      OPERATORS.some((known) => known === operator && meets(labels, { key, operator: known, values })),
+    )
   );
 }
 
 export function selects(view: SourceView, selector: LabelSelector, namespace: string, where: string): Answer<true> {
-  const strange = selector.matchExpressions?.find(({ operator }) => !OPERATORS.has(operator));
+  const strange = selector.matchExpressions?.find(({ operator }) => !OPERATORS.some((known) => known === operator));
   if (strange) {
     return unknown(failed(`${where}: operator ${quote(strange.operator)} is not In, NotIn, Exists or DoesNotExist`));
   }

@@ -1,0 +1,80 @@
+// The fields of `spec.source` that select cluster objects.
+
+import { z } from "zod";
+import { RECORD_TYPES } from "../dns/record-types.ts";
+import { KEYS } from "../keys/registry.ts";
+import { withRules } from "./cel.ts";
+import { stringMapSchema } from "./metadata.ts";
+
+const namespaceSelector = withRules(
+  z.object({
+    matchLabels: stringMapSchema.optional().describe("Selects the namespaces that have all of these labels."),
+    matchNames: z.array(z.string()).max(50).optional().describe("Selects these namespaces, whatever their labels."),
+  }),
+  {
+    message: "at least one selector must be specified",
+    rule: "has(self.matchLabels) || has(self.matchNames)",
+    holds: ({ matchLabels, matchNames }) => matchLabels !== undefined || matchNames !== undefined,
+  },
+);
+
+const gatewayRef = z.object({
+  name: z.string().min(1).max(253).describe("The Gateway's name."),
+  namespace: z.string().max(63).optional().describe("Defaults to this resource's namespace."),
+});
+
+const objectSource = z.object({
+  enabled: z.boolean().default(true).describe("Set to false to publish none of these objects."),
+  annotationFilter: z
+    .string()
+    .max(255)
+    .optional()
+    .describe("Only objects with this annotation, written as key or key=value."),
+  namespaceSelector: namespaceSelector.optional().describe("Only objects in these namespaces."),
+  labelSelector: z.string().optional().describe("Only objects whose labels match, written as for kubectl -l."),
+  annotationSelector: z.string().optional().describe("Only objects whose annotations match, in the same syntax."),
+});
+
+const hostnameSource = objectSource.extend({
+  externalDnsAnnotations: z
+    .boolean()
+    .optional()
+    .describe("Also read external-dns's annotations for names, TTL, proxying, tags, targets and opting out."),
+  allowCustomTarget: z
+    .boolean()
+    .optional()
+    .describe(`Let an object's author choose where its names point, as with ${KEYS.target}.`),
+});
+
+export const gatewayRoutes = hostnameSource.extend({
+  gatewayRefs: z.array(gatewayRef).optional().describe("Only routes attached to these Gateways."),
+});
+
+export const ingresses = hostnameSource.extend({
+  ingressClassNames: z.array(z.string()).optional().describe("Only Ingresses of these classes."),
+});
+
+export const services = hostnameSource.extend({
+  proxied: z.boolean().optional().describe("Whether names are proxied unless an annotation says. False by default."),
+});
+
+export const dnsEndpoints = objectSource.extend({
+  recordTypes: z
+    .array(z.enum(RECORD_TYPES))
+    .min(1)
+    .optional()
+    .describe("The types to publish. By default A, AAAA and CNAME."),
+});
+
+export const hostnameFilter = z.object({
+  include: z
+    .array(z.string())
+    .optional()
+    .describe("Only these: a name, or *.name for all below it. {namespace} stands for the object's namespace."),
+  exclude: z.array(z.string()).optional().describe("Never these, written in the same way."),
+});
+
+/** What every source of objects has, and what all but DNSEndpoints have. */
+export type SourceOptions = z.infer<typeof hostnameSource>;
+export type GatewayRoutes = z.infer<typeof gatewayRoutes>;
+export type HostnameFilter = z.infer<typeof hostnameFilter>;

@@ -1,0 +1,83 @@
+// Keeps `status.observedGeneration` of DNSEndpoints current. Flux waits for it before it calls one ready.
+
+import type { Logger } from "pino";
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import { isDeleted } from "../../api/cloudflare-dns.ts";
+import type { DnsEndpoint } from "../../api/dns-endpoint.ts";
+import type { ClusterChange } from "../../api/kinds.ts";
+import { describeSource } from "../../api/kinds.ts";
+import { keyOf } from "../../api/metadata.ts";
+import { backoffMs } from "../../cloudflare/backoff.ts";
+import type { ClusterCache } from "../../kube/cache.ts";
+import { hasStatus } from "../../kube/client.ts";
+import type { KubeStore } from "../../kube/store.ts";
+import { dnsEndpointSelection } from "../../sources/dns-endpoints.ts";
+import { isEnabled } from "../../sources/registry.ts";
+
+export interface GenerationOptions {
+  readonly store: KubeStore;
+  readonly cache: ClusterCache;
+  readonly mayWrite: () => boolean;
+  readonly requestPass: () => void;
+  readonly log: Logger;
+}
+
+/** Patches in the background, so that thousands of objects never delay a sync. */
+export class GenerationPatcher {
+  readonly #options: GenerationOptions;
+  /** Copies from the watch that have been answered for. The watch replaces each once it shows the patch. */
+  readonly #acknowledged = new WeakSet<DnsEndpoint>();
+  #waiting: DnsEndpoint[] = [];
+  #isDraining = false;
+  #faults = 0;
+  #retry: NodeJS.Timeout | undefined;
+
+  constructor(options: GenerationOptions) {
+    this.#options = options;
+  }
+
+  /** An edit calls for a pass even if it changes no record. */
+  concerns(resource: CloudflareDns, change: ClusterChange): boolean {
+    return change.kind === "DNSEndpoint" && this.outdated(resource, change.after ? [change.after] : []).length > 0;
+  }
+
+  /** The selected objects whose generation a pass that begins now is the first to see. */
+  outdated(resource: CloudflareDns, among?: readonly DnsEndpoint[]): DnsEndpoint[] {
+    if (!isEnabled(resource, "dnsEndpoints") || isDeleted(resource)) return [];
+    const { view } = this.#options.cache;
+    const selection = dnsEndpointSelection(resource, view);
+    return [...(among ?? view.DNSEndpoint.values())].filter(
+      (object) => object.generation !== object.observedGeneration && selection.matches(object).is === "yes",
+    );
+  }
+
+  acknowledge(objects: readonly DnsEndpoint[]): void {
+    this.#waiting = [...objects];
+    if (!this.#isDraining) void this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    const { store, cache, mayWrite, requestPass, log } = this.#options;
+    this.#isDraining = true;
+    for (let object = this.#waiting.pop(); object && mayWrite(); object = this.#waiting.pop()) {
+      if (this.#acknowledged.has(object) || cache.view.DNSEndpoint.get(keyOf(object)) !== object) continue;
+      try {
+        await store.patchObservedGeneration(cache.apiVersion(object.kind) ?? "", object);
+        this.#faults = 0;
+      } catch (error) {
+        // If the object has changed or gone, the watch is about to say so.
+        if (!hasStatus(error, 404, 409)) {
+          log.warn(
+            { object: describeSource(object), error: (error as Error).message },
+            "status.observedGeneration was not set",
+          );
+          clearTimeout(this.#retry);
+          this.#retry = setTimeout(requestPass, backoffMs(++this.#faults)).unref();
+          break;
+        }
+      }
+      this.#acknowledged.add(object);
+    }
+    this.#isDraining = false;
+  }
+}

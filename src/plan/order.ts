@@ -1,0 +1,44 @@
+// Changes that must wait for a change to another record set.
+
+import type { Hold } from "../api/hold.ts";
+import { pending } from "../api/hold.ts";
+import { isSameSource } from "../api/kinds.ts";
+import { groupBy } from "../dns/collections.ts";
+import { isWithin } from "../dns/names.ts";
+import { familyOf } from "../dns/record-sets.ts";
+import type { Change } from "./change.ts";
+
+const REPLACED = pending("no longer wanted, but kept until the text that may replace it is published");
+
+/** An edited text is a new record set. If Cloudflare refuses it, the old one must not go meanwhile. */
+export function behindReplacements(changes: readonly Change[]): Map<Change, Hold> {
+  const texts = changes.filter(({ setKey }) => familyOf(setKey) === "TXT");
+  const arriving = groupBy(
+    texts.filter(({ kind }) => kind === "publish"),
+    ({ hostname }) => hostname,
+  );
+  const isReplaced = ({ kind, hostname, source }: Change): boolean =>
+    kind === "withdraw" &&
+    (arriving.get(hostname) ?? []).some((other) => !source || !other.source || isSameSource(source, other.source));
+  return new Map(texts.filter(isReplaced).map((change) => [change, REPLACED]));
+}
+
+/**
+ * A new delegation and a new name under it cannot both be served, and whichever is written first blocks the other.
+ * The resource's own delegation goes first, and an object's goes last.
+ */
+export function behindDelegations(due: readonly Change[]): Map<Change, Hold> {
+  const waiting = new Map<Change, Hold>();
+  const publishing = due.filter(({ kind }) => kind === "publish");
+  const wait = (change: Change, { hostname }: Change): unknown =>
+    waiting.set(change, pending(`waits for ${hostname} to be written, since only one of the two can be served`));
+  for (const delegation of publishing.filter(({ setKey }) => familyOf(setKey) === "NS")) {
+    const under = publishing.filter(
+      (other) =>
+        other !== delegation && other.zoneId === delegation.zoneId && isWithin(other.hostname, delegation.hostname),
+    );
+    if (delegation.source?.kind === "CloudflareDNS") for (const other of under) wait(other, delegation);
+    else if (under[0]) wait(delegation, under[0]);
+  }
+  return waiting;
+}

@@ -1,0 +1,157 @@
+// external-dns's DNSEndpoint: a list of record sets, each with its own values.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import type { DnsEndpoint, DnsEndpointItem } from "../api/dns-endpoint.ts";
+import type { Hold } from "../api/hold.ts";
+import { failed } from "../api/hold.ts";
+import { whyPropertyIgnored } from "../api/ignored-annotations.ts";
+import type { SourceView } from "../api/kinds.ts";
+import { describeSource } from "../api/kinds.ts";
+import { groupBy } from "../dns/collections.ts";
+import { normalName, parseName, showableName } from "../dns/names.ts";
+import type { RecordType } from "../dns/record-types.ts";
+import { ADDRESS_TYPES, RECORD_TYPES } from "../dns/record-types.ts";
+import { distinctTargets } from "../dns/records.ts";
+import type { Parsed } from "../dns/text.ts";
+import { printable, quote } from "../dns/text.ts";
+import { tooManyNames } from "./hostnames.ts";
+import { Selection } from "./selection.ts";
+import { annotationWarnings, settingsOf } from "./settings.ts";
+import type { Endpoint, Reading, Settings, Source, SourceReader, Warning } from "./source.ts";
+import { endpointSource, NO_READING, setKeyOfEndpoint } from "./source.ts";
+import { contradiction, withValues } from "./typed-values.ts";
+
+const KINDS = ["DNSEndpoint"] as const;
+const MAX_NAMES = 5000;
+/** Real types that cfdns does not manage. Any other word is taken for a typo. */
+const OTHER_TYPES = /^(?:CERT|DNAME|DNSKEY|DS|HTTPS|LOC|NAPTR|OPENPGPKEY|PTR|SMIMEA|SOA|SPF|SSHFP|SVCB|TLSA|URI)$/;
+
+export function dnsEndpointSelection({ spec }: CloudflareDns, view: SourceView): Selection {
+  const options = spec.source?.dnsEndpoints ?? { enabled: false };
+  return new Selection(view, { options, kinds: KINDS, plural: "DNSEndpoints" });
+}
+
+/** An item's own settings, and for the rest the object's annotations. */
+function itemSettings(object: DnsEndpoint, item: DnsEndpointItem, field: string): Parsed<Settings> {
+  const properties = (item.providerSpecific ?? [])
+    .map(({ name, value }) => [name.trim(), value] as const)
+    .filter(([name]) => whyPropertyIgnored(name) === undefined);
+  const own = settingsOf({ ...object, annotations: Object.fromEntries(properties) }, true);
+  const shared = settingsOf(object, false);
+  if (!own.value) return { error: own.error.replace(/^annotation/, `${field}.providerSpecific`) };
+  if (!shared.value) return shared;
+  const { recordTTL } = item;
+  const ttl = recordTTL ? { value: recordTTL, origin: `${field}.recordTTL of ${describeSource(object)}` } : undefined;
+  return {
+    value: {
+      proxied: own.value.proxied ?? shared.value.proxied,
+      ttl: ttl ?? shared.value.ttl,
+      tags: own.value.tags ?? shared.value.tags,
+    },
+  };
+}
+
+function itemRemarks({ providerSpecific = [], setIdentifier }: DnsEndpointItem, field: string): string[] {
+  const remarks = providerSpecific.flatMap(({ name }) => {
+    const why = whyPropertyIgnored(name.trim());
+    return why === undefined ? [] : `${field}.providerSpecific: ${quote(name)} has no effect: ${why}`;
+  });
+  return setIdentifier ? [...remarks, `${field}.setIdentifier has no effect: the items for one name unite`] : remarks;
+}
+
+/** The items for one record set speak with one voice, so that a bad AAAA item cannot withdraw what it stood for. */
+function united(endpoints: readonly Endpoint[]): Endpoint[] {
+  return [...groupBy(endpoints, setKeyOfEndpoint).values()].flatMap((items) => {
+    const [first] = items;
+    const held = items.find(({ hold }) => hold);
+    if (held || !first?.targets || items.length === 1) return held ?? items;
+    const value = distinctTargets(items.flatMap(({ targets }) => targets?.value ?? []));
+    const fault = contradiction(value);
+    if (fault) return { ...first, hold: failed(`the items for this name contradict each other; ${fault}`) };
+    const stated = <K extends keyof Settings>(setting: K): Settings[K] =>
+      items.find((each) => each[setting])?.[setting];
+    const settings = { proxied: stated("proxied"), ttl: stated("ttl"), tags: stated("tags") };
+    return { ...first, ...settings, targets: { ...first.targets, value } };
+  });
+}
+
+class DnsEndpointReader implements SourceReader<DnsEndpoint> {
+  readonly hold: Hold | undefined;
+  readonly #selection: Selection;
+  readonly #types: readonly RecordType[];
+
+  constructor(resource: CloudflareDns, view: SourceView) {
+    this.#selection = dnsEndpointSelection(resource, view);
+    this.#types = resource.spec.source?.dnsEndpoints?.recordTypes ?? ADDRESS_TYPES;
+    this.hold = this.#selection.hold;
+  }
+
+  read(object: DnsEndpoint): Reading {
+    const selected = this.#selection.selects(object);
+    if (selected.is === "no") return NO_READING;
+    if (selected.is === "yes") return this.#readSelected(object);
+    const { hold } = selected;
+    const { endpoints } = hold.cause ? this.#readSelected(object) : NO_READING;
+    return { endpoints: endpoints.map((each) => ({ ...each, hold, caveat: "hidden" })), doubt: hold, warnings: [] };
+  }
+
+  whyNot(object: DnsEndpoint): string[] {
+    const selected = this.#selection.selects(object);
+    if (selected.is === "no") return [selected.why];
+    return [this.read(object).doubt?.reason ?? "its recordType is not in spec.source.dnsEndpoints.recordTypes"];
+  }
+
+  #readSelected(object: DnsEndpoint): Reading {
+    const { items, malformed } = object;
+    const warnings = annotationWarnings(object, "DNSEndpoint", false);
+    const unreadable = (reason: string): Reading => ({ endpoints: [], doubt: failed(reason), warnings });
+    if (malformed) return unreadable(`the DNSEndpoint is malformed: ${printable(malformed)}`);
+    if (!items) return unreadable("spec.endpoints is missing or misspelt; to ask for no record, write endpoints: []");
+    const { size } = new Set(items.map(({ dnsName }) => dnsName));
+    if (size > MAX_NAMES) return unreadable(tooManyNames(object, size, MAX_NAMES));
+
+    const readings = items.map((item, index) => this.#readItem(object, item, `spec.endpoints[${index}]`));
+    return {
+      endpoints: united(readings.flatMap(({ endpoints }) => endpoints)),
+      doubt: readings.find(({ doubt }) => doubt)?.doubt,
+      warnings: warnings.concat(readings.flatMap((reading) => reading.warnings)),
+    };
+  }
+
+  #readItem(object: DnsEndpoint, item: DnsEndpointItem, field: string): Reading {
+    const source = endpointSource(object);
+    const warn = (reason: Warning["reason"], message: string): Warning => ({ about: source, reason, message });
+    const written = item.recordType.trim().toUpperCase();
+    const type = RECORD_TYPES.find((known) => known === written);
+    if (type ? !this.#types.includes(type) : OTHER_TYPES.test(written)) {
+      const why = type ? "spec.source.dnsEndpoints.recordTypes does not list" : "cfdns does not support";
+      const message = `${field} (${showableName(item.dnsName)}) is left out: ${why} ${written}`;
+      return { endpoints: [], warnings: [warn("TypeLeftOut", message)] };
+    }
+
+    const name = parseName(item.dnsName);
+    const endpoint = { hostname: name.value ?? showableName(item.dnsName), source, isHttp: true };
+    if (name.error !== undefined) {
+      const hold = failed(`${field}.dnsName: ${name.error}`);
+      const warnings = [warn("InvalidValue", hold.reason)];
+      return { endpoints: [{ ...endpoint, hold, caveat: "unusable" }], doubt: hold, warnings };
+    }
+    if (!type) {
+      const hold = failed(`${field}.recordType: ${quote(item.recordType)} is not one of ${this.#types.join(", ")}`);
+      return { endpoints: [{ ...endpoint, hold }], warnings: [] };
+    }
+    const { value: settings, error } = itemSettings(object, item, field);
+    const typed = { type, values: item.targets, field: `${field}.targets`, origin: describeSource(object) };
+    return {
+      endpoints: withValues({ ...endpoint, ...(settings ?? { hold: failed(error) }) }, typed),
+      warnings: itemRemarks(item, field).map((message) => warn("SettingIgnored", message)),
+    };
+  }
+}
+
+export const dnsEndpointSource: Source<DnsEndpoint> = {
+  kinds: KINDS,
+  lookups: ["Namespace"],
+  readerFor: (resource, view) => new DnsEndpointReader(resource, view),
+  mentions: ({ items = [] }, hostname) => items.some(({ dnsName }) => normalName(dnsName) === hostname),
+};

@@ -1,0 +1,106 @@
+// `spec.source.hostnameFilter`: which names the objects of a namespace may ask for.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { zoneNames } from "../api/cloudflare-dns.ts";
+import type { Hold } from "../api/hold.ts";
+import { pending } from "../api/hold.ts";
+import { plainSource } from "../api/kinds.ts";
+import type { SourceObject } from "../api/source-object.ts";
+import type { HostnameFilter } from "../api/source-spec.ts";
+import { isWithin, normalName, parseName, zoneOf } from "../dns/names.ts";
+import { quote } from "../dns/text.ts";
+import type { Reading, SourceReader, Warning } from "./source.ts";
+
+const NAMESPACE = /\{namespace\}/gi;
+
+function patternFor(typed: string, namespace: string): string {
+  return normalName(typed.replace(NAMESPACE, namespace));
+}
+
+function matches(pattern: string, hostname: string): boolean {
+  return pattern.startsWith("*.") ? hostname.endsWith(pattern.slice(1)) : hostname === pattern;
+}
+
+function patternHold(filter: HostnameFilter): Hold | undefined {
+  for (const list of ["include", "exclude"] as const) {
+    const bad = filter[list]?.find((typed) => parseName(typed.replace(NAMESPACE, "x")).error !== undefined);
+    if (bad === undefined) continue;
+    const fault = `hostnameFilter.${list}: ${quote(bad)} is not a name or *.name, which may contain {namespace}`;
+    return pending(`${fault}; the names of objects are held`, "InvalidSelector");
+  }
+  return undefined;
+}
+
+/** A pattern that can match nothing in the zones may be a mistyped form of one that did. */
+function strayPatternHold({ include = [] }: HostnameFilter, zones: readonly string[]): Hold | undefined {
+  const stray = include.find((typed) => {
+    const shared = patternFor(typed.replace(/^.*\{namespace\}[^.]*\./i, "*."), "");
+    return !zones.some((zone) => isWithin(shared, zone) || matches(shared, zone));
+  });
+  return stray === undefined ? undefined : pending(`hostnameFilter.include has ${quote(stray)}, which is in no zone`);
+}
+
+export class FilteredReader implements SourceReader {
+  readonly hold: Hold | undefined;
+  readonly #reader: SourceReader;
+  readonly #filter: HostnameFilter;
+  readonly #zones: readonly string[];
+  readonly #patternHold: Hold | undefined;
+
+  constructor(reader: SourceReader, filter: HostnameFilter, resource: CloudflareDns) {
+    this.#reader = reader;
+    this.#filter = filter;
+    this.#zones = zoneNames(resource);
+    this.#patternHold = patternHold(filter);
+    this.hold = reader.hold ?? this.#patternHold;
+  }
+
+  read(object: SourceObject): Reading {
+    const reading = this.#reader.read(object);
+    const hold = this.#patternHold;
+    if (reading.endpoints.length === 0) return reading;
+    if (hold) {
+      return {
+        ...reading,
+        endpoints: reading.endpoints.map((each) => ({ ...each, hold, caveat: "hidden" })),
+        doubt: hold,
+      };
+    }
+    const allows = this.#allowedIn(object.namespace);
+    const refused = reading.endpoints
+      .filter(({ hostname, caveat }) => !caveat && !allows(hostname) && zoneOf(hostname, this.#zones) !== undefined)
+      .map(({ hostname }) => hostname);
+    const warnings = [...new Set(refused)].map(
+      (hostname): Warning => ({
+        about: plainSource(object),
+        reason: "HostnameFiltered",
+        message: `${hostname} is not published: ${this.#refusal(object)}`,
+      }),
+    );
+    return {
+      endpoints: reading.endpoints.filter(({ hostname }) => allows(hostname)),
+      doubt: reading.doubt ?? (refused.length > 0 ? strayPatternHold(this.#filter, this.#zones) : undefined),
+      warnings: reading.warnings.concat(warnings),
+    };
+  }
+
+  whyNot(object: SourceObject, hostname: string): string[] {
+    const isAskedFor = this.#reader.read(object).endpoints.some((each) => each.hostname === hostname && !each.caveat);
+    return isAskedFor ? [this.#patternHold?.reason ?? this.#refusal(object)] : this.#reader.whyNot(object, hostname);
+  }
+
+  #refusal({ namespace }: SourceObject): string {
+    return `the CloudflareDNS's hostnameFilter does not allow that name in namespace ${namespace}`;
+  }
+
+  #allowedIn(namespace: string): (hostname: string) => boolean {
+    const [include = [], exclude = []] = [this.#filter.include, this.#filter.exclude].map((list) =>
+      list?.map((typed) => patternFor(typed, namespace)),
+    );
+    return (typed) => {
+      const hostname = normalName(typed);
+      const isIncluded = include.length === 0 || include.some((pattern) => matches(pattern, hostname));
+      return isIncluded && !exclude.some((pattern) => matches(pattern, hostname));
+    };
+  }
+}

@@ -1,0 +1,136 @@
+// The hostnames that a route, an Ingress or a Service states, in its spec and its annotations.
+
+import type { Hold } from "../api/hold.ts";
+import { failed, pending } from "../api/hold.ts";
+import { keyMeantBy } from "../api/ignored-annotations.ts";
+import { valueAt } from "../api/metadata.ts";
+import type { SourceObject } from "../api/source-object.ts";
+import { normalName, parseGatewayHostname, showableName } from "../dns/names.ts";
+import { isIpAddress } from "../dns/records.ts";
+import type { Parsed } from "../dns/text.ts";
+import { commaList, quote } from "../dns/text.ts";
+import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
+import { readAnnotation } from "./annotations.ts";
+import type { Endpoint, Reading, Warning } from "./source.ts";
+import { endpointSource } from "./source.ts";
+
+export const MAX_NAMES = 256;
+
+interface UnusableHostname {
+  /** Fit to be shown. */
+  readonly hostname: string;
+  readonly error: string;
+  readonly isAddress: boolean;
+}
+
+export interface Hostnames {
+  readonly stated: readonly string[];
+  readonly unusable: readonly UnusableHostname[];
+  /** It states none, and no annotation keeps it from taking them from elsewhere. */
+  readonly isOpen: boolean;
+}
+
+interface List {
+  readonly field: string;
+  readonly items: readonly string[];
+}
+
+/** Where an object's hostnames are. */
+export interface HostnameInput {
+  readonly object: SourceObject;
+  /** Those in its spec. */
+  readonly own: readonly List[];
+  /** The annotation with which external-dns chooses between those and the annotated ones. */
+  readonly choice?: "hostnameSource" | "ingressHostnameSource";
+  readonly externalDns: boolean;
+}
+
+export function tooManyNames({ kind }: SourceObject, count: number, limit = MAX_NAMES): string {
+  return `the ${kind} asks for ${count} names, and the limit is ${limit}; spread them over several objects`;
+}
+
+function listsOf({ object: { annotations }, own, choice, externalDns }: HostnameInput): Parsed<readonly List[]> {
+  const annotation = readAnnotation(annotations, "hostname", externalDns);
+  const annotated = annotation?.value ? [{ field: `annotation ${annotation.key}`, items: annotation.value }] : [];
+  if (annotation?.key === KEYS.hostname) return annotation.error === undefined ? { value: annotated } : annotation;
+  const source = choice && readAnnotation(annotations, choice, externalDns);
+  if (source?.error !== undefined) return source;
+  if (source?.value === "defined-hosts-only") return { value: own };
+  if (annotation?.error !== undefined) return annotation;
+  return { value: source ? annotated : [...own, ...annotated] };
+}
+
+function unusable(field: string, text: string, error: string): UnusableHostname {
+  const isAddress = isIpAddress(text);
+  return {
+    hostname: showableName(text),
+    error: `${field}: ${isAddress ? `${quote(text)} is an IP address, which cannot be a record's name` : error}`,
+    isAddress,
+  };
+}
+
+export function hostnamesOf(input: HostnameInput): Parsed<Hostnames> {
+  const lists = listsOf(input);
+  if (lists.error !== undefined) return lists;
+  const { size } = new Set(lists.value.flatMap(({ items }) => items));
+  if (size > MAX_NAMES) return { error: tooManyNames(input.object, size) };
+  const [stated, faults] = [new Set<string>(), [] as UnusableHostname[]];
+  for (const { field, items } of lists.value) {
+    for (const text of new Set(items)) {
+      const { value, error } = parseGatewayHostname(text);
+      if (value === undefined) faults.push(unusable(field, text, error));
+      else stated.add(value);
+    }
+  }
+  return { value: { stated: [...stated], unusable: faults, isOpen: size === 0 && lists.value.length > 0 } };
+}
+
+/** The annotation that was meant may have named what is published. */
+function mistypedHostnameKey({ kind, annotations = {} }: SourceObject): Hold | undefined {
+  if (Object.hasOwn(annotations, KEYS.hostname)) return undefined;
+  const typo = Object.keys(annotations).find((key) => keyMeantBy(key)?.key === KEYS.hostname);
+  return typo === undefined
+    ? undefined
+    : pending(`the ${kind}'s annotation ${quote(typo)} may be meant as ${KEYS.hostname}`);
+}
+
+/** Adds the hostnames that cannot be used to an object's reading. Any of them may be meant as a published one. */
+export function withUnusable(object: SourceObject, hostnames: Hostnames, reading: Reading): Reading {
+  const { stated, unusable: faults } = hostnames;
+  // An IP address beside real names is no mistyped form of one that is published.
+  const typo = faults.find(({ isAddress }) => !isAddress || stated.length === 0);
+  const doubt = reading.doubt ?? (typo && failed(typo.error)) ?? mistypedHostnameKey(object);
+  const source = endpointSource(object);
+  const endpoints = faults.map(
+    ({ hostname, error }): Endpoint => ({ hostname, source, isHttp: true, hold: failed(error), caveat: "unusable" }),
+  );
+  const warnings = faults.map(({ error }): Warning => ({ about: source, reason: "InvalidValue", message: error }));
+  return { endpoints: reading.endpoints.concat(endpoints), doubt, warnings: reading.warnings.concat(warnings) };
+}
+
+/** The reading of an object that may or may not be selected. Only a mistake in the spec hides its names. */
+export function inDoubt(input: HostnameInput, hold: Hold): Reading {
+  const [source, stated = []] = [endpointSource(input.object), hold.cause && hostnamesOf(input).value?.stated];
+  const endpoints = stated.map((hostname): Endpoint => ({ hostname, source, isHttp: true, hold, caveat: "hidden" }));
+  return { endpoints, doubt: hold, warnings: [] };
+}
+
+function annotationLists({ annotations }: SourceObject, key: string, hostname: string): boolean {
+  // A list that is wrongly separated by spaces still shows what its author meant.
+  return commaList(valueAt(annotations, key)?.replace(/[\s;]/g, ",")).map(normalName).includes(hostname);
+}
+
+export function isAnnotatedWith(object: SourceObject, hostname: string): boolean {
+  return [KEYS.hostname, ...EXTERNAL_DNS_KEYS.hostname].some((key) => annotationLists(object, key, hostname));
+}
+
+/** How an object's hostname annotations keep it from asking for a name that it mentions. */
+export function annotationReasons({ object, choice, externalDns }: HostnameInput, hostname: string): string[] {
+  if (valueAt(object.annotations, KEYS.hostname) !== undefined && !annotationLists(object, KEYS.hostname, hostname)) {
+    return [`its annotation ${KEYS.hostname} replaces its other hostnames`];
+  }
+  const foreignKey = EXTERNAL_DNS_KEYS.hostname.find((key) => annotationLists(object, key, hostname));
+  if (foreignKey && !externalDns) return [`${foreignKey} is read only with externalDnsAnnotations`];
+  const source = choice && readAnnotation(object.annotations, choice, externalDns);
+  return source?.value ? [`its annotation ${source.key} is ${source.value}`] : [];
+}

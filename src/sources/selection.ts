@@ -1,0 +1,164 @@
+// Which objects a source selects, and the mistakes in its spec that would select too few.
+
+import type { Hold } from "../api/hold.ts";
+import { pending } from "../api/hold.ts";
+import type { SourceKind, SourceView } from "../api/kinds.ts";
+import { valueAt } from "../api/metadata.ts";
+import type { SourceObject } from "../api/source-object.ts";
+import type { SourceOptions } from "../api/source-spec.ts";
+import { quote } from "../dns/text.ts";
+import { isSlipOf } from "../dns/typos.ts";
+import { readAnnotation } from "./annotations.ts";
+import { type Answer, allOf, no, unknown, YES } from "./answer.ts";
+import { selects } from "./namespaces.ts";
+import type { Requirement } from "./selector.ts";
+import { KEY, LABEL_VALUE, meets, nearlyMeets, parseSelector } from "./selector.ts";
+
+const NAMESPACE = /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/;
+/** What is left as the value of `a==b`, `a="b"` and `a=b,c=d`. */
+const SELECTOR_SYNTAX = /^[="']|,.*=/;
+const SELECTORS = [
+  { field: "labelSelector", of: "label", map: "labels" },
+  { field: "annotationSelector", of: "annotation", map: "annotations" },
+] as const;
+
+export interface AnnotationFilter {
+  readonly key: string;
+  readonly value?: string;
+}
+
+export function parseAnnotationFilter(filter: string | undefined): AnnotationFilter | undefined {
+  const [key = "", ...value] = (filter ?? "").split("=");
+  if (key.trim() === "" && value.length === 0) return undefined;
+  return { key: key.trim(), value: value.length > 0 ? value.join("=").trim() : undefined };
+}
+
+function passes({ annotations }: SourceObject, { key, value }: AnnotationFilter): boolean {
+  const actual = valueAt(annotations, key)?.trim();
+  return actual !== undefined && (value ?? actual) === actual;
+}
+
+function passesButForCase({ annotations = {} }: SourceObject, filter: AnnotationFilter): boolean {
+  const same = (a: string, b: string): boolean => a.toLowerCase() === b.trim().toLowerCase();
+  return Object.entries(annotations).some(
+    ([key, value]) => same(filter.key, key) && (filter.value === undefined || same(filter.value, value)),
+  );
+}
+
+/** The keys that decide whether an object is selected. */
+export function selectingKeys(options: SourceOptions): Record<"labels" | "annotations", string[]> {
+  const keysIn = (text: string | undefined, of: "label" | "annotation"): string[] =>
+    (parseSelector(text, of).value ?? []).map(({ key }) => key);
+  const filterKey = parseAnnotationFilter(options.annotationFilter)?.key ?? [];
+  return {
+    labels: keysIn(options.labelSelector, "label"),
+    annotations: keysIn(options.annotationSelector, "annotation").concat(filterKey),
+  };
+}
+
+function filterFault(view: SourceView, kinds: readonly SourceKind[], text = ""): string | undefined {
+  const filter = parseAnnotationFilter(text);
+  if (!filter) return undefined;
+  const isInUse = (kind: SourceKind): boolean => [...view[kind].values()].some((object) => passes(object, filter));
+  const isSelector = SELECTOR_SYNTAX.test(filter.value ?? "") && !kinds.some(isInUse);
+  if (KEY.test(filter.key) && !isSelector) return undefined;
+  return `annotationFilter ${quote(text)} is not one annotation key, or key=value (annotationSelector takes more)`;
+}
+
+function namespaceFault({ namespaceSelector }: SourceOptions): string | undefined {
+  const bad = Object.entries(namespaceSelector?.matchLabels ?? {}).find(
+    ([key, value]) => !KEY.test(key) || !LABEL_VALUE.test(value),
+  );
+  const badName = namespaceSelector?.matchNames?.find((name) => !NAMESPACE.test(name));
+  if (badName !== undefined)
+    return `namespaceSelector.matchNames: ${quote(badName)} is not a name that a namespace can have`;
+  return bad && `namespaceSelector.matchLabels: ${quote(bad.join("="))} is not a label that a namespace can have`;
+}
+
+/** The union of the names and the labels. Beside a list of names, no labels add no namespace. */
+function selectsNamespace(view: SourceView, { namespaceSelector }: SourceOptions, namespace: string): Answer<true> {
+  if (!namespaceSelector || namespaceSelector.matchNames?.includes(namespace)) return YES;
+  const { matchLabels = {}, matchNames } = namespaceSelector;
+  const answer =
+    matchNames && Object.keys(matchLabels).length === 0
+      ? no(`namespaceSelector does not select namespace ${namespace}`)
+      : selects(view, { matchLabels }, namespace, "namespaceSelector");
+  const typo = answer.is === "no" && matchNames?.find((name) => !view.Namespace.has(name) && isSlipOf(name, namespace));
+  if (!typo) return answer;
+  return unknown(
+    pending(`namespaceSelector.matchNames has ${quote(typo)}, which is no namespace; did you mean ${namespace}?`),
+  );
+}
+
+export interface SelectionOptions {
+  readonly options: SourceOptions;
+  readonly kinds: readonly SourceKind[];
+  /** What the objects are called in a message, such as `routes`. */
+  readonly plural: string;
+  /** A mistake in a field that only this source has. */
+  readonly fault?: string;
+}
+
+export class Selection {
+  /** Set when the spec cannot be understood, so that it is not known which objects it means. */
+  readonly hold: Hold | undefined;
+  readonly #view: SourceView;
+  readonly #options: SourceOptions;
+  readonly #filter: AnnotationFilter | undefined;
+  readonly #selectors: readonly ((typeof SELECTORS)[number] & { readonly requirements: readonly Requirement[] })[];
+
+  constructor(view: SourceView, { options, kinds, plural, fault: ownFault }: SelectionOptions) {
+    this.#view = view;
+    this.#options = options;
+    this.#filter = parseAnnotationFilter(options.annotationFilter);
+    let fault = filterFault(view, kinds, options.annotationFilter) ?? namespaceFault(options) ?? ownFault;
+    this.#selectors = SELECTORS.map((selector) => {
+      const { value: requirements = [], error } = parseSelector(options[selector.field], selector.of);
+      if (error !== undefined) fault ??= `${selector.field}: ${error}`;
+      return { ...selector, requirements };
+    });
+    this.hold =
+      fault === undefined ? undefined : pending(`${fault}; the names of ${plural} are held`, "InvalidSelector");
+  }
+
+  /** Whether the spec means this object, and the object has not opted out. */
+  selects(object: SourceObject): Answer<true> {
+    const { annotations } = object;
+    const ignore = readAnnotation(annotations, "ignore", false);
+    if (ignore?.value) return no(`its annotation ${ignore.key} is true`);
+    const controller = readAnnotation(annotations, "controller", this.#options.externalDnsAnnotations === true);
+    if (controller && controller.value !== "dns-controller") {
+      return no(`its annotation ${controller.key} is not dns-controller`);
+    }
+    return this.matches(object);
+  }
+
+  /** Whether the spec means this object. */
+  matches(object: SourceObject): Answer<true> {
+    if (this.hold) return unknown(this.hold);
+    return allOf([
+      this.#passesFilter(object),
+      ...this.#passesSelectors(object),
+      selectsNamespace(this.#view, this.#options, object.namespace),
+    ]);
+  }
+
+  #passesFilter(object: SourceObject): Answer<true> {
+    if (!this.#filter || passes(object, this.#filter)) return YES;
+    const mismatch = `its annotations do not match annotationFilter "${this.#options.annotationFilter}"`;
+    return passesButForCase(object, this.#filter)
+      ? unknown(pending(`${mismatch}, but differ only in case`))
+      : no(mismatch);
+  }
+
+  #passesSelectors(object: SourceObject): Answer<true>[] {
+    return this.#selectors.map(({ field, map, requirements }) => {
+      const unmet = requirements.filter((requirement) => !meets(object[map], requirement));
+      if (unmet.length === 0) return YES;
+      const mismatch = `its ${map} do not match ${field} ${quote(this.#options[field] ?? "")}`;
+      return unmet.every((requirement) => nearlyMeets(object[map], requirement))
+        ? unknown(pending(`${mismatch}, but seem to differ only by a typo`))
+        : no(mismatch);
+    });
+  }
+}

@@ -1,0 +1,37 @@
+// What an object's annotations say about its records.
+
+import type { Carrier } from "../api/ignored-annotations.ts";
+import { ignoredAnnotations } from "../api/ignored-annotations.ts";
+import { describeSource, plainSource } from "../api/kinds.ts";
+import type { StringMap } from "../api/metadata.ts";
+import type { SourceRef } from "../api/status.ts";
+import type { Parsed } from "../dns/text.ts";
+import type { Annotation } from "./annotations.ts";
+import { readAnnotation } from "./annotations.ts";
+import type { Setting, Settings, Warning } from "./source.ts";
+
+type Annotated = SourceRef & { readonly annotations: StringMap | undefined };
+
+export function settingOf<T>(object: SourceRef, annotation: Annotation<T> | undefined): Setting<T> | undefined {
+  if (annotation?.value === undefined) return undefined;
+  return { value: annotation.value, origin: `${annotation.key} of ${describeSource(object)}` };
+}
+
+/** One invalid value fails them all. So does an invalid `ignore`, which may stand for either answer. */
+export function settingsOf(object: Annotated, externalDns: boolean): Parsed<Settings> {
+  const { annotations } = object;
+  const proxied = readAnnotation(annotations, "proxied", externalDns);
+  const ttl = readAnnotation(annotations, "ttl", externalDns);
+  const tags = readAnnotation(annotations, "tags", externalDns);
+  const error = proxied?.error ?? ttl?.error ?? tags?.error ?? readAnnotation(annotations, "ignore", false)?.error;
+  if (error !== undefined) return { error };
+  return { value: { proxied: settingOf(object, proxied), ttl: settingOf(object, ttl), tags: settingOf(object, tags) } };
+}
+
+export function ignoredWarning(object: SourceRef, message: string): Warning {
+  return { about: plainSource(object), reason: "AnnotationIgnored", message };
+}
+
+export function annotationWarnings(object: Annotated, carrier: Carrier, externalDns: boolean): Warning[] {
+  return ignoredAnnotations(object.annotations, carrier, externalDns).map((message) => ignoredWarning(object, message));
+}
