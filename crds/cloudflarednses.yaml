@@ -39,7 +39,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: Keeps Cloudflare DNS records in step with Gateway API routes and a list of explicit names.
+          description: Keeps Cloudflare DNS records in step with routes, Ingresses, Services, DNSEndpoints and listed records.
           properties:
             apiVersion:
               type: string
@@ -177,7 +177,7 @@ spec:
                   type: object
                   properties:
                     explicit:
-                      description: Names listed by hand. They win over routes.
+                      description: Names listed by hand. They win over objects.
                       maxItems: 100
                       type: array
                       items:
@@ -204,8 +204,67 @@ spec:
                             minimum: 1
                             maximum: 86400
                             format: int32
+                          tags:
+                            description: Overrides defaults.tags.
+                            type: array
+                            items:
+                              type: string
                         required:
                           - hostname
+                        x-kubernetes-validations:
+                          - message: TTL must be 1 (auto) or between 60 and 86400 seconds
+                            rule: '!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)'
+                    records:
+                      description: Records of any type. They win over objects.
+                      maxItems: 500
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          hostname:
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                            description: The name to publish. It must lie in one of the zones.
+                            x-kubernetes-validations:
+                              - message: each DNS label must not exceed 63 octets (RFC 1035 section 2.3.4)
+                                rule: self.split('.').all(s, size(s) <= 63)
+                          type:
+                            type: string
+                            enum:
+                              - A
+                              - AAAA
+                              - CNAME
+                              - TXT
+                              - MX
+                              - SRV
+                              - CAA
+                              - NS
+                            description: The record type. Only A, AAAA and CNAME can be proxied.
+                          values:
+                            minItems: 1
+                            type: array
+                            items:
+                              type: string
+                            description: 'One for each record, as in a zone file: 10 mail.example.net. TXT may be bare or quoted.'
+                          proxied:
+                            description: Overrides the zone's setting and defaults.proxied.
+                            type: boolean
+                          ttl:
+                            description: 'Overrides defaults.ttl: 1 for automatic, or 60 to 86400 seconds.'
+                            type: integer
+                            minimum: 1
+                            maximum: 86400
+                            format: int32
+                          tags:
+                            description: Overrides defaults.tags.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - hostname
+                          - type
+                          - values
                         x-kubernetes-validations:
                           - message: TTL must be 1 (auto) or between 60 and 86400 seconds
                             rule: '!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)'
@@ -215,14 +274,14 @@ spec:
                       properties:
                         enabled:
                           default: true
-                          description: Set to false to publish no routes.
+                          description: Set to false to publish none of these objects.
                           type: boolean
                         annotationFilter:
-                          description: Only routes with this annotation, written as key or key=value.
+                          description: Only objects with this annotation, written as key or key=value.
                           type: string
                           maxLength: 255
                         namespaceSelector:
-                          description: Only routes in these namespaces.
+                          description: Only objects in these namespaces.
                           type: object
                           properties:
                             matchLabels:
@@ -239,6 +298,18 @@ spec:
                           x-kubernetes-validations:
                             - message: at least one selector must be specified
                               rule: has(self.matchLabels) || has(self.matchNames)
+                        labelSelector:
+                          description: Only objects whose labels match, written as for kubectl -l.
+                          type: string
+                        annotationSelector:
+                          description: Only objects whose annotations match, in the same syntax.
+                          type: string
+                        externalDnsAnnotations:
+                          description: Also read external-dns's annotations for names, TTL, proxying, tags, targets and opting out.
+                          type: boolean
+                        allowCustomTarget:
+                          description: Let an object's author choose where its names point, as with cfgate.io/target.
+                          type: boolean
                         gatewayRefs:
                           description: Only routes attached to these Gateways.
                           type: array
@@ -256,9 +327,165 @@ spec:
                                 maxLength: 63
                             required:
                               - name
-                        externalDnsAnnotations:
-                          description: Also read external-dns's annotations for names, TTL, proxying, targets and opting out.
+                    ingresses:
+                      description: Names from Ingresses. Without it, none are read.
+                      type: object
+                      properties:
+                        enabled:
+                          default: true
+                          description: Set to false to publish none of these objects.
                           type: boolean
+                        annotationFilter:
+                          description: Only objects with this annotation, written as key or key=value.
+                          type: string
+                          maxLength: 255
+                        namespaceSelector:
+                          description: Only objects in these namespaces.
+                          type: object
+                          properties:
+                            matchLabels:
+                              description: Selects the namespaces that have all of these labels.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            matchNames:
+                              description: Selects these namespaces, whatever their labels.
+                              maxItems: 50
+                              type: array
+                              items:
+                                type: string
+                          x-kubernetes-validations:
+                            - message: at least one selector must be specified
+                              rule: has(self.matchLabels) || has(self.matchNames)
+                        labelSelector:
+                          description: Only objects whose labels match, written as for kubectl -l.
+                          type: string
+                        annotationSelector:
+                          description: Only objects whose annotations match, in the same syntax.
+                          type: string
+                        externalDnsAnnotations:
+                          description: Also read external-dns's annotations for names, TTL, proxying, tags, targets and opting out.
+                          type: boolean
+                        allowCustomTarget:
+                          description: Let an object's author choose where its names point, as with cfgate.io/target.
+                          type: boolean
+                        ingressClassNames:
+                          description: Only Ingresses of these classes.
+                          type: array
+                          items:
+                            type: string
+                    services:
+                      description: Names from annotated Services. Without it, none are read.
+                      type: object
+                      properties:
+                        enabled:
+                          default: true
+                          description: Set to false to publish none of these objects.
+                          type: boolean
+                        annotationFilter:
+                          description: Only objects with this annotation, written as key or key=value.
+                          type: string
+                          maxLength: 255
+                        namespaceSelector:
+                          description: Only objects in these namespaces.
+                          type: object
+                          properties:
+                            matchLabels:
+                              description: Selects the namespaces that have all of these labels.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            matchNames:
+                              description: Selects these namespaces, whatever their labels.
+                              maxItems: 50
+                              type: array
+                              items:
+                                type: string
+                          x-kubernetes-validations:
+                            - message: at least one selector must be specified
+                              rule: has(self.matchLabels) || has(self.matchNames)
+                        labelSelector:
+                          description: Only objects whose labels match, written as for kubectl -l.
+                          type: string
+                        annotationSelector:
+                          description: Only objects whose annotations match, in the same syntax.
+                          type: string
+                        externalDnsAnnotations:
+                          description: Also read external-dns's annotations for names, TTL, proxying, tags, targets and opting out.
+                          type: boolean
+                        allowCustomTarget:
+                          description: Let an object's author choose where its names point, as with cfgate.io/target.
+                          type: boolean
+                        proxied:
+                          description: Whether names are proxied unless an annotation says. False by default.
+                          type: boolean
+                    dnsEndpoints:
+                      description: Records from DNSEndpoints. Without it, none are read.
+                      type: object
+                      properties:
+                        enabled:
+                          default: true
+                          description: Set to false to publish none of these objects.
+                          type: boolean
+                        annotationFilter:
+                          description: Only objects with this annotation, written as key or key=value.
+                          type: string
+                          maxLength: 255
+                        namespaceSelector:
+                          description: Only objects in these namespaces.
+                          type: object
+                          properties:
+                            matchLabels:
+                              description: Selects the namespaces that have all of these labels.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            matchNames:
+                              description: Selects these namespaces, whatever their labels.
+                              maxItems: 50
+                              type: array
+                              items:
+                                type: string
+                          x-kubernetes-validations:
+                            - message: at least one selector must be specified
+                              rule: has(self.matchLabels) || has(self.matchNames)
+                        labelSelector:
+                          description: Only objects whose labels match, written as for kubectl -l.
+                          type: string
+                        annotationSelector:
+                          description: Only objects whose annotations match, in the same syntax.
+                          type: string
+                        recordTypes:
+                          description: The types to publish. By default A, AAAA and CNAME.
+                          minItems: 1
+                          type: array
+                          items:
+                            type: string
+                            enum:
+                              - A
+                              - AAAA
+                              - CNAME
+                              - TXT
+                              - MX
+                              - SRV
+                              - CAA
+                              - NS
+                    hostnameFilter:
+                      description: Limits the names that objects may ask for.
+                      type: object
+                      properties:
+                        include:
+                          description: >-
+                            Only these: a name, or *.name for all below it. {namespace} stands for the object's
+                            namespace.
+                          type: array
+                          items:
+                            type: string
+                        exclude:
+                          description: Never these, written in the same way.
+                          type: array
+                          items:
+                            type: string
                 defaults:
                   description: Settings for names that state none of their own.
                   type: object
@@ -274,6 +501,11 @@ spec:
                       minimum: 1
                       maximum: 86400
                       format: int32
+                    tags:
+                      description: The tags of each record, as name:value. Without it, tags are left alone.
+                      type: array
+                      items:
+                        type: string
                   x-kubernetes-validations:
                     - message: TTL must be 1 (auto) or between 60 and 86400 seconds
                       rule: '!has(self.ttl) || self.ttl == 1 || (self.ttl >= 60 && self.ttl <= 86400)'
@@ -333,7 +565,7 @@ spec:
                           type: string
                           maxLength: 255
                 routeMetadata:
-                  description: Put on each route once all of its names are Synced. Reserved keys are left out.
+                  description: Put on each object once all of its names are Synced. Reserved keys are left out.
                   type: object
                   properties:
                     labels:
@@ -376,11 +608,22 @@ spec:
               description: The names to publish, the zones they go in and what they point at.
               x-kubernetes-validations:
                 - message: either tunnelRef or externalTarget must be specified
-                  rule: has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget)
+                  rule: >-
+                    has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget) || (has(self.source) &&
+                    (has(self.source.ingresses) || has(self.source.services) || has(self.source.dnsEndpoints) ||
+                    has(self.source.records)))
                 - message: tunnelRef and externalTarget are mutually exclusive
                   rule: '!(has(self.tunnelRef) && has(self.externalTarget))'
                 - message: cloudflare credentials required when using externalTarget
-                  rule: has(self.tunnelRef) || has(self.gatewayTarget) || has(self.cloudflare)
+                  rule: >-
+                    has(self.tunnelRef) || has(self.gatewayTarget) || has(self.cloudflare) || (!has(self.externalTarget)
+                    && (has(self.source) && (has(self.source.ingresses) || has(self.source.services) ||
+                    has(self.source.dnsEndpoints) || has(self.source.records))))
+                - message: cloudflare credentials required when using ingresses, services, dnsEndpoints or records
+                  rule: >-
+                    has(self.tunnelRef) || has(self.externalTarget) || has(self.gatewayTarget) || has(self.cloudflare)
+                    || !(has(self.source) && (has(self.source.ingresses) || has(self.source.services) ||
+                    has(self.source.dnsEndpoints) || has(self.source.records)))
                 - message: gatewayTarget is mutually exclusive with tunnelRef and externalTarget
                   rule: '!has(self.gatewayTarget) || !(has(self.tunnelRef) || has(self.externalTarget))'
                 - message: cloudflare credentials required when using gatewayTarget
@@ -479,10 +722,10 @@ spec:
                         description: The record's name.
                       type:
                         type: string
-                        description: A, AAAA or CNAME.
+                        description: The record type.
                       target:
                         type: string
-                        description: The address or hostname that the record points at.
+                        description: The record's value; for TXT, its text without quotes.
                       proxied:
                         type: boolean
                         description: Whether traffic goes through Cloudflare's proxy.
@@ -503,12 +746,12 @@ spec:
                         description: Cloudflare's ID for the record's zone.
                         type: string
                       source:
-                        description: The route that asked for the record, or this resource for an explicit entry.
+                        description: The object that asked for the record, or this resource for an entry.
                         type: object
                         properties:
                           kind:
                             type: string
-                            description: A route kind, or CloudflareDNS.
+                            description: A route kind, Ingress, Service, DNSEndpoint or CloudflareDNS.
                           namespace:
                             type: string
                             description: The object's namespace.
@@ -565,7 +808,7 @@ spec:
                         description: The name written.
                       type:
                         type: string
-                        description: The record type written; TXT when only the claim is.
+                        description: The record type written; also TXT when only a marker is.
                       operationId:
                         type: string
                         pattern: ^[A-Za-z0-9_-]{10}$
