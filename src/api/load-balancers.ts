@@ -67,10 +67,14 @@ function concernsUs(key: string): boolean {
   return looksMeantForUs(key) || key.startsWith(KEYS.lastAppliedLabels) || key.startsWith(KEYS.lastAppliedAnnotations);
 }
 
-/** Undefined for a Service that has nothing to do with DNS, as most have not. */
+/** Whether a Service with these annotations has anything to do with DNS. Most have not. */
+export function concernsDns(annotations: object | undefined): boolean {
+  return Object.keys(annotations ?? {}).some(concernsUs);
+}
+
 export function toService(object: unknown): Service | undefined {
   const { metadata } = identitySchema.parse(object);
-  if (!Object.keys(metadata.annotations ?? {}).some(concernsUs)) return undefined;
+  if (!concernsDns(metadata.annotations)) return undefined;
   const { data, error } = serviceSchema.safeParse(object);
   return {
     ...sourceObjectOf("Service", metadata),

@@ -2,13 +2,14 @@
 import { z } from "zod";
 import { describeIssue } from "../api/gateway.ts";
 import { ALL_KINDS, CFGATE_GROUP, KINDS, type Kind, type Projections } from "../api/kinds.ts";
+import { concernsDns } from "../api/load-balancers.ts";
 import { checkSpec } from "../api/rules.ts";
 import { parseGatewayHostname } from "../dns/names.ts";
 import { isIpAddress } from "../dns/records.ts";
 import { type Parsed, quote } from "../dns/text.ts";
 import { hasPlaceholder, unrenderedFields } from "./placeholders.ts";
 import type { SkipReason } from "./skipped.ts";
-import { type Fields, isFields, misspeltFields, resembles } from "./spelling.ts";
+import { type Fields, isFields, misspeltFields, misspeltOutline, resembles } from "./spelling.ts";
 
 const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/;
 /** An object that has not been created yet is younger than any that has. */
@@ -23,16 +24,20 @@ export interface Admitted {
   readonly projection: Projections[Kind];
 }
 
-/** Undefined for an object that cfdns does not read, such as a Deployment or Istio's Gateway. */
-export function kindOf({ apiVersion, kind }: Fields): Parsed<Kind> | undefined {
+/** The object as cfdns would see it in a cluster, its faults, each beginning with the field, or nothing to keep. */
+type Admission = Admitted | string[] | undefined;
+
+/** Undefined for an object of none of `kinds`, such as a Deployment or Istio's Gateway. */
+export function kindOf({ apiVersion, kind }: Fields, kinds: readonly Kind[] = ALL_KINDS): Parsed<Kind> | undefined {
   const version = typeof apiVersion === "string" ? apiVersion : "";
   const [group = ""] = version === "v1" ? [] : version.split("/");
-  const ofGroup = ALL_KINDS.filter((known) => KINDS[known].group === group);
-  const exact = ALL_KINDS.find((known) => known === kind);
+  const ofGroup = kinds.filter((known) => KINDS[known].group === group);
+  const exact = kinds.find((known) => known === kind);
   if (!exact) {
-    if (group === "" || ofGroup.length === 0) return undefined;
-    if (typeof kind !== "string" || kind === "") return { error: "kind: Required value" };
-    const meant = ofGroup.find((known) => resembles(kind, known));
+    if (version === "" || ofGroup.length === 0) return undefined;
+    // Other tools' files say `apiVersion: v1` too, as a Chart.yaml may.
+    if (typeof kind !== "string" || kind === "") return group === "" ? undefined : { error: "kind: Required value" };
+    const meant = ofGroup.find((known) => known !== "Namespace" && resembles(kind, known));
     return meant && { error: `kind: unknown kind ${quote(kind)}; did you mean ${meant}?` };
   }
   const expected = KINDS[exact].group;
@@ -40,9 +45,8 @@ export function kindOf({ apiVersion, kind }: Fields): Parsed<Kind> | undefined {
   if (group === expected && fits) return { value: exact };
   if (group.includes(".") && exact !== "CloudflareDNS" && !resembles(group, expected)) return undefined;
   const example = expected && `${expected}/`;
-  return {
-    error: `apiVersion: ${quote(version)} is not a version of ${exact}; use ${example}${expected === CFGATE_GROUP ? "v1alpha1" : "v1"}`,
-  };
+  const served = expected === CFGATE_GROUP || exact === "DNSEndpoint" ? "v1alpha1" : "v1";
+  return { error: `apiVersion: ${quote(version)} is not a version of ${exact}; use ${example}${served}` };
 }
 
 /** Why something with the kind of an object that cfdns reads is not one. */
@@ -68,7 +72,20 @@ function invalidHostnames(projection: Projections[Kind]): string[] {
   return projection.listeners.flatMap(({ hostname }, i) => check(`spec.listeners[${i}].hostname`, hostname));
 }
 
-function project(kind: Kind, object: Fields, defaultNamespace: string): Admitted | string[] {
+function withRemedy(fault: string): string {
+  if (/expected string, received (?:number|boolean)$/.test(fault)) return `${fault}; put it in quotes`;
+  return /expected array, received (?:string|object)$/.test(fault) ? `${fault}; begin each item with "- "` : fault;
+}
+
+/** A misspelt or misplaced `annotations` may hide a hostname. */
+function isPlainService(kind: Kind, object: Fields): boolean {
+  const { annotations = {} } = isFields(object.metadata) ? object.metadata : {};
+  return (
+    kind === "Service" && isFields(annotations) && !concernsDns(annotations) && misspeltOutline(object).length === 0
+  );
+}
+
+function project(kind: Kind, object: Fields, defaultNamespace: string): Admission {
   const { metadata, status } = object;
   const names = namesSchema.parse({ metadata }).metadata;
   const identity = { name: names.name, namespace: kind === "Namespace" ? "" : names.namespace || defaultNamespace };
@@ -78,8 +95,8 @@ function project(kind: Kind, object: Fields, defaultNamespace: string): Admitted
     metadata: { ...identity, labels, annotations, creationTimestamp },
     status: KINDS[kind].hasAddresses ? status : undefined,
   });
-  if (!projection) return [];
-  if ("malformed" in projection && projection.malformed) return [projection.malformed];
+  if (!projection) return undefined;
+  if ("malformed" in projection && projection.malformed) return [withRemedy(projection.malformed)];
   if ("from" in projection && projection.from.length === 0) {
     return ["spec: from must be a list of group, kind and namespace, and to a list of group and kind"];
   }
@@ -87,9 +104,9 @@ function project(kind: Kind, object: Fields, defaultNamespace: string): Admitted
   return faults.length > 0 ? faults : { ...identity, projection };
 }
 
-/** The object as cfdns would see it in a cluster, or its faults, each beginning with the field. */
-export function admit(kind: Kind, manifest: Fields, defaultNamespace: string): Admitted | string[] {
+export function admit(kind: Kind, manifest: Fields, defaultNamespace: string): Admission {
   const object = withoutNulls(manifest);
+  if (isPlainService(kind, object)) return undefined;
   const unrendered = unrenderedFields(kind, object);
   if (unrendered.length > 0) return unrendered;
   const checked = kind === "CloudflareDNS" ? checkSpec(object.spec) : undefined;
@@ -101,7 +118,7 @@ export function admit(kind: Kind, manifest: Fields, defaultNamespace: string): A
   try {
     return project(kind, object, defaultNamespace);
   } catch (error) {
-    if (error instanceof z.ZodError) return [describeIssue(error)];
+    if (error instanceof z.ZodError) return [withRemedy(describeIssue(error))];
     throw error;
   }
 }

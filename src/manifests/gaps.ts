@@ -3,14 +3,25 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { GATEWAY_GROUP, type ParentRef } from "../api/gateway.ts";
 import { allRoutes, type ClusterView, describeSource } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
+import type { SourceObject } from "../api/source-object.ts";
 import { addTo } from "../dns/collections.ts";
 import { parseDomain } from "../dns/names.ts";
 import { firstFew } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
+import { enabledSources, objectsOf, readerOf } from "../sources/registry.ts";
 import { parentKindOf, resolveParent } from "../sources/routes/parents.ts";
 import { routeScope } from "../sources/routes/scope.ts";
+import type { Endpoint } from "../sources/source.ts";
 
 const SET_KINDS = ["ListenerSet", "XListenerSet"] as const;
+
+function lacksAddress(object: SourceObject): boolean {
+  return "addresses" in object && Array.isArray(object.addresses) && object.addresses.length === 0;
+}
+
+function isPending({ hold, caveat }: Endpoint): boolean {
+  return hold?.status === "Pending" && !caveat;
+}
 
 export function missingParents(view: ClusterView): string[] {
   const children = new Map<string, string[]>();
@@ -24,6 +35,22 @@ export function missingParents(view: ClusterView): string[] {
     ([parent, names]) =>
       `${parent} is not among the manifests, so nothing attaches to it: ${firstFew([...new Set(names)])}; add its manifest`,
   );
+}
+
+/** A rendered manifest has no status. Nor has a new object in a cluster, so this is no error. */
+export function missingLoadBalancers(view: ClusterView): string[] {
+  const waiting = [...view.CloudflareDNS.values()].flatMap((resource) =>
+    enabledSources(resource).flatMap((source) => {
+      const reader = readerOf(source, resource, view);
+      return objectsOf(source, view)
+        .filter((object) => lacksAddress(object) && reader.read(object).endpoints.some(isPending))
+        .map(describeSource);
+    }),
+  );
+  if (waiting.length === 0) return [];
+  return [
+    `names are held for want of status.loadBalancer in ${firstFew([...new Set(waiting)])}; to plan them, pass what kubectl get -o yaml prints`,
+  ];
 }
 
 /** The CRD lets any text through, and offline no lookup fails on it. */

@@ -1,5 +1,5 @@
 // Estimates what input costs in the heap. Running out aborts the process, so what would not fit is refused first.
-import type { Kind, Projections } from "../api/kinds.ts";
+import { isSourceObject, type Kind, type Projections } from "../api/kinds.ts";
 import { KEYS } from "../keys/registry.ts";
 
 const MIB = 2 ** 20;
@@ -23,8 +23,12 @@ export function costOfText(length: number): number {
 }
 
 function namesIn(projection: Projections[Kind]): number {
-  if (!("hostnames" in projection)) return 0;
-  return projection.annotations?.[KEYS.hostname]?.split(",").length ?? projection.hostnames.length;
+  if (!isSourceObject(projection)) return 0;
+  if (projection.kind === "DNSEndpoint") return projection.items?.length ?? 0;
+  const annotated = projection.annotations?.[KEYS.hostname]?.split(",").length;
+  if (projection.kind === "Service") return annotated ?? 1;
+  if (projection.kind !== "Ingress") return annotated ?? projection.hostnames.length;
+  return annotated ?? new Set([...projection.ruleHosts, ...projection.tlsHosts]).size;
 }
 
 export class HeapBudget {
@@ -53,6 +57,10 @@ export class HeapBudget {
 
   keep(projection: Projections[Kind]): void {
     this.#kept += PER_OBJECT + 1.5 * JSON.stringify(projection).length;
+  }
+
+  /** Sets room aside for planning the object's names. */
+  plan(projection: Projections[Kind]): void {
     this.#planned += PER_NAME * namesIn(projection);
   }
 }

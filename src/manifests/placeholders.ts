@@ -1,11 +1,12 @@
 // Finds variables that another tool has yet to fill in, where they would change the plan.
 import { type ClusterObjects, KINDS, type Kind, type Projections } from "../api/kinds.ts";
 import type { StringMap } from "../api/metadata.ts";
+import type { SourceOptions } from "../api/source-spec.ts";
 import { quote } from "../dns/text.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
 import { TUNNEL_DOMAIN } from "../sources/entries.ts";
-import { routeScope } from "../sources/routes/scope.ts";
-import { parseAnnotationFilter } from "../sources/selection.ts";
+import { ALL_SOURCES } from "../sources/registry.ts";
+import { parseAnnotationFilter, selectingKeys } from "../sources/selection.ts";
 import { type Fields, isFields, type Shape, specShape } from "./spelling.ts";
 
 /** Those of Flux and envsubst, Kustomize, Helm and Jinja, and Argo CD's Vault plugin. */
@@ -52,36 +53,63 @@ export function unrenderedFields(kind: Kind, { metadata, spec, status }: Fields)
   return [
     ...inValue(metadata, { name: {}, namespace: {} }, "metadata"),
     ...inValue(spec, specShape(kind), "spec"),
-    ...(KINDS[kind].hasAddresses ? inValue(status, { addresses: {} }, "status") : []),
+    ...(KINDS[kind].hasAddresses ? inValue(status, { addresses: {}, loadBalancer: {} }, "status") : []),
   ];
 }
 
-/** Which labels and annotations count depends on the other objects, so this check comes after all are read. */
-export function metadataCheck(objects: ClusterObjects): (projection: Projections[Kind]) => string[] {
-  const options = [...objects.CloudflareDNS.values()]
-    .map((resource) => routeScope(resource).options)
+type MetadataKeys = Record<"labels" | "annotations", ReadonlySet<string>>;
+
+/** The options of the enabled sources that read the kind, or look it up. */
+function optionsFor(kind: Kind, { CloudflareDNS }: ClusterObjects): SourceOptions[] {
+  const sources = ALL_SOURCES.filter(([, { kinds, lookups }]) => [...kinds, ...lookups].includes(kind));
+  return [...CloudflareDNS.values()]
+    .flatMap(({ spec }) => sources.flatMap(([field]) => spec.source?.[field] ?? []))
     .filter(({ enabled }) => enabled);
-  const filters = options.flatMap(({ annotationFilter }) => parseAnnotationFilter(annotationFilter) ?? []);
-  const annotationKeys = new Set([
-    ...OWN_KEYS,
-    ...(options.some((each) => each.externalDnsAnnotations) ? Object.values(EXTERNAL_DNS_KEYS).flat() : []),
-    ...filters.flatMap(({ key, value }) => (value === undefined ? [] : key)),
-  ]);
+}
+
+function namespaceLabels(objects: ClusterObjects): string[] {
   const gateways = [...objects.Gateway.values()];
   const selectors = [...gateways, ...objects.ListenerSet.values(), ...objects.XListenerSet.values()]
     .flatMap(({ listeners }) => listeners.map(({ allowedRoutes }) => allowedRoutes?.namespaces))
     .concat(gateways.map(({ allowedListeners }) => allowedListeners))
     .flatMap((policy) => policy?.selector ?? []);
-  const labelKeys = new Set([
-    ...options.flatMap(({ namespaceSelector }) => Object.keys(namespaceSelector?.matchLabels ?? {})),
+  return [
+    ...optionsFor("Namespace", objects).flatMap((each) => Object.keys(each.namespaceSelector?.matchLabels ?? {})),
     ...selectors.flatMap(({ matchLabels = {} }) => Object.keys(matchLabels)),
     ...selectors.flatMap(({ matchExpressions = [] }) => matchExpressions.map(({ key }) => key)),
-  ]);
-  const inMap = (field: string, map: StringMap | undefined, keys: ReadonlySet<string>): string[] =>
-    Object.entries(map ?? {}).flatMap(([key, text]) => (keys.has(key) ? inText(text, `metadata.${field}.${key}`) : []));
+  ];
+}
+
+function decidingKeys(kind: Kind, objects: ClusterObjects): MetadataKeys {
+  if (kind === "Namespace") return { labels: new Set(namespaceLabels(objects)), annotations: new Set() };
+  const options = optionsFor(kind, objects);
+  const selecting = options.map((each) => {
+    // A filter that is only a key takes any value.
+    const hasValue = parseAnnotationFilter(each.annotationFilter)?.value !== undefined;
+    return selectingKeys(hasValue ? each : { ...each, annotationFilter: undefined });
+  });
+  return {
+    labels: new Set(selecting.flatMap(({ labels }) => labels)),
+    annotations: new Set([
+      ...OWN_KEYS,
+      ...(options.some((each) => each.externalDnsAnnotations) ? Object.values(EXTERNAL_DNS_KEYS).flat() : []),
+      ...selecting.flatMap(({ annotations }) => annotations),
+    ]),
+  };
+}
+
+/** Which labels and annotations count depends on the other objects, so this check comes after all are read. */
+export function metadataCheck(kind: Kind, objects: ClusterObjects): (projection: Projections[Kind]) => string[] {
+  const keys = decidingKeys(kind, objects);
+  const inMap = (field: keyof MetadataKeys, map: StringMap | undefined): string[] =>
+    Object.entries(map ?? {}).flatMap(([key, text]) =>
+      keys[field].has(key) ? inText(text, `metadata.${field}.${key}`) : [],
+    );
   return (projection) => {
-    if ("metadata" in projection) return inMap("annotations", projection.metadata.annotations, annotationKeys);
-    if ("annotations" in projection) return inMap("annotations", projection.annotations, annotationKeys);
-    return "labels" in projection ? inMap("labels", projection.labels, labelKeys) : [];
+    const metadata = "metadata" in projection ? projection.metadata : projection;
+    return [
+      ...("annotations" in metadata ? inMap("annotations", metadata.annotations) : []),
+      ...("labels" in metadata ? inMap("labels", metadata.labels) : []),
+    ];
   };
 }

@@ -1,5 +1,5 @@
 // What the input held beside the objects that cfdns reads.
-import { ALL_KINDS } from "../api/kinds.ts";
+import { isKind, KINDS } from "../api/kinds.ts";
 import { groupBy } from "../dns/collections.ts";
 import { compareText, counted, firstFew } from "../dns/text.ts";
 import type { Fields } from "./spelling.ts";
@@ -35,8 +35,8 @@ export class SkipTally {
       return;
     }
     // Istio's Gateway must not pass for one that cfdns reads.
-    const isNamesake = typeof apiVersion === "string" && ALL_KINDS.some((known) => known === kind);
-    const name = isNamesake ? `${kind}.${apiVersion.split("/")[0]}` : kind;
+    const [group] = typeof apiVersion === "string" && apiVersion.includes("/") ? apiVersion.split("/") : [];
+    const name = group && isKind(kind) && group !== KINDS[kind].group ? `${kind}.${group}` : kind;
     this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
   }
 
@@ -73,10 +73,10 @@ export function describeSkipped({ objects, paths }: Skipped): string[] {
   ];
 }
 
-export function hiddenRoutes({ objects }: Skipped): string[] {
+export function hiddenObjects({ objects }: Skipped): string[] {
   const generators = objects.filter(({ kind }) => GENERATORS.includes(kind));
   if (generators.length === 0) return [];
   return [
-    `routes made or changed by ${byKind(generators)} are not seen, and their names may show as deletions; pass the rendered output`,
+    `objects made or changed by ${byKind(generators)} are not seen, and their names may show as deletions; pass the rendered output`,
   ];
 }

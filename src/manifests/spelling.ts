@@ -49,6 +49,14 @@ const SPECS: Partial<Record<Kind, Shape>> = {
   ListenerSet: { parentRef, listeners },
   XListenerSet: { parentRef, listeners },
   ReferenceGrant: { from: leaves("group", "kind", "namespace"), to: leaves("group", "kind", "name") },
+  Ingress: { ingressClassName: {}, rules: leaves("host"), tls: leaves("hosts") },
+  Service: leaves("type", "externalName", "externalIPs"),
+  DNSEndpoint: {
+    endpoints: {
+      ...leaves("dnsName", "recordType", "targets", "recordTTL", "setIdentifier"),
+      providerSpecific: leaves("name", "value"),
+    },
+  },
   CloudflareTunnel: {
     tunnel: leaves("name"),
     cloudflare: leaves("accountId", "accountName", "secretRef", "secretKeys"),
@@ -92,14 +100,28 @@ function strangers(value: unknown, known: readonly string[], stem: string): stri
     });
 }
 
+/** Unknown fields at the top level and in `metadata`. */
+export function misspeltOutline(object: Fields): string[] {
+  return [...strangers(object, TOP_LEVEL, ""), ...strangers(object.metadata, METADATA, "metadata.")];
+}
+
+/** A rule needs no host, so a route's `hostnames` there would pass for a rule that asks for no name. */
+function hostnamesInRules({ spec }: Fields): string[] {
+  const rules: unknown[] = isFields(spec) && Array.isArray(spec.rules) ? spec.rules : [];
+  return rules.flatMap((rule, index) =>
+    Object.keys(isFields(rule) ? rule : {})
+      .filter((field) => /^hostnames?$/i.test(field))
+      .map((field) => `spec.rules[${index}].${field}: unknown field ${quote(field)}; did you mean host?`),
+  );
+}
+
 /** A CloudflareDNS's spec is left to `checkSpec`. */
 export function misspeltFields(kind: Kind, object: Fields): string[] {
   const nameless = (kind === "TCPRoute" || kind === "UDPRoute") && isFields(object.spec) && "hostnames" in object.spec;
-  const isDescribed = isRouteKind(kind) || kind in SPECS;
   return [
-    ...(isDescribed ? strangers(object, TOP_LEVEL, "") : []),
-    ...strangers(object.metadata, METADATA, "metadata."),
+    ...misspeltOutline(object),
     ...nearMisses(object.spec, { ...specShape(kind), ...LOOKALIKES[kind] }, "spec"),
+    ...(kind === "Ingress" ? hostnamesInRules(object) : []),
     ...(nameless ? [`spec.hostnames: a ${kind} has no such field; use the annotation ${KEYS.hostname}`] : []),
   ];
 }

@@ -1,8 +1,10 @@
 // The cluster that a set of manifests describes.
 import { isDeepStrictEqual } from "node:util";
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { toNamespace } from "../api/gateway.ts";
-import { allRoutes, type ClusterView, emptyObjects, type Kind, type Projections } from "../api/kinds.ts";
+import { type ClusterView, emptyObjects, type Kind, type Projections } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
+import { ALL_SOURCES, objectsOf } from "../sources/registry.ts";
 import { admit, bystanderOf, kindOf } from "./admission.ts";
 import { declaresReadKind } from "./declared.ts";
 import { documentsIn, type ReadDocument } from "./documents.ts";
@@ -11,6 +13,8 @@ import { HeapBudget } from "./heap.ts";
 import { metadataCheck } from "./placeholders.ts";
 import { type Skipped, SkipTally } from "./skipped.ts";
 import { type Fields, isFields } from "./spelling.ts";
+import { piecesOf } from "./split.ts";
+import { kindsInUse } from "./usage.ts";
 
 const MAX_FAULTS = 50;
 
@@ -31,6 +35,21 @@ function* objectsIn(value: unknown, where: string, type: Fields = {}): Generator
   }
 }
 
+/** A first look, which parses only the documents that may hold a resource, and leaves their faults to the second. */
+function* resourcesIn({ files }: Input, heap: HeapBudget): Generator<CloudflareDns> {
+  for (const file of files) {
+    for (const { bytes } of piecesOf(file.bytes)) {
+      if (!bytes.includes("CloudflareDNS")) continue;
+      for (const { value } of documentsIn({ ...file, bytes }, heap)) {
+        for (const [object] of objectsIn(value, file.name)) {
+          const admitted = kindOf(object)?.value === "CloudflareDNS" && admit("CloudflareDNS", object, "");
+          if (admitted && !Array.isArray(admitted)) yield admitted.projection as CloudflareDns;
+        }
+      }
+    }
+  }
+}
+
 class Collector {
   readonly #objects = emptyObjects();
   readonly #faults: string[] = [];
@@ -40,8 +59,10 @@ class Collector {
   readonly #namespaceClashes = new Map<string, string>();
   readonly #defaultNamespace: string;
   readonly #heap: HeapBudget;
+  readonly #kinds: readonly Kind[];
 
-  constructor(defaultNamespace: string, heap: HeapBudget) {
+  constructor(defaultNamespace: string, heap: HeapBudget, kinds: readonly Kind[]) {
+    this.#kinds = kinds;
     this.#defaultNamespace = defaultNamespace;
     this.#heap = heap;
   }
@@ -55,8 +76,7 @@ class Collector {
       }
     }
     this.#completeNamespaces();
-    const unrendered = metadataCheck(this.#objects);
-    for (const [projection, where] of this.#firstSeen) this.#refuse(where, unrendered(projection));
+    for (const kind of this.#kinds) this.#checkMetadata(kind);
 
     const faults = this.#faults.slice(0, MAX_FAULTS);
     if (this.#faults.length > MAX_FAULTS) faults.push(`stopped after ${MAX_FAULTS} errors`);
@@ -70,14 +90,14 @@ class Collector {
 
   #addDocument({ where, value, fault, repeatedKey }: ReadDocument, file: InputFile): void {
     if (fault) {
-      const canMatter = !file.inFolder || declaresReadKind(fault.bytes, fault.reason === "template");
+      const canMatter = !file.inFolder || declaresReadKind(fault.bytes, fault.reason === "template", this.#kinds);
       if (canMatter) this.#refuse(where, [fault.message + (file.inFolder ? "; --exclude leaves a file out" : "")]);
       else this.#skipped.addPath(file.name, fault.reason);
     }
     for (const [object, place] of objectsIn(value, where)) {
-      const kind = kindOf(object);
+      const kind = kindOf(object, this.#kinds);
       const bystander = kind && file.inFolder && bystanderOf(object);
-      if (!kind) this.#skipped.addObject(object, file.name);
+      if (!kind) this.#skipObject(object, file);
       else if (bystander) this.#skipped.addPath(file.name, bystander);
       else if (kind.error !== undefined) this.#refuse(place, [kind.error]);
       else if (repeatedKey) this.#refuse(place, [repeatedKey]);
@@ -85,8 +105,23 @@ class Collector {
     }
   }
 
-  #addObject(kind: Kind, object: Fields, where: string, { inFolder }: InputFile): void {
+  /** A sound object of an unused kind is kept all the same, so that `explain` can say why it does not count. */
+  #skipObject(object: Fields, file: InputFile): void {
+    this.#skipped.addObject(object, file.name);
+    const kind = kindOf(object)?.value;
+    const admitted = kind && admit(kind, object, this.#defaultNamespace);
+    if (!kind || !admitted || Array.isArray(admitted)) return;
+    const ofKind: Map<string, Projections[Kind]> = this.#objects[kind];
+    ofKind.set(keyOf(admitted), admitted.projection);
+    this.#heap.keep(admitted.projection);
+  }
+
+  #addObject(kind: Kind, object: Fields, where: string, { name, inFolder }: InputFile): void {
     const admitted = admit(kind, object, this.#defaultNamespace);
+    if (!admitted) {
+      this.#skipped.addObject(object, name);
+      return;
+    }
     if (Array.isArray(admitted)) {
       this.#refuse(where, admitted);
       return;
@@ -98,7 +133,9 @@ class Collector {
       ofKind.set(key, admitted.projection);
       this.#firstSeen.set(admitted.projection, where);
       this.#heap.keep(admitted.projection);
-      if (this.#heap.isSpent) throw new Error(`${where}: there are too many routes and names for ${this.#heap.advice}`);
+      this.#heap.plan(admitted.projection);
+      if (this.#heap.isSpent)
+        throw new Error(`${where}: there are too many objects and names for ${this.#heap.advice}`);
     } else if (!isDeepStrictEqual(earlier, admitted.projection)) {
       const advice = inFolder ? "keep one, pass --exclude, or render the overlay first" : "keep one";
       const fault = `metadata.name: ${kind} ${key} differs from its copy in ${this.#firstSeen.get(earlier)}; ${advice}`;
@@ -107,9 +144,19 @@ class Collector {
     }
   }
 
+  #checkMetadata(kind: Kind): void {
+    const unrendered = metadataCheck(kind, this.#objects);
+    for (const projection of this.#objects[kind].values()) {
+      this.#refuse(this.#firstSeen.get(projection) ?? kind, unrendered(projection));
+    }
+  }
+
   #completeNamespaces(): void {
     const { ListenerSet, XListenerSet, Namespace } = this.#objects;
-    const selectable = [...allRoutes(this.#objects), ...ListenerSet.values(), ...XListenerSet.values()];
+    const asking = ALL_SOURCES.flatMap(([, source]) => objectsOf(source, this.#objects)).filter(({ kind }) =>
+      this.#kinds.includes(kind),
+    );
+    const selectable = [...asking, ...ListenerSet.values(), ...XListenerSet.values()];
     for (const name of new Set(selectable.map(({ namespace }) => namespace))) {
       const clash = this.#namespaceClashes.get(name);
       if (clash) this.#faults.push(clash);
@@ -120,5 +167,6 @@ class Collector {
 
 /** Throws an AggregateError with one error for each fault. `heapLimit` is in bytes. */
 export function manifestsOf(input: Input, defaultNamespace: string, heapLimit: number): Manifests {
-  return new Collector(defaultNamespace, new HeapBudget(heapLimit)).collect(input);
+  const heap = new HeapBudget(heapLimit);
+  return new Collector(defaultNamespace, heap, kindsInUse(resourcesIn(input, heap))).collect(input);
 }

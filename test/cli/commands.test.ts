@@ -197,7 +197,7 @@ Skipped 1 object that cfdns does not read: 1 HelmRelease
 Skipped 1 path matched by --exclude: repo/charts
 Skipped 1 file with content that is no Kubernetes object: repo/notes\\u001b[2J.yaml
 
-warning: routes made or changed by 1 HelmRelease are not seen, and their names may show as deletions; pass the rendered output
+warning: objects made or changed by 1 HelmRelease are not seen, and their names may show as deletions; pass the rendered output
 `,
     ]);
     expect(skipped).toEqual({

@@ -11,7 +11,7 @@ const aliases = `kind: Job\na: &a ${"x".repeat(5000)}\nb: [${"*a,".repeat(50)}]`
 test.each([
   ["a long List", list, /document is too large for Node's heap of 45 MiB.*--max-old-space-size.*separate documents/],
   ["aliases that grow", aliases, /document is too large/],
-  ["many names", yaml(...routes(50, 16)), /too many routes and names.*--max-old-space-size/],
+  ["many names", yaml(...routes(50, 16)), /too many objects and names.*--max-old-space-size/],
 ])("%s is refused under a small heap only", (_, text, expected) => {
   expect(faults(text, SMALL)).toEqual([expect.stringMatching(expected)]);
   expect(faults(text)).toEqual([]);

@@ -1,9 +1,9 @@
 import { getHeapStatistics } from "node:v8";
 import { readFiles } from "../../manifests/files.ts";
-import { addresslessGateways, impossibleZones, missingParents } from "../../manifests/gaps.ts";
-import { describeSkipped, hiddenRoutes } from "../../manifests/skipped.ts";
+import { addresslessGateways, impossibleZones, missingLoadBalancers, missingParents } from "../../manifests/gaps.ts";
+import { describeSkipped, hiddenObjects } from "../../manifests/skipped.ts";
 import { manifestsOf } from "../../manifests/view.ts";
-import { enabledSources } from "../../sources/registry.ts";
+import { enabledSources, isEnabled } from "../../sources/registry.ts";
 import { environmentToken, TOKEN_VARIABLE } from "../cloudflare.ts";
 import type { InputOptions, Inputs } from "./inputs.ts";
 import { statedAccount } from "./inputs.ts";
@@ -23,14 +23,20 @@ export async function manifestInputs(paths: readonly string[], options: InputOpt
   if (token === undefined) {
     throw new Error(`no token: set ${TOKEN_VARIABLE}, or pass --offline to leave Cloudflare out`);
   }
-  const readsRoutes = [...view.CloudflareDNS.values()].some((resource) => enabledSources(resource).length > 0);
+  const resources = [...view.CloudflareDNS.values()];
+  const readsObjects = resources.some((resource) => enabledSources(resource).length > 0);
+  const readsRoutes = resources.some((resource) => isEnabled(resource, "gatewayRoutes"));
   return {
     place: "the manifests",
     view,
     skipped,
     namespace,
     misfits: [],
-    warnings: readsRoutes ? [...(skipped ? hiddenRoutes(skipped) : []), ...missingParents(view)] : [],
+    warnings: [
+      ...(readsObjects && skipped ? hiddenObjects(skipped) : []),
+      ...(readsRoutes ? missingParents(view) : []),
+      ...missingLoadBalancers(view),
+    ],
     gaps: (resource) => (offline ? impossibleZones(resource) : addresslessGateways(resource, view)),
     owner: async () => (owner ? { origin: "flag", id: owner } : undefined),
     tokens: async (resource) => [{ token, accountRef: statedAccount(resource, view) }],
