@@ -7,7 +7,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { buildCommand } from "../support/bundle.ts";
 import { Child } from "../support/child.ts";
 import { CloudflareServer } from "../support/cloudflare/server.ts";
-import { listener, Manifests, TARGET } from "../support/manifests.ts";
+import { listener, loadBalancer, Manifests, TARGET } from "../support/manifests.ts";
 
 const make = new Manifests("web");
 const APP = "app.example.com";
@@ -376,4 +376,23 @@ test.each([
 
 test.each(["plan", "explain", "sweep"])("%s --help has an example", async (name) => {
   expect((await shell(`cfdns ${name} --help`)).stdout).toContain(`Examples:\n  cfdns ${name} `);
+});
+
+describe("an Ingress among the manifests", () => {
+  const ingress = make.ingress("app", [APP]);
+  const dns = make.dns({ externalTarget: undefined, source: { ingresses: {} } });
+
+  test("is planned at its load balancer, and held with a warning while it has none", async () => {
+    const live = await json("cfdns plan -f -", [dns, { ...ingress, status: loadBalancer("192.0.2.1") }]);
+    expect([outcomes(live.resources[0]), live.warnings]).toEqual([{ [APP]: "create" }, []]);
+
+    const rendered = await json("cfdns plan -f -", [dns, ingress]);
+    expect([rendered.code, outcomes(rendered.resources[0])]).toEqual([0, { [APP]: "held" }]);
+    expect(rendered.warnings).toEqual([expect.stringContaining("kubectl get -o yaml")]);
+  });
+
+  test("is explained even if no resource reads Ingresses", async () => {
+    const { stdout } = await shell(`cfdns explain ${APP} -f -`, [make.dns(), ingress]);
+    expect(stdout).toContain("spec.source.ingresses is absent or not enabled");
+  });
 });
