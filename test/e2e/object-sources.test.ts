@@ -1,5 +1,7 @@
 import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
+import { limitedIdentity } from "../support/kube/role.ts";
+import { condition } from "../support/manifests.ts";
 import type { Scenario } from "../support/scenario.ts";
 
 const [APP, TLS, NEW] = ["app.example.com", "tls.example.com", "new.example.com"];
@@ -156,4 +158,17 @@ test("a new Ingress or a changed MX set costs three requests, and only kinds in 
 
   await s.kube.patch(dns, { spec: { source: { ingresses: null, dnsEndpoints: {} } } });
   await s.eventually(async () => expect(await watched()).toEqual(["dnsendpoints"]), { intervalMs: 500 });
+});
+
+test("a kind that RBAC withholds is no trouble until a resource uses it", async ({ scenario: s }) => {
+  const { kubeconfig } = await limitedIdentity(s.cluster, s.namespace, "ingresses");
+  const records = [{ hostname: APP, type: "TXT", values: ["one", "two"] }];
+  const dns = await s.create(resource(s, { records }));
+  const controller = await s.run({ flags: { kubeconfig } });
+  await s.ready(dns);
+  expect(values(s, APP)).toEqual(['"one"', '"two"']);
+
+  await s.kube.patch(dns, { spec: { source: { ingresses: {} } } });
+  await s.eventually(async () => expect(condition(await s.kube.get(dns))?.message).toContain("Ingress"));
+  expect(await controller.probe("/readyz")).toBe(503);
 });
