@@ -5,7 +5,7 @@ import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { readRegistry } from "./registries.ts";
 
 const TYPE_IN_NAME = /^(?:a|aaaa|cname)-/;
-const OTHER_TYPE_IN_NAME = /(?:^|[.-])(?:txt|mx|srv|caa|ns)-$/;
+const OTHER_TYPE_IN_NAME = /(?:^|[.-])(txt|mx|srv|caa|ns)-$/;
 /** A listing is searched once, however many of its names are blocked. */
 const searched = new WeakMap<ZoneRecords, ReadonlyMap<string, DnsRecord>>();
 
@@ -29,7 +29,9 @@ function search(zone: ZoneRecords): Map<string, DnsRecord> {
     );
     if (!marker || exists(name) || exists(name.replace(TYPE_IN_NAME, ""))) continue;
     const hostname = stemsOf(name).find(exists);
-    const marksOtherType = OTHER_TYPE_IN_NAME.test(name.slice(0, -(hostname?.length ?? 0)));
+    // `txt-` is also a common prefix, so it counts as a type only where the name has such a record.
+    const named = OTHER_TYPE_IN_NAME.exec(name.slice(0, -(hostname?.length ?? 0)))?.[1]?.toUpperCase();
+    const marksOtherType = zone.get(hostname ?? "")?.some(({ type }) => type === named);
     if (hostname && !marksOtherType && !found.has(hostname)) found.set(hostname, marker);
   }
   return found;

@@ -323,7 +323,14 @@ describe("sweep", () => {
         ],
         ["_cfgate.gone.example.com"],
       ],
-      ["nobody", [["hand.example.com", undefined]], []],
+      [
+        "nobody",
+        [
+          ["example.com", undefined],
+          ["hand.example.com", undefined],
+        ],
+        [],
+      ],
     ]);
     expect(swept.holders[0].description).toBe("CloudflareDNS web/dns (owner i/r)");
     expect((await shell("cfdns sweep --zone example.com")).stdout).toContain("cfgate.io/adopt-from: i/r");

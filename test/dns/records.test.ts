@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TYPE_RULES } from "../../src/dns/record-types.ts";
-import { compareAge, normalContent, parseTarget, uniteTargets } from "../../src/dns/records.ts";
+import { compareAge, parseTarget, uniteTargets } from "../../src/dns/records.ts";
 import { record } from "../ownership/records.ts";
 import { holds } from "./seeded.ts";
 
@@ -57,7 +57,7 @@ test("an IPv6 address has one normal form, whether a person or Cloudflare spells
   holds(
     fc.property(fc.ipV6(), (text) => {
       const content = parseTarget(text.toUpperCase()).value?.content ?? "refused";
-      expect(content).toBe(normalContent("AAAA", text));
+      expect(content).toBe(TYPE_RULES.AAAA.fromFields({ content: text }));
       expect(parseTarget(content).value?.content).toBe(content);
     }),
   );

@@ -25,6 +25,7 @@ test.for<[string, DnsRecord[], string[]]>([
     [record(), record({ name: `my-${APP}` }), externalDns(`k8s.cname-my-${APP}`)],
     UNMARKED,
   ],
+  ["a record beside the marker of an MX", [record(), record({ type: "MX" }), externalDns(`mx-${APP}`)], UNMARKED],
   ["a hand-made record beside ours", [...ownedBy(US, address("192.0.2.1")), record(address("2001:db8::1"))], EDITED],
   ["another resource", ownedBy(THEM), ["CloudflareDNS other/theirs", THEM, "cfgate.io/adopt-from"]],
   ["another resource's claim alone", [claim(THEM)], ["CloudflareDNS other/theirs", THEM]],
@@ -65,7 +66,12 @@ test("an owner ID from the zone cannot forge a line or flood a message", () => {
 });
 
 test("other types at the name are no obstacle, and stay when it is withdrawn", () => {
-  const others = [marked(US, { type: "MX" }), txt(APP, '"v=spf1 -all"'), record({ type: "CAA" })];
+  const others = [
+    marked(US, { type: "HTTPS" }),
+    marked(THEM, { type: "MX" }),
+    txt(APP, '"v=spf1 -all"'),
+    record({ type: "CAA" }),
+  ];
   expect(steps(decide(others))).toBe("create CNAME, create TXT");
   expect(steps(decide([...others, ...ownedBy(US)], { entries: [] }))).toBe("delete CNAME, delete TXT");
 });

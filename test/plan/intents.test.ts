@@ -28,7 +28,7 @@ const { rules } = inputOf([]);
 
 function intents(write: Write) {
   const [records, setup]: [DnsRecord[], Setup?] = WRITES[write];
-  return changesOf(inputOf(records, setup)).flatMap((change) => intentsOf(change, () => THIS_WRITE, rules.owner));
+  return intentsOf(changesOf(inputOf(records, setup)), () => THIS_WRITE, rules.owner).flat();
 }
 
 const owned = { previousRecordId: "old", previousOwned: true };
@@ -49,8 +49,8 @@ test.for<[Write, object[]]>([
 });
 
 describe("what became of a write", () => {
-  const fates = (write: Write, zone: DnsRecord[], othersInFlight = false) => [
-    ...new Set(intents(write).map((intent) => fateOf(intent, indexByName(zone), rules, othersInFlight))),
+  const fates = (write: Write, zone: DnsRecord[], isForClaim = write === "new claim") => [
+    ...new Set(intents(write).map((intent) => fateOf(intent, indexByName(zone), rules, isForClaim))),
   ];
 
   test.for(Object.keys(WRITES) as Write[])("the %s is missing while the zone is as it was", (write) => {
@@ -80,7 +80,7 @@ describe("what became of a write", () => {
     expect(fates(write, zone)).toEqual([fate]);
   });
 
-  test("a claim proves nothing while an earlier write may have made it", () => {
-    expect(fates("new claim", ownedBy(US), true)).toEqual(["missing"]);
+  test("a claim without the operation ID proves nothing when the write may have been for a text", () => {
+    expect(fates("new claim", ownedBy(US), false)).toEqual(["missing"]);
   });
 });

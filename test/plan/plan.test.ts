@@ -70,7 +70,7 @@ class Following {
   /** The plan that a pass would begin with, if only the names' sources had been kept. */
   recomputed() {
     const fresh = new Plan(CUT);
-    for (const hostname of this.plan.sourceLog.hostnames)
+    for (const hostname of this.plan.sourceLog.setKeys)
       fresh.sourceLog.set(hostname, this.plan.sourceLog.get(hostname));
     fresh.update({ ...this.#input, desired: desiredState(this.#spec, viewOf(present(this.#objects))) });
     return fresh;

@@ -53,7 +53,7 @@ export function inputOf(records: readonly DnsRecord[], setup: Setup = {}): PlanI
 }
 
 export function everyDecision({ decisions }: Plan): Decision[] {
-  return [...decisions.hostnames].flatMap((hostname) => decisions.about(hostname));
+  return [...decisions.setKeys].flatMap((hostname) => decisions.about(hostname));
 }
 
 /** A first pass. `sources` is what each name was last published for. */

@@ -164,7 +164,7 @@ export function resolveAll(state: DesiredState, { published = {}, status = {} }:
     sources.set(hostname, { kind: "HTTPRoute", namespace: HOME, name: "app", ...source });
   const resolve = (hostname: string) =>
     state.resolve(hostname, { sources, published: () => undefined, hasLapsed: () => true });
-  const all = [...new Set([...state.hostnames, ...sources.hostnames])].map(resolve);
+  const all = [...new Set([...state.setKeys, ...sources.setKeys])].map(resolve);
   return {
     resolve,
     names: new Map(all.flatMap((name) => (name.state === "absent" ? [] : [[name.hostname, name]]))),
@@ -199,3 +199,42 @@ export function warningsOf({ warnings }: Desired): string[] {
 }
 
 export const PUBLISHED = `${TARGET} proxied 1`;
+
+interface ObjectOptions extends Pick<RouteOptions, "name" | "namespace" | "annotations" | "day"> {
+  labels?: Annotations;
+  spec?: Fields;
+  addresses?: string[];
+}
+
+function objectOf(kind: Kind, defaults: Fields, options: ObjectOptions): Manifest {
+  const { day = 1, spec, addresses = ["192.0.2.1"], ...rest } = options;
+  const ingress = addresses.map((value) => (/^[\d.]+$|:/.test(value) ? { ip: value } : { hostname: value }));
+  return {
+    kind,
+    metadata: { name: "app", namespace: HOME, creationTimestamp: `2024-01-0${day}T00:00:00Z`, ...rest },
+    spec: { ...defaults, ...spec },
+    status: { loadBalancer: { ingress } },
+  };
+}
+
+/** By default for APP, at 192.0.2.1. */
+export function ingress(options: ObjectOptions = {}): Manifest {
+  return objectOf("Ingress", { rules: [{ host: APP }] }, options);
+}
+
+/** By default a LoadBalancer for APP, at 192.0.2.1. */
+export function service(options: ObjectOptions = {}): Manifest {
+  const annotations = { [HOSTNAME]: APP, ...options.annotations };
+  return objectOf("Service", { type: "LoadBalancer" }, { ...options, annotations });
+}
+
+/** Each item is by default an A record for APP. */
+export function dnsEndpoint(items: Fields[], options: ObjectOptions = {}): Manifest {
+  const endpoints = items.map((item) => ({ dnsName: APP, recordType: "A", targets: ["192.0.2.1"], ...item }));
+  return objectOf("DNSEndpoint", { endpoints }, options);
+}
+
+/** A spec with these sources and no target. */
+export function reading(source: Fields): Fields {
+  return { externalTarget: undefined, source };
+}

@@ -49,10 +49,10 @@ test("Warnings are bounded, and advice never crowds out a failure", () => {
 
 test("news is one Event for the resource and one for each route, and an update is none", () => {
   const applied = [
-    { kind: "adopt", hostname: "b", source: route("app") },
-    { kind: "publish", hostname: "a", source: route("app") },
-    { kind: "update", hostname: "c", source: route("app") },
-    { kind: "yield", hostname: "d" },
+    { kind: "adopt", setKey: "b", source: route("app") },
+    { kind: "publish", setKey: "a", source: route("app") },
+    { kind: "update", setKey: "c", source: route("app") },
+    { kind: "yield", setKey: "d" },
   ];
   expect(news(resource, applied as Change[])).toEqual([
     { about: SELF, reason: "Published", message: expect.stringMatching(/^Published a\b.*b$/) },

@@ -3,6 +3,7 @@ import type { RecordStatus } from "../../../src/api/status.ts";
 import { conditionsOf } from "../../../src/controller/status/conditions.ts";
 import { type Entry, problemsFirst } from "../../../src/controller/status/entries.ts";
 import { haltedRecordFields, recordFields } from "../../../src/controller/status/records.ts";
+import { setKeyOf } from "../../../src/dns/record-sets.ts";
 import type { Change } from "../../../src/plan/change.ts";
 import { applyGates } from "../../../src/plan/gates.ts";
 import { intentsOf } from "../../../src/plan/intents.ts";
@@ -45,7 +46,8 @@ test.each(["<", "語"])("the largest resource fits etcd with errors made of %s",
   const changes = Array.from({ length: 15_200 }, (_, index): Change => {
     const next = { type: "CNAME", name: longName(index), content: longName(0), proxied: false, ttl: 86_400 };
     const previous = { ...next, id: ID, comment: "", createdOn: "", readOnly: false };
-    return { kind: "update", zoneId: ID, hostname: next.name, operations: [{ verb: "update", previous, next }] };
+    const place = { zoneId: ID, setKey: setKeyOf(next.name) };
+    return { kind: "update", ...place, hostname: next.name, operations: [{ verb: "update", previous, next }] };
   });
   const explicit = Array.from({ length: 100 }, (_, index) => ({ hostname: longName(index), target: longName(0) }));
   const rig = new PassRig([], { safety: { applyPolicy: "Manual" } });
@@ -56,7 +58,7 @@ test.each(["<", "語"])("the largest resource fits etcd with errors made of %s",
   const owner = { id: "owner", prefix: "_cfgate", claim: "" };
   const status = {
     ...fieldsOf(changes.slice(0, 1000).map(({ hostname }) => entry(hostname, "Failed", fields))),
-    pendingWrites: changes.slice(0, 1000).flatMap((change) => intentsOf(change, () => "0123456789", owner)),
+    pendingWrites: intentsOf(changes.slice(0, 1000), () => "0123456789", owner).flat(),
     conditions: conditionsOf({ causes: [{ reason: "OwnershipConflict", message: error }], unchecked: [] }, 1),
     plan,
     approval,
