@@ -1,10 +1,18 @@
-// The five things that cfdns asks of Cloudflare. Filters are applied again here: the API ignores one it does not know.
+// The six things that cfdns asks of Cloudflare. Filters are applied again here: the API ignores one it does not know.
 import { Problem } from "../api/reasons.ts";
 import { normalName } from "../dns/names.ts";
 import type { DnsRecord } from "../dns/records.ts";
 import { clip, compareText, printable, quote } from "../dns/text.ts";
 import { CloudflareError } from "./errors.ts";
-import { batchSchema, recordPageSchema, toRecord, tunnelsSchema, usageSchema, zonesSchema } from "./replies.ts";
+import {
+  batchSchema,
+  recordPageSchema,
+  toRecord,
+  tunnelsSchema,
+  usageSchema,
+  zonePageSchema,
+  zonesSchema,
+} from "./replies.ts";
 import type { Session } from "./session.ts";
 import { type AccountRef, type BatchBody, PAGE_SIZE, type RecordFilter } from "./transport.ts";
 
@@ -52,6 +60,33 @@ export async function findZone(session: Session, name: string, account: AccountR
     batchLimit: PAID_PLANS.has(zone.plan?.legacy_id ?? "") ? LARGE_BATCH : SMALL_BATCH,
     inactive: zone.status && zone.status !== "active" ? printable(clip(zone.status, 40)) : undefined,
   };
+}
+
+export interface ListedZone {
+  readonly id: string;
+  readonly name: string;
+  readonly accountId: string | undefined;
+  readonly isActive: boolean;
+}
+
+/** Every zone that the token sees. */
+export function listZones(session: Session): Promise<ListedZone[]> {
+  return session.retrying(async () => {
+    const zones = new Map<string, ListedZone>();
+    for (let page = 1; ; page++) {
+      const before = zones.size;
+      const { result, result_info: info } = await session.read(
+        { operation: "list_zones", account: {}, page },
+        zonePageSchema,
+      );
+      for (const { id, name, account, status = "active" } of result) {
+        zones.set(id, { id, name: normalName(name), accountId: account?.id, isActive: status === "active" });
+      }
+      if (zones.size >= info.total_count) return [...zones.values()];
+      if (zones.size === before)
+        throw new CloudflareError("unavailable", "the pages of zones do not add up to their count");
+    }
+  });
 }
 
 export async function findTunnel(session: Session, accountId: string, name: string): Promise<string> {

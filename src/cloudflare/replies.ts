@@ -54,6 +54,8 @@ export const zonesSchema = z.object({
   ),
 });
 
+export const zonePageSchema = zonesSchema.extend({ result_info: z.object({ total_count: z.number() }) });
+
 export const usageSchema = z.object({
   result: z.object({ record_quota: z.number().nullish(), record_usage: z.number() }),
 });

@@ -37,7 +37,7 @@ export type RecordFilter =
     };
 
 export type ApiRequest =
-  | { readonly operation: "list_zones"; readonly name: string; readonly account: AccountRef }
+  | { readonly operation: "list_zones"; readonly name?: string; readonly account: AccountRef; readonly page?: number }
   | {
       readonly operation: "list_records";
       readonly zoneId: string;
@@ -74,7 +74,10 @@ export function sdkTransport(token: string, baseUrl: string | undefined, fetch: 
   const start = (request: ApiRequest, options: { signal: AbortSignal }): { asResponse(): Promise<Response> } => {
     switch (request.operation) {
       case "list_zones":
-        return client.zones.list({ name: request.name, account: request.account, per_page: 50 }, options);
+        return client.zones.list(
+          { name: request.name, account: request.account, page: request.page, per_page: 50 },
+          options,
+        );
       case "list_records":
         return client.dns.records.list(
           { zone_id: request.zoneId, page: request.page, per_page: PAGE_SIZE, ...request.filter },

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findZone, listRecords, sendBatch } from "../../src/cloudflare/calls.ts";
+import { findZone, listRecords, listZones, sendBatch } from "../../src/cloudflare/calls.ts";
 import { failure, success } from "../support/cloudflare/reply.ts";
 import { CloudflareRig, finished, TOKEN } from "./rig.ts";
 
@@ -117,4 +117,15 @@ test("an active zone is preferred to a moved one, and two active ones are refuse
   expect(await findZone(rig.session, "example.com", {})).toMatchObject({ id, batchLimit: 3500 });
   rig.model.addZone("example.com");
   await expect(findZone(rig.session, "example.com", {})).rejects.toThrow("several zones");
+});
+
+test("the listing of zones follows its pages, and fails if they fall short of their count", async () => {
+  const rig = new CloudflareRig();
+  for (let i = 0; i < 44; i++) rig.model.addZone(`zone-${i}.example`);
+  expect(await finished(listZones(rig.session))).toHaveLength(45);
+  rig.intercept = (request, serve) => {
+    request.page = 1;
+    return serve();
+  };
+  await expect(finished(listZones(rig.session))).rejects.toThrow("do not add up");
 });
