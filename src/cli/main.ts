@@ -9,7 +9,7 @@ import {
   kubeconfigOption,
   parseBudget,
 } from "./flags.ts";
-import { addExplain, addPlan, addSweep } from "./reading.ts";
+import { addExplain, addImport, addPlan, addSweep } from "./reading.ts";
 import type { RunOptions } from "./run.ts";
 import { oneLine, printErrors } from "./terminal.ts";
 
@@ -50,6 +50,7 @@ program
 addPlan(program);
 addExplain(program);
 addSweep(program);
+addImport(program);
 
 await program.parseAsync().catch(async (error: Error) => {
   const errors = error instanceof AggregateError ? (error.errors as Error[]) : [error];

@@ -12,10 +12,11 @@ import {
   parseResourceName,
   type ResourceName,
 } from "./flags.ts";
+import type { ImportOptions } from "./import/command.ts";
 import type { PlanOptions } from "./plan/command.ts";
 import type { InputOptions } from "./preview/inputs.ts";
 import type { SweepOptions } from "./sweep/command.ts";
-import { type Format, print, type Result } from "./terminal.ts";
+import { type Format, print, printNotes, type Result } from "./terminal.ts";
 
 interface Output {
   readonly output: Format;
@@ -23,6 +24,12 @@ interface Output {
 
 function outputOption(): Option {
   return new Option("-o, --output <format>", "how to print the result").choices(["text", "json"]).default("text");
+}
+
+function filenameOption(description: string): Option {
+  return new Option("-f, --filename <path>", `${description}; may be repeated`)
+    .argParser((path, paths: string[] | undefined) => [...(paths ?? []), path])
+    .conflicts("kubeconfig");
 }
 
 function examples(...commands: string[]): string {
@@ -34,12 +41,9 @@ function withInputOptions(command: Command): Command {
     .addOption(kubeconfigOption())
     .addOption(installationOption())
     .addOption(
-      new Option(
-        "-f, --filename <path>",
-        "read manifests instead of a cluster: a file, a folder or -; may be repeated. The token comes from CLOUDFLARE_API_TOKEN",
-      )
-        .argParser((path, paths: string[] | undefined) => [...(paths ?? []), path])
-        .conflicts("kubeconfig"),
+      filenameOption(
+        "read manifests instead of a cluster, with the token from CLOUDFLARE_API_TOKEN: a file, a folder or -",
+      ),
     )
     .option(
       "--exclude <glob>",
@@ -131,5 +135,44 @@ export function addSweep(program: Command): void {
     .action(async (options: SweepOptions & Output) => {
       const { sweep } = await import("./sweep/command.ts");
       await finish(await sweep(options), options);
+    });
+}
+
+export function addImport(program: Command): void {
+  program
+    .command("import")
+    .description("Print the resources that replace another tool")
+    .command("external-dns")
+    .summary("Translate external-dns's Deployment or Helm values")
+    .description("Print the CloudflareDNS resources that replace external-dns. It writes nothing.")
+    .usage("[options] [-- flags...]")
+    .argument("[flags...]", "flags of external-dns, after --, in place of those that it runs with")
+    .addOption(kubeconfigOption())
+    .addOption(filenameOption("read its Deployment or Helm values instead of a cluster: a file, a folder or -"))
+    .option(
+      "-n, --namespace <name>",
+      "look only in this namespace; with -f, the namespace of objects that have none",
+      parseNamespace,
+    )
+    .option("--name <[namespace/]name>", "which external-dns, if there are several", parseResourceName)
+    .option("--account-id <id>", "the account that holds the zones (default: from the token)", parseCloudflareId)
+    .option(
+      "--zone <name>",
+      "a zone, in place of those that the token sees; may be repeated",
+      (name, names: string[] | undefined) => [...(names ?? []), parseDomainName(name)],
+    )
+    .addHelpText(
+      "after",
+      examples(
+        "cfdns import external-dns > dns.yaml",
+        "cfdns import external-dns -f values.yaml -n external-dns --account-id ACCOUNT-ID",
+        "cfdns import external-dns -f deployment.yaml -- --txt-owner-id=prod",
+      ),
+    )
+    .action(async (overrides: string[], options: ImportOptions) => {
+      const { importExternalDns } = await import("./import/command.ts");
+      const { notes, ...result } = await importExternalDns(overrides, options);
+      await printNotes(notes);
+      await finish({ ...result, json: {}, errors: [] }, { output: "text" });
     });
 }

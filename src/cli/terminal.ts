@@ -68,6 +68,10 @@ export function printErrors(errors: readonly string[]): Promise<void> {
   return write(process.stderr, errors.map((error) => oneLine(`error: ${error}`)).join(""));
 }
 
+export function printNotes(notes: readonly string[]): Promise<void> {
+  return write(process.stderr, notes.map(oneLine).join(""));
+}
+
 export function oneLine(message: string): string {
   return `${printable(message.trim().replaceAll("\n", " "))}\n`;
 }

@@ -10,7 +10,7 @@ import { hasPlaceholder, unrenderedFields } from "./placeholders.ts";
 import type { SkipReason } from "./skipped.ts";
 import { type Fields, isFields, misspeltFields, resembles } from "./spelling.ts";
 
-const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/;
+export const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/;
 /** An object that has not been created yet is younger than any that has. */
 const NOT_YET = "9999-12-31T23:59:59Z";
 

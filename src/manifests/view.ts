@@ -20,7 +20,7 @@ export interface Manifests {
 }
 
 /** The objects in a document: itself, or the items of a list. The items of a typed list may leave their type out. */
-function* objectsIn(value: unknown, where: string, type: Fields = {}): Generator<[Fields, string]> {
+export function* objectsIn(value: unknown, where: string, type: Fields = {}): Generator<[Fields, string]> {
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* objectsIn(item, `${where}, item ${index + 1}`, type);
   } else if (isFields(value)) {

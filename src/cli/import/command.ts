@@ -1,0 +1,72 @@
+// `cfdns import external-dns`: prints the resources that replace it.
+import { dump } from "js-yaml";
+import { type ListedZone, listZones } from "../../cloudflare/calls.ts";
+import { cleanToken } from "../../observe/credentials.ts";
+import { environmentToken, openTokenClients, TOKEN_VARIABLE } from "../cloudflare.ts";
+import type { ResourceName } from "../flags.ts";
+import { type Line, line } from "../terminal.ts";
+import { chooseOne, installationsIn } from "./installations.ts";
+import { Notes } from "./notes.ts";
+import { inCluster, inFiles } from "./origin.ts";
+import { kindsToSee } from "./routes.ts";
+import { Settings } from "./settings.ts";
+import { sourceNames } from "./sources.ts";
+import { type Resource, requireCloudflare, translate } from "./translate.ts";
+import { environmentOf, holdersOf, TOKEN } from "./variables.ts";
+import { needsListing, type StatedZones } from "./zones.ts";
+
+export interface ImportOptions extends StatedZones {
+  readonly kubeconfig?: string;
+  readonly filename?: readonly string[];
+  readonly namespace?: string;
+  readonly name?: ResourceName;
+}
+
+export interface Imported {
+  readonly lines: readonly Line[];
+  /** For standard error. */
+  readonly notes: readonly string[];
+}
+
+/** external-dns's own token comes first, since another may see other zones. */
+async function visibleZones(own: string | undefined, notes: Notes): Promise<ListedZone[] | undefined> {
+  const token = own && !own.startsWith("file:") ? cleanToken(own, TOKEN) : environmentToken();
+  if (!token) return undefined;
+  if (token !== own?.trim())
+    notes.warn(`the zones are those that ${TOKEN_VARIABLE} sees, taken for external-dns's token`);
+  return listZones(openTokenClients().for(token).session("after-backoff")).catch((cause: Error) => {
+    throw new Error(`cannot list the zones: ${cause.message}; --account-id with --zone needs no request`, { cause });
+  });
+}
+
+/** The reasons for suspending are comments too, since standard error is gone by the time the file is reviewed. */
+function linesOf(resources: readonly Resource[], risks: readonly string[]): Line[] {
+  const yaml = resources.map((resource) => dump(resource, { lineWidth: -1 })).join("---\n");
+  return [...risks.map((risk) => `# Suspended: ${risk}`), ...yaml.trimEnd().split("\n")].map((text) => line(text));
+}
+
+export async function importExternalDns(overrides: readonly string[], options: ImportOptions): Promise<Imported> {
+  const { filename, kubeconfig, namespace, name } = options;
+  if (overrides[0]?.startsWith("-") === false)
+    throw new Error("put -f before each path, and -- before external-dns's flags");
+  const notes = new Notes();
+  const origin = await (filename
+    ? inFiles(filename, namespace, notes)
+    : inCluster(kubeconfig, name?.namespace ?? namespace));
+  const installation = chooseOne(installationsIn(origin.candidates, namespace), name, origin.place);
+  const container = installation.container(notes);
+  const holders = await origin.holders(holdersOf(container), installation.namespace);
+  const environment = environmentOf(container, installation.namespace, holders);
+  const settings = new Settings(container, environment, overrides);
+  requireCloudflare(settings);
+
+  const around = await origin.around(kindsToSee(sourceNames(settings), settings));
+  // A token in a file may be a stand-in, or an old one.
+  const ownToken = filename ? undefined : environment.variables.get(TOKEN)?.value;
+  const listed = needsListing(settings, options) ? await visibleZones(ownToken, notes) : undefined;
+  const resources = translate({ installation, environment, settings, around, stated: options, listed }, notes);
+  return {
+    lines: linesOf(resources, notes.risks),
+    notes: [...notes.warnings.map((text) => `warning: ${text}`), ...notes.risks.map((text) => `suspended: ${text}`)],
+  };
+}

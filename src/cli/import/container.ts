@@ -1,0 +1,54 @@
+// What is read of external-dns's container, whether a Deployment or Helm values describe it.
+import { z } from "zod";
+import { describeIssue } from "../../api/gateway.ts";
+import type { Notes } from "./notes.ts";
+
+/** YAML reads an unquoted `123` or `true` as no string, and Helm prints it as one. */
+export const scalar = z.union([z.string(), z.number(), z.boolean()], "expected a single value").transform(String);
+
+/** A key with nothing after it is null. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
+const keyRef = z.object({ name: z.string(), key: z.string() }).nullish();
+const objectRef = z.object({ name: z.string() }).nullish();
+
+export const containerSchema = z.object({
+  command: listOf(scalar),
+  args: listOf(scalar),
+  env: listOf(
+    z.object({
+      name: z.string(),
+      value: scalar.nullish(),
+      valueFrom: z
+        .object({
+          secretKeyRef: keyRef,
+          configMapKeyRef: keyRef,
+          fieldRef: z.object({ fieldPath: z.string() }).nullish(),
+        })
+        .nullish(),
+    }),
+  ),
+  envFrom: listOf(z.object({ prefix: z.string().nullish(), secretRef: objectRef, configMapRef: objectRef })),
+});
+
+export type Container = z.infer<typeof containerSchema>;
+
+export interface Installation {
+  readonly kind: "Deployment" | "HelmRelease" | "Helm values";
+  readonly name: string;
+  /** Undefined if it is left to `kubectl apply`. */
+  readonly namespace: string | undefined;
+  /** Called only for the one that is chosen, so that a fault in another stops nothing. */
+  readonly container: (notes: Notes) => Container;
+}
+
+export function parseAt<T>(where: string, schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (error) throw new Error(`${where}: ${describeIssue(error)}`);
+  return data;
+}

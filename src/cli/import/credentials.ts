@@ -1,0 +1,41 @@
+// Which Secret and key the resources take their token from.
+import type { CloudflareCredentials } from "../../api/spec.ts";
+import { quote } from "../../dns/text.ts";
+import { hasPlaceholder } from "../../manifests/placeholders.ts";
+import type { Notes } from "./notes.ts";
+import { API_KEY, type Environment, TOKEN } from "./variables.ts";
+
+export type TokenRef = Pick<CloudflareCredentials, "secretRef" | "secretKeys">;
+
+function refTo(name: string, key: string): TokenRef {
+  const unfilled = [name, key].find(hasPlaceholder);
+  if (unfilled) throw new Error(`the token's Secret: ${quote(unfilled)} is not filled in; render the manifests first`);
+  return { secretRef: { name }, secretKeys: { apiToken: key } };
+}
+
+export function tokenRefOf({ variables, unseen }: Environment, installation: string, notes: Notes): TokenRef {
+  const token = variables.get(TOKEN);
+  const [likely, rival] = token
+    ? []
+    : unseen.filter(({ kind, prefix }) => kind === "Secret" && TOKEN.startsWith(prefix));
+  const assumed = rival ? undefined : likely;
+  for (const { kind, name } of unseen.filter((holder) => holder !== assumed)) {
+    notes.suspend(`${kind} ${name} in envFrom could not be read, and may hold any setting; add it with -f`);
+  }
+  if (assumed) {
+    const key = TOKEN.slice(assumed.prefix.length);
+    notes.warn(`assumed that Secret ${assumed.name} in envFrom has the token under ${key}, and no setting`);
+    return refTo(assumed.name, key);
+  }
+  // external-dns also takes the path of a file that holds the token.
+  if (token?.from?.kind === "Secret" && !token.value?.startsWith("file:"))
+    return refTo(token.from.name, token.from.key);
+
+  const name = `${installation}-token`;
+  const cause =
+    !token && variables.has(API_KEY)
+      ? `${API_KEY} and CF_API_EMAIL have no counterpart`
+      : `${TOKEN} does not come from a Secret's key`;
+  notes.warn(`${cause}: create the Secret ${name}, with an API token under ${TOKEN}`);
+  return refTo(name, TOKEN);
+}

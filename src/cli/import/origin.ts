@@ -1,0 +1,93 @@
+// Where an import reads from: files, or the cluster.
+import { getHeapStatistics } from "node:v8";
+import { KINDS, type Kind } from "../../api/kinds.ts";
+import { hasStatus, KubeError } from "../../kube/client.ts";
+import { listAll, pathOf, servedVersion } from "../../kube/listing.ts";
+import { OBJECT_NAME } from "../../manifests/admission.ts";
+import { documentsIn } from "../../manifests/documents.ts";
+import { readFiles } from "../../manifests/files.ts";
+import { HeapBudget } from "../../manifests/heap.ts";
+import { isFields } from "../../manifests/spelling.ts";
+import { objectsIn } from "../../manifests/view.ts";
+import { connectToCluster } from "../environment.ts";
+import type { Found } from "./installations.ts";
+import type { Notes } from "./notes.ts";
+import type { Surroundings } from "./routes.ts";
+import type { Holder } from "./variables.ts";
+
+export interface Origin {
+  readonly place: string;
+  /** The objects that may be external-dns. */
+  readonly candidates: readonly Found[];
+  /** Objects that include these, as far as they can be read. */
+  holders(holders: readonly Holder[], namespace: string | undefined): Promise<readonly Found[]>;
+  around(kinds: readonly Kind[]): Promise<Surroundings>;
+}
+
+export async function inFiles(paths: readonly string[], namespace: string | undefined, notes: Notes): Promise<Origin> {
+  const heap = new HeapBudget(getHeapStatistics().heap_size_limit);
+  const objects: Found[] = [];
+  for (const file of (await readFiles(paths, [])).files) {
+    for (const { where, value, fault } of documentsIn(file, heap)) {
+      if (fault && !file.inFolder) throw new Error(`${where}: ${fault.message}`);
+      if (fault) notes.warn(`skipped ${where}: ${fault.message}`);
+      for (const [object, place] of objectsIn(value, where)) {
+        // Nothing says which chart the values in a folder are for.
+        if (!file.inFolder || object.kind !== undefined) objects.push({ object, where: place });
+      }
+    }
+  }
+  return {
+    place: "the input",
+    candidates: objects,
+    holders: async () => objects,
+    around: async () => ({ objects, namespace, isWhole: false }),
+  };
+}
+
+export async function inCluster(kubeconfig: string | undefined, namespace: string | undefined): Promise<Origin> {
+  const client = connectToCluster(kubeconfig);
+  const unlessRefused = (cause: unknown, ...statuses: number[]): undefined => {
+    if (hasStatus(cause, ...statuses)) return undefined;
+    if (!(cause instanceof KubeError)) throw cause;
+    throw new Error(`cannot read the cluster at ${client.server}: ${cause.message}`, { cause });
+  };
+  // The items of a list do not state their type.
+  const found = (apiVersion: string, kind: string, object: unknown): Found[] =>
+    isFields(object) ? [{ object: { ...object, apiVersion, kind }, where: `a ${kind} in the cluster` }] : [];
+  const list = async (apiVersion: string, kind: string, plural: string, within = ""): Promise<Found[]> => {
+    const items: Found[] = [];
+    const path = pathOf(apiVersion, plural, { namespace: within, name: "" });
+    await listAll(client, path, (object) => items.push(...found(apiVersion, kind, object)));
+    return items;
+  };
+  const get = async ({ kind, name }: Holder, within = ""): Promise<Found[]> => {
+    if (!OBJECT_NAME.test(name)) return [];
+    const path = pathOf("v1", `${kind.toLowerCase()}s`, { namespace: within, name });
+    return found("v1", kind, await client.request("GET", path).catch((cause) => unlessRefused(cause, 403, 404)));
+  };
+  const listKind = async (kind: Kind): Promise<Found[]> => {
+    const apiVersion = await servedVersion(client, kind);
+    return apiVersion ? list(apiVersion, kind, KINDS[kind].plural) : [];
+  };
+
+  const candidates = await list("apps/v1", "Deployment", "deployments", namespace).catch((cause) =>
+    unlessRefused(cause, 403),
+  );
+  if (!candidates) {
+    throw new Error(
+      namespace
+        ? `this kubeconfig may not list Deployments in ${namespace}; pass external-dns's with -f`
+        : "this kubeconfig may not list Deployments across the cluster; pass external-dns's namespace with -n",
+    );
+  }
+  return {
+    place: namespace ? `namespace ${namespace}` : "the cluster",
+    candidates,
+    holders: async (holders, within) => (await Promise.all(holders.map((holder) => get(holder, within)))).flat(),
+    around: async (kinds) => {
+      const lists = await Promise.all(kinds.map((kind) => listKind(kind).catch((cause) => unlessRefused(cause, 403))));
+      return { objects: lists.flatMap((items) => items ?? []), namespace, isWhole: !lists.includes(undefined) };
+    },
+  };
+}

@@ -1,0 +1,110 @@
+// From one external-dns to the resources that replace it.
+import type { StringMap } from "../../api/metadata.ts";
+import { checkSpec } from "../../api/rules.ts";
+import type { SpecInput } from "../../api/spec.ts";
+import type { ListedZone } from "../../cloudflare/calls.ts";
+import { parseDuration } from "../../dns/duration.ts";
+import { quote } from "../../dns/text.ts";
+import { RESOURCE_API_VERSION } from "../../kube/store.ts";
+import { OBJECT_NAME } from "../../manifests/admission.ts";
+import { adoptionAnnotations } from "./adoption.ts";
+import type { Installation } from "./container.ts";
+import { tokenRefOf } from "./credentials.ts";
+import { noteLeftovers } from "./leftovers.ts";
+import type { Notes } from "./notes.ts";
+import type { Surroundings } from "./routes.ts";
+import type { Settings } from "./settings.ts";
+import { sharesOf } from "./shares.ts";
+import { sourceNames, sourceOf } from "./sources.ts";
+import type { Environment } from "./variables.ts";
+import { type StatedZones, zonesOf } from "./zones.ts";
+
+export interface Facts {
+  readonly installation: Installation;
+  readonly environment: Environment;
+  readonly settings: Settings;
+  readonly around: Surroundings;
+  readonly stated: StatedZones;
+  /** What the token sees, if Cloudflare was asked. */
+  readonly listed: readonly ListedZone[] | undefined;
+}
+
+export interface Resource {
+  readonly apiVersion: string;
+  readonly kind: "CloudflareDNS";
+  readonly metadata: { readonly name: string; readonly namespace?: string; readonly annotations?: StringMap };
+  readonly spec: SpecInput;
+}
+
+const POLICIES = ["sync", "upsert-only", "create-only"] as const;
+
+export function requireCloudflare(settings: Settings): void {
+  const provider = settings.value("provider");
+  if (provider?.toLowerCase() === "cloudflare") return;
+  throw new Error(`--provider is ${provider ? quote(provider) : "not set"}, and cfdns replaces only cloudflare`);
+}
+
+function policyOf(settings: Settings): SpecInput["policy"] {
+  const stated = settings.value("policy") ?? "sync";
+  const policy = POLICIES.find((known) => known === stated.toLowerCase());
+  if (policy) return policy;
+  throw new Error(`--policy: ${quote(stated)} is not one of ${POLICIES.join(", ")}`);
+}
+
+/** Despite its name, `--min-ttl` is the TTL of records that state none. */
+function ttlOf(settings: Settings, notes: Notes): number | undefined {
+  const stated = settings.value("min-ttl") ?? "0";
+  const ms = parseDuration(/^\d+$/.test(stated) ? `${stated}s` : stated);
+  if (ms === undefined) throw new Error(`--min-ttl: ${quote(stated)} is not a duration such as 5m`);
+  const seconds = Math.floor(ms / 1000);
+  if (seconds >= 60 && seconds <= 86_400) return seconds;
+  if (seconds > 1) notes.suspend("--min-ttl has no counterpart outside 60s to 24h: TTLs would become automatic");
+  return undefined;
+}
+
+function checked(resource: Resource): Resource {
+  const { name, namespace } = resource.metadata;
+  const unfit = [name, namespace ?? name].find((text) => !OBJECT_NAME.test(text));
+  if (unfit !== undefined)
+    throw new Error(`${quote(unfit)} cannot name a resource or a namespace; is it a placeholder?`);
+  // As it will be printed: without the fields that are undefined.
+  const printed = JSON.parse(JSON.stringify(resource)) as Resource;
+  const check = checkSpec(printed.spec);
+  if (check.ok) return printed;
+  throw new AggregateError(
+    check.problems.map(
+      ({ path, message }) => new Error(`the settings do not fit a CloudflareDNS: ${path}: ${message}`),
+    ),
+  );
+}
+
+export function translate(
+  { installation, environment, settings, around, stated, listed }: Facts,
+  notes: Notes,
+): Resource[] {
+  const { name, namespace } = installation;
+  noteLeftovers(settings, sourceNames(settings), notes);
+  const annotations = adoptionAnnotations(settings, notes);
+  const tokenRef = tokenRefOf(environment, name, notes);
+  const source = sourceOf(settings, around, notes);
+  const defaults = { proxied: settings.isOn("cloudflare-proxied"), ttl: ttlOf(settings, notes) };
+  const shares = sharesOf(zonesOf(settings, stated, listed, notes), settings);
+  if (!namespace) notes.warn("the input names no namespace; pass -n, or apply the output in that of external-dns");
+
+  return shares.map(({ accountId, zones, hostnameFilter }, index) =>
+    checked({
+      apiVersion: RESOURCE_API_VERSION,
+      kind: "CloudflareDNS",
+      metadata: { name: shares.length > 1 ? `${name}-${index + 1}` : name, namespace, annotations },
+      spec: {
+        suspend: notes.risks.length > 0 || undefined,
+        cloudflare: { accountId, ...tokenRef },
+        zones: zones.map((zone) => ({ name: zone })),
+        policy: policyOf(settings),
+        defaults,
+        gatewayTarget: source.gatewayRoutes && {},
+        source: { ...source, hostnameFilter },
+      },
+    }),
+  );
+}
