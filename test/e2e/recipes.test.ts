@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import { load } from "js-yaml";
 import { expect, inject } from "vitest";
 import { run } from "../support/child.ts";
+import { ACCOUNT } from "../support/cloudflare/model.ts";
 import { test } from "../support/fixture.ts";
-import { TARGET } from "../support/manifests.ts";
+import { SECRET_NAME, TARGET } from "../support/manifests.ts";
 import { program } from "../support/programs.ts";
 import type { Scenario } from "../support/scenario.ts";
 
@@ -37,12 +38,98 @@ async function terminal(s: Scenario) {
   };
 }
 
+function externalDns(namespace: string, args: string[]) {
+  const labels = { app: "external-dns" };
+  const env = [
+    { name: "CF_API_TOKEN", valueFrom: { secretKeyRef: { name: SECRET_NAME, key: "CLOUDFLARE_API_TOKEN" } } },
+  ];
+  const containers = [{ name: "external-dns", image: "external-dns:v0.22.0", args, env }];
+  const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } };
+  return { apiVersion: "apps/v1", kind: "Deployment", metadata: { name: "external-dns", namespace }, spec };
+}
+
+test("From external-dns: the imported resource changes no answer and keeps every record", async ({ scenario: s }) => {
+  const theirs = (key: string, value: string) => ({
+    annotations: { [`external-dns.alpha.kubernetes.io/${key}`]: value },
+  });
+  const ingress = (name: string, host: string, address: string, options = {}) =>
+    s
+      .create(s.make.ingress(name, [host], { spec: { ingressClassName: "public" }, ...options }))
+      .then((made) => s.setAddresses(made, address));
+  const app = await ingress("app", APP, "192.0.2.1");
+  await ingress("any", "*.example.com", "192.0.2.1", theirs("target", TARGET));
+  await ingress("direct", "direct.example.com", "192.0.2.1", theirs("cloudflare-proxied", "false"));
+  await ingress("excluded", "db.lab.example.com", "192.0.2.1");
+  await ingress("private", "private.example.com", "192.0.2.9", { spec: { ingressClassName: "private" } });
+  await s.setAddresses(
+    await s.create(s.make.service("game", [], theirs("hostname", "game.example.com"))),
+    "2001:db8::2",
+  );
+  await s.create(
+    s.make.gateway({}, theirs("target", "edge.example.net")),
+    s.make.route("shop", ["shop.example.com"], theirs("target", "never-read.example.net")),
+    s.make.dnsEndpoint("mail", [
+      { dnsName: "mail.example.com", recordType: "MX", targets: ["10 mx.example.net"], recordTTL: 300 },
+      { dnsName: "mail.example.com", recordType: "TXT", targets: ["never managed"] },
+    ]),
+  );
+  const records = [
+    { type: "A", name: APP, content: "192.0.2.1", proxied: true },
+    { type: "CNAME", name: "*.example.com", content: TARGET, proxied: true },
+    { type: "A", name: "direct.example.com", content: "192.0.2.1" },
+    { type: "AAAA", name: "game.example.com", content: "2001:db8::2", proxied: true },
+    { type: "CNAME", name: "shop.example.com", content: "edge.example.net", proxied: true },
+    { type: "MX", name: "mail.example.com", content: "mx.example.net", priority: 10, ttl: 300 },
+  ];
+  for (const { type, name } of records.map((record) => s.zone.add(record))) {
+    const marker = `k8s.${type.toLowerCase()}-${name.replace("*", "any")}`;
+    s.zone.add({ type: "TXT", name: marker, content: '"heritage=external-dns,external-dns/owner=prod"' });
+  }
+  const answers = () =>
+    s.zone.records
+      .filter(({ name }) => !/^(?:k8s|_cfgate)\./.test(name))
+      .map(({ id, type, name, content, priority, proxied, ttl }) => ({
+        id,
+        type,
+        name,
+        content,
+        priority,
+        proxied,
+        ttl,
+      }))
+      .sort((a, b) => a.id.localeCompare(b.id));
+  const before = answers();
+  const deployment = await s.create(
+    externalDns(s.namespace, [
+      ...["ingress", "service", "crd", "gateway-httproute"].map((source) => `--source=${source}`),
+      ...["A", "AAAA", "CNAME", "MX"].map((type) => `--managed-record-types=${type}`),
+      ...[
+        "--provider=cloudflare",
+        "--cloudflare-proxied",
+        "--ingress-class=public",
+        "--exclude-domains=lab.example.com",
+      ],
+      ...["--txt-owner-id=prod", "--txt-prefix=k8s.%{record_type}-", "--txt-wildcard-replacement=any"],
+    ]),
+  );
+  const { cwd, type } = await terminal(s);
+
+  expect(await type(block("migration.md", "Try it", "sh"))).toContain("0 to create, 6 to update, 0 to delete");
+  const piped = `kubectl get deployments,gateways -o yaml | cfdns import external-dns -f - --account-id ${ACCOUNT.id}`;
+  expect((await type(piped)).trim()).toBe(readFileSync(join(cwd, "dns.yaml"), "utf8").trim());
+  await s.run();
+  await type(block("migration.md", "Switch", "sh"));
+  await s.kube.delete(deployment);
+  await s.ready(s.make.dns({}, { name: "external-dns" }), { synced: records.length });
+  expect(answers()).toEqual(before);
+  expect(s.zone.records.filter(({ name }) => name.startsWith("k8s."))).toEqual([]);
+
+  await s.create(s.make.route(app.metadata.name, [APP]));
+  await type(block("migration.md", "From Ingress to Gateway", "sh"));
+  await s.eventually(() => expect(s.zone.at(APP)).toMatchObject([{ content: "edge.example.net" }]));
+});
+
 test.for([
-  {
-    heading: "From external-dns",
-    markers: [{ name: `k8s.cname-${APP}`, content: '"heritage=external-dns,external-dns/owner=prod"' }],
-    holder: "external-dns:prod",
-  },
   { heading: "From hand-made records", markers: [] },
   {
     heading: "After a cluster rebuild",
