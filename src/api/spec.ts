@@ -7,6 +7,7 @@ import { dnsEndpoints, gatewayRoutes, hostnameFilter, ingresses, services } from
 
 export const DEFAULT_TOKEN_KEY = "CLOUDFLARE_API_TOKEN";
 export const DEFAULT_PREFIX = "_cfgate";
+export const MAX_ZONES = 10;
 
 const CLOUDFLARE_ID = /^[a-f0-9]{32}$/;
 const PERCENTAGE = /^(100|[1-9]?[0-9])%$/;
@@ -162,7 +163,7 @@ const safety = z.object({
 });
 
 const specFields = z.object({
-  zones: z.array(zone).min(1).max(10).describe("The zones to publish in. A name goes to the most specific one."),
+  zones: z.array(zone).min(1).max(MAX_ZONES).describe("The zones to publish in. A name goes to the most specific one."),
   tunnelRef: z
     .object({
       name: z.string().min(1).max(63).describe("The CloudflareTunnel's name."),
@@ -289,6 +290,7 @@ export const specSchema = withRules(
 ).describe("The names to publish, the zones they go in and what they point at.");
 
 export type Spec = z.infer<typeof specSchema>;
+export type SpecInput = z.input<typeof specSchema>;
 export type ExplicitEntry = z.infer<typeof explicitEntry>;
 export type RecordsEntry = z.infer<typeof recordsEntry>;
 export type ZoneSpec = z.infer<typeof zone>;

@@ -6,7 +6,7 @@ import { keyOf, type ObjectName, type StringMap, stringMapSchema } from "../../a
 import { compareText, firstFew, quote } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
 import { hasPlaceholder } from "../../manifests/placeholders.ts";
-import { matchesSelector, parseSelector } from "../../sources/selector.ts";
+import { meets, parseSelector } from "../../sources/selector.ts";
 import { listOf, parseAt } from "./container.ts";
 import type { Found } from "./installations.ts";
 import type { Notes } from "./notes.ts";
@@ -76,13 +76,13 @@ function gatewaysIn(surroundings: Surroundings, settings: Settings, notes: Notes
   const [name, namespace] = (["gateway-name", "gateway-namespace"] as const).map((flag) =>
     settings.value(flag)?.toLowerCase(),
   );
-  const [selector] = settings.parsed("gateway-label-filter", parseSelector);
+  const [selector] = settings.parsed("gateway-label-filter", (text) => parseSelector(text, "label"));
   if (name && namespace && !selector) return [{ name, namespace }];
   const chosen = ofKind("Gateway", surroundings).filter(
     (gateway) =>
       (name ?? gateway.name) === gateway.name &&
       [gateway.namespace, undefined].includes(namespace) &&
-      (!selector || matchesSelector(selector, gateway.labels)),
+      (selector ?? []).every((requirement) => meets(gateway.labels, requirement)),
   );
   const refs = new Map(
     chosen.map((gateway) => [keyOf(gateway), { name: gateway.name, namespace: gateway.namespace || undefined }]),

@@ -29,8 +29,9 @@ export function sourceNames(settings: Settings): string[] {
   return itemsOf(settings, "source").map((source) => source.toLowerCase());
 }
 
-function selectorOf(settings: Settings, flag: Flag): string | undefined {
-  settings.parsed(flag, parseSelector);
+function selectorOf(settings: Settings, of: "label" | "annotation"): string | undefined {
+  const flag = `${of}-filter` as const;
+  settings.parsed(flag, (text) => parseSelector(text, of));
   return settings.value(flag);
 }
 
@@ -83,8 +84,8 @@ export function sourceOf(settings: Settings, around: Surroundings, notes: Notes)
   const namespaces = orNone(settings.list("namespace").flatMap((text) => commaList(text.toLowerCase())));
   const selection = {
     namespaceSelector: namespaces && { matchNames: namespaces },
-    labelSelector: selectorOf(settings, "label-filter"),
-    annotationSelector: selectorOf(settings, "annotation-filter"),
+    labelSelector: selectorOf(settings, "label"),
+    annotationSelector: selectorOf(settings, "annotation"),
   };
   const annotated = { ...selection, externalDnsAnnotations: true, allowCustomTarget: true };
   const recordTypes = managedTypes(settings, notes);

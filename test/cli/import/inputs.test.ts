@@ -84,7 +84,7 @@ describe("variables", () => {
     [[fromSecret], [holder("Secret", "cluster", { data: { id: btoa("prod\n") } })], "prod"],
   ])("are filled into arguments (%#)", async ([env, others, owner]) => {
     const { metadata } = await withEnv(["--txt-owner-id=$(OWNER)"], env, others);
-    expect(metadata.annotations[OWNER]).toBe(`external-dns:${owner}`);
+    expect(metadata.annotations[OWNER]).toBe(`external-dns:${String(owner)}`);
   });
 
   test("that cannot be seen stop the import, until the flag is given after --", async () => {

@@ -83,7 +83,7 @@ test.for([
   [[], {}, "pass each with --zone"],
   [filters("a.example"), { accountId: undefined }, "pass --account-id, or set CLOUDFLARE_API_TOKEN"],
   [[...filters("a.example"), "--exclude-domains=a.example"], {}, "no zone is left"],
-  [[], { zone: [..."0123456789"].map((n) => `${n}.a.example`).concat("a.example") }, "a.example and its subzones"],
+  [[], { zone: Array.from({ length: 10 }, (_, n) => `${n}.a.example`).concat("a.example") }, "a.example and its subzones"],
 ])("%j with %j is refused", async ([flags, options, message]) => {
   await expect(run(flags, options)).rejects.toThrow(message);
 });
