@@ -60,6 +60,7 @@ test("From external-dns: the imported resource changes no answer and keeps every
   await ingress("any", "*.example.com", "192.0.2.1", theirs("target", TARGET));
   await ingress("direct", "direct.example.com", "192.0.2.1", theirs("cloudflare-proxied", "false"));
   await ingress("excluded", "db.lab.example.com", "192.0.2.1");
+  await ingress("elsewhere", "app.example.org", "192.0.2.1");
   await ingress("private", "private.example.com", "192.0.2.9", { spec: { ingressClassName: "private" } });
   await s.setAddresses(
     await s.create(s.make.service("game", [], theirs("hostname", "game.example.com"))),
@@ -114,9 +115,11 @@ test("From external-dns: the imported resource changes no answer and keeps every
   );
   const { cwd, type } = await terminal(s);
 
-  expect(await type(block("migration.md", "Try it", "sh"))).toContain("0 to create, 6 to update, 0 to delete");
+  expect(await type(block("migration.md", "Try it", "sh"))).toContain("Names: 6 to update.");
   const piped = `kubectl get deployments,gateways -o yaml | cfdns import external-dns -f - --account-id ${ACCOUNT.id}`;
   expect((await type(piped)).trim()).toBe(readFileSync(join(cwd, "dns.yaml"), "utf8").trim());
+  expect(s.cloudflare.writes).toEqual([]);
+
   await s.run();
   await type(block("migration.md", "Switch", "sh"));
   await s.kube.delete(deployment);

@@ -55,6 +55,8 @@ export const FLAGS = {
   "gateway-listener-sets": read("switch"),
   "cloudflare-proxied": read("switch"),
   "min-ttl": read("value"),
+  "default-targets": read("list"),
+  "force-default-targets": read("switch"),
 
   "dry-run": risky("switch", "external-dns writes nothing, and cfdns would"),
   once: risky("switch", "cfdns keeps the zones in step all the time"),
@@ -69,8 +71,6 @@ export const FLAGS = {
   "fqdn-template": risky("list", TEMPLATE),
   "fqdn-target-template": risky("list", TEMPLATE),
   "target-template": risky("list", "cfdns makes no targets from templates"),
-  "default-targets": risky("list", "names would point at their own load balancer or Gateway; see spec.externalTarget"),
-  "force-default-targets": risky("switch", "Services and DNSEndpoints always keep their own targets"),
   "ignore-hostname-annotation": risky("switch", "cfdns would publish the names in hostname annotations"),
   "ignore-ingress-rules-spec": risky("switch", "cfdns would publish the hosts of Ingress rules", "ingress"),
   "ignore-ingress-tls-spec": risky("switch", "cfdns would publish the hosts of Ingress TLS blocks", "ingress"),

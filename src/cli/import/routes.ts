@@ -84,6 +84,13 @@ function gatewaysIn(surroundings: Surroundings, settings: Settings, notes: Notes
       [gateway.namespace, undefined].includes(namespace) &&
       (selector ?? []).every((requirement) => meets(gateway.labels, requirement)),
   );
+  if (name && !selector && chosen.length === 0 && !surroundings.isWhole) {
+    // A wrong guess is safe: cfdns holds the routes' names while a listed Gateway does not exist.
+    notes.warn(
+      `assumed that Gateway ${name} is in external-dns's namespace; if not, end the command with -- --gateway-namespace=NAMESPACE`,
+    );
+    return [{ name, namespace: undefined }];
+  }
   const refs = new Map(
     chosen.map((gateway) => [keyOf(gateway), { name: gateway.name, namespace: gateway.namespace || undefined }]),
   );

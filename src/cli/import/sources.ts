@@ -73,7 +73,7 @@ function noteUnsupported(sources: readonly string[], notes: Notes): void {
   }
 }
 
-export function sourceOf(settings: Settings, around: Surroundings, notes: Notes): Source {
+export function sourceOf(settings: Settings, around: Surroundings, allowCustomTarget: boolean, notes: Notes): Source {
   const sources = sourceNames(settings);
   noteUnsupported(sources, notes);
   const prefix = settings.value("annotation-prefix");
@@ -87,7 +87,7 @@ export function sourceOf(settings: Settings, around: Surroundings, notes: Notes)
     labelSelector: selectorOf(settings, "label"),
     annotationSelector: selectorOf(settings, "annotation"),
   };
-  const annotated = { ...selection, externalDnsAnnotations: true, allowCustomTarget: true };
+  const annotated = { ...selection, externalDnsAnnotations: true, allowCustomTarget };
   const recordTypes = managedTypes(settings, notes);
   const source: Source = {};
 

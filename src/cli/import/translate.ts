@@ -16,6 +16,7 @@ import type { Surroundings } from "./routes.ts";
 import type { Settings } from "./settings.ts";
 import { sharesOf } from "./shares.ts";
 import { sourceNames, sourceOf } from "./sources.ts";
+import { forcedTarget } from "./targets.ts";
 import type { Environment } from "./variables.ts";
 import { type StatedZones, zonesOf } from "./zones.ts";
 
@@ -86,7 +87,9 @@ export function translate(
   noteLeftovers(settings, sourceNames(settings), notes);
   const annotations = adoptionAnnotations(settings, notes);
   const tokenRef = tokenRefOf(environment, name, notes);
-  const source = sourceOf(settings, around, notes);
+  const externalTarget = forcedTarget(settings, sourceNames(settings), notes);
+  // A forced target also overrides the target annotations.
+  const source = sourceOf(settings, around, !externalTarget, notes);
   const defaults = { proxied: settings.isOn("cloudflare-proxied"), ttl: ttlOf(settings, notes) };
   const shares = sharesOf(zonesOf(settings, stated, listed, notes), settings);
   if (!namespace) notes.warn("the input names no namespace; pass -n, or apply the output in that of external-dns");
@@ -102,7 +105,8 @@ export function translate(
         zones: zones.map((zone) => ({ name: zone })),
         policy: policyOf(settings),
         defaults,
-        gatewayTarget: source.gatewayRoutes && {},
+        externalTarget,
+        gatewayTarget: source.gatewayRoutes && !externalTarget ? {} : undefined,
         source: { ...source, hostnameFilter },
       },
     }),

@@ -31,7 +31,7 @@ interface Options extends ImportOptions {
 export async function imported(inputs: (object | string)[], { overrides = [], cloudflare, ...options }: Options = {}) {
   const folder = mkdtempSync(join(tmpdir(), "cfdns-import-"));
   vi.stubEnv("CLOUDFLARE_API_TOKEN", cloudflare ? "a-token" : "");
-  vi.stubEnv("CLOUDFLARE_BASE_URL", cloudflare?.baseUrl ?? "");
+  vi.stubEnv("CLOUDFLARE_BASE_URL", cloudflare?.baseUrl ?? "http://127.0.0.1:1");
   for (const name of ["HTTPS_PROXY", "https_proxy"]) vi.stubEnv(name, "");
   try {
     const filename = inputs.map((input, index) => {

@@ -89,6 +89,8 @@ test.for([
   ["--annotation-prefix=internal.example.com/"],
   ["--fqdn-template={{.Name}}.example.com"],
   ["--default-targets=192.0.2.1"],
+  ["--default-targets=192.0.2.1", "--default-targets=192.0.2.2", "--force-default-targets"],
+  ["--default-targets=192.0.2.1", "--force-default-targets", "--source=service"],
   ["--exclude-target-net=10.0.0.0/8"],
   ["--ignore-ingress-tls-spec"],
   ["--ignore-hostname-annotation"],
@@ -129,6 +131,7 @@ test.for([
   [["--domain-filter=https://example.org"], "--domain-filter: "],
   [["--domain-filter=${SECRET_DOMAIN}"], "render the manifests first"],
   [["--label-filter=a in b"], "--label-filter: "],
+  [["--default-targets=https://x", "--force-default-targets"], "--default-targets: "],
   [["--min-ttl=soon"], "not a duration"],
 ])("%j is refused", async ([flags, message]) => {
   await expect(withFlags(flags)).rejects.toThrow(message);
@@ -164,7 +167,23 @@ describe("routes", () => {
   });
 
   test("with no Gateway at hand, the error says how to supply one", async () => {
-    await expect(routes(["--gateway-name=public"], [])).rejects.toThrow("kubectl get gateways -A -o yaml");
+    await expect(routes([], [])).rejects.toThrow("kubectl get gateways -A -o yaml");
+  });
+
+  test("a named Gateway that is not at hand is assumed to be beside external-dns", async () => {
+    const { spec, notes } = await routes(["--gateway-name=public"], []);
+    expect(spec.source.gatewayRoutes.gatewayRefs).toEqual([{ name: "public" }]);
+    expect(notes).toContain("--gateway-namespace=NAMESPACE");
+  });
+
+  test("a forced target takes the place of the Gateways' addresses, and of target annotations", async () => {
+    const { spec } = await routes(["--default-targets=Edge.example.net.", "--force-default-targets"]);
+    expect(spec.externalTarget).toEqual({ type: "CNAME", value: "edge.example.net" });
+    expect([spec.gatewayTarget, spec.suspend, spec.source.ingresses.allowCustomTarget]).toEqual([
+      undefined,
+      undefined,
+      false,
+    ]);
   });
 
   test("a kind that only cfdns reads is named, and suspends once such a route is seen", async () => {

@@ -10,9 +10,9 @@ const filters = (...domains) => domains.map((domain) => `--domain-filter=${domai
 const andBelow = (...names) => names.flatMap((name) => [name, `*.${name}`]);
 
 test.for([
-  [[], ["a.example", "b.example", "lab.a.example"], undefined],
+  [[], ["a.example", "lab.a.example", "b.example"], undefined],
   [filters(" A.Example. "), ["a.example", "lab.a.example"], undefined],
-  [filters("example"), ["a.example", "b.example", "lab.a.example"], undefined],
+  [filters("example"), ["a.example", "lab.a.example", "b.example"], undefined],
   [filters("b.example", "dev.b.example", "gone.example"), ["b.example"], undefined],
   [filters("x.lab.a.example"), ["lab.a.example"], { include: andBelow("x.lab.a.example") }],
   [
@@ -83,7 +83,11 @@ test.for([
   [[], {}, "pass each with --zone"],
   [filters("a.example"), { accountId: undefined }, "pass --account-id, or set CLOUDFLARE_API_TOKEN"],
   [[...filters("a.example"), "--exclude-domains=a.example"], {}, "no zone is left"],
-  [[], { zone: Array.from({ length: 10 }, (_, n) => `${n}.a.example`).concat("a.example") }, "a.example and its subzones"],
+  [
+    [],
+    { zone: Array.from({ length: 10 }, (_, n) => `${n}.a.example`).concat("a.example") },
+    "a.example and its subzones",
+  ],
 ])("%j with %j is refused", async ([flags, options, message]) => {
   await expect(run(flags, options)).rejects.toThrow(message);
 });
