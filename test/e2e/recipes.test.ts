@@ -104,13 +104,13 @@ test("From external-dns: the imported resource changes no answer and keeps every
     externalDns(s.namespace, [
       ...["ingress", "service", "crd", "gateway-httproute"].map((source) => `--source=${source}`),
       ...["A", "AAAA", "CNAME", "MX"].map((type) => `--managed-record-types=${type}`),
-      ...[
-        "--provider=cloudflare",
-        "--cloudflare-proxied",
-        "--ingress-class=public",
-        "--exclude-domains=lab.example.com",
-      ],
-      ...["--txt-owner-id=prod", "--txt-prefix=k8s.%{record_type}-", "--txt-wildcard-replacement=any"],
+      "--provider=cloudflare",
+      "--cloudflare-proxied",
+      "--ingress-class=public",
+      "--exclude-domains=lab.example.com",
+      "--txt-owner-id=prod",
+      "--txt-prefix=k8s.%{record_type}-",
+      "--txt-wildcard-replacement=any",
     ]),
   );
   const { cwd, type } = await terminal(s);

@@ -53,7 +53,7 @@ export async function importExternalDns(overrides: readonly string[], options: I
   const origin = await (filename
     ? inFiles(filename, namespace, notes)
     : inCluster(kubeconfig, name?.namespace ?? namespace));
-  const installation = chooseOne(installationsIn(origin.candidates, namespace), name, origin.place);
+  const installation = chooseOne(installationsIn(origin.candidates, namespace, origin.place), name, origin.place);
   const container = installation.container(notes);
   const holders = await origin.holders(holdersOf(container), installation.namespace);
   const environment = environmentOf(container, installation.namespace, holders);

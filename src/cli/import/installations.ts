@@ -1,7 +1,8 @@
 // Finds external-dns among Deployments, Flux HelmReleases and Helm values.
 import { z } from "zod";
+import { describeIssue } from "../../api/gateway.ts";
 import { keyOf } from "../../api/metadata.ts";
-import { firstFew } from "../../dns/text.ts";
+import { firstFew, quote } from "../../dns/text.ts";
 import { type Fields, isFields } from "../../manifests/spelling.ts";
 import type { ResourceName } from "../flags.ts";
 import { containerSchema, type Installation, parseAt } from "./container.ts";
@@ -96,14 +97,30 @@ function inValues(objects: readonly Found[], namespace: string | undefined): Ins
   return [fromValues(values, documents.map(({ where }) => where).join(" and "), namespace)];
 }
 
-/** `namespace` is for objects that state none. */
-export function installationsIn(objects: readonly Found[], namespace: string | undefined): Installation[] {
+function whyNone(objects: readonly Found[]): string {
+  for (const { object, where } of objects.filter((each) => each.object.kind === "Deployment")) {
+    const { error } = deploymentSchema.safeParse(object);
+    if (error) return `${where}: ${describeIssue(error)}`;
+  }
+  const kinds = new Set(objects.map(({ object: { kind } }) => (typeof kind === "string" ? quote(kind) : "none")));
+  const seen = kinds.size > 0 ? `the kinds there are: ${firstFew([...kinds], 10)}` : "there is nothing to read";
+  return `it takes a Deployment with an image or container of that name, or with -f also a HelmRelease or the official chart's values; ${seen}`;
+}
+
+/** At least one. `namespace` is for objects that state none. */
+export function installationsIn(
+  objects: readonly Found[],
+  namespace: string | undefined,
+  place: string,
+): Installation[] {
   const ofKind = (kind: string): Found[] => objects.filter(({ object }) => object.kind === kind);
-  return [
+  const all = [
     ...ofKind("Deployment").flatMap((found) => inDeployment(found, namespace)),
     ...ofKind("HelmRelease").flatMap((found) => inRelease(found, namespace)),
     ...inValues(objects, namespace),
   ];
+  if (all.length > 0) return all;
+  throw new Error(`found no external-dns in ${place}: ${whyNone(objects)}`);
 }
 
 export function chooseOne(all: readonly Installation[], wanted: ResourceName | undefined, place: string): Installation {
@@ -122,8 +139,5 @@ export function chooseOne(all: readonly Installation[], wanted: ResourceName | u
     const advice = areCopies ? "pass only one of them" : "choose one with --name";
     throw new Error(`there are several external-dns in ${place}: ${list(fitting)}; ${advice}`);
   }
-  if (all.length > 0) throw new Error(`--name fits no external-dns in ${place}; there is ${list(all)}`);
-  throw new Error(
-    `found no external-dns in ${place}: it takes a Deployment with an image or container of that name, or with -f also a HelmRelease or the official chart's values`,
-  );
+  throw new Error(`--name fits no external-dns in ${place}; there is ${list(all)}`);
 }

@@ -9,7 +9,7 @@ import type { Notes } from "./notes.ts";
 export const CHART = "external-dns";
 
 /** Those that differ from the program's own. */
-const DEFAULTS: Fields = { sources: ["service", "ingress"], policy: "upsert-only", provider: "aws" };
+const DEFAULTS: Fields = { sources: ["service", "ingress"], policy: "upsert-only" };
 
 const FLAG_OF_VALUE = {
   sources: "source",

@@ -44,6 +44,9 @@ describe("a Deployment", () => {
 
   test.for([
     [other, "found no external-dns"],
+    ["", "nothing to read"],
+    [{ ...plain, kind: "deployment" }, 'the kinds there are: "deployment"'],
+    [deployment(BASICS, {}, { name: undefined }), "metadata.name"],
     ["args: [", "not valid YAML"],
     [deployment(["external-dns --dry-run"], { command: ["sh", "-c"] }), "put its flags in args"],
     [deployment([{ "--policy": "sync" }]), "args[0]: expected a single value"],
@@ -199,7 +202,7 @@ describe("Helm values", () => {
   });
 
   test.for([
-    [{ domainFilters: ["example.com"] }, '--provider is "aws"'],
+    [{ domainFilters: ["example.com"] }, "provider: expected a provider's name"],
     [{ ...values, cloudflare: { proxied: true } }, "another chart's"],
     [{ ...values, namespaced: true }, "with -n"],
     [{ ...values, sources: { ingress: true } }, "sources"],
