@@ -160,7 +160,9 @@ test("a new Ingress or a changed MX set costs three requests, and only kinds in 
   await s.eventually(async () => expect(await watched()).toEqual(["dnsendpoints"]), { intervalMs: 500 });
 });
 
-test("a kind that RBAC withholds is no trouble until a resource uses it", async ({ scenario: s }) => {
+test("a kind that RBAC withholds is named to the resource that uses it, and leaves the pod ready", async ({
+  scenario: s,
+}) => {
   const { kubeconfig } = await limitedIdentity(s.cluster, s.namespace, "ingresses");
   const records = [{ hostname: APP, type: "TXT", values: ["one", "two"] }];
   const dns = await s.create(resource(s, { records }));
@@ -170,5 +172,5 @@ test("a kind that RBAC withholds is no trouble until a resource uses it", async 
 
   await s.kube.patch(dns, { spec: { source: { ingresses: {} } } });
   await s.eventually(async () => expect(condition(await s.kube.get(dns))?.message).toContain("Ingress"));
-  expect(await controller.probe("/readyz")).toBe(503);
+  expect(await controller.probe("/readyz")).toBe(200);
 });
