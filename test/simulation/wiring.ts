@@ -6,6 +6,7 @@ import { TokenClients } from "../../src/cloudflare/token-client.ts";
 import type { Transport } from "../../src/cloudflare/transport.ts";
 import { Controller } from "../../src/controller/controller.ts";
 import { Metrics } from "../../src/controller/metrics.ts";
+import { watchOnDemand } from "../../src/controller/watch-demand.ts";
 import { ClusterCache } from "../../src/kube/cache.ts";
 import type { KubeClient } from "../../src/kube/client.ts";
 import { EventRecorder } from "../../src/kube/events.ts";
@@ -39,6 +40,7 @@ export function startController({ installationUid, kubernetes, cloudflare, onPas
   const isLeader = () => true;
   const store = new KubeStore(client, isLeader);
   const cache = new ClusterCache(client, log);
+  watchOnDemand(cache);
   const recorder = new EventRecorder(store, log);
   const clients = new TokenClients({
     connect: () => cloudflare,
