@@ -1,8 +1,9 @@
-// One installation's API server: resources with resourceVersions and finalizers, routes, and their changes.
+// One installation's API server: resources with resourceVersions and finalizers, other objects, and their changes.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { PlanChange } from "../../src/api/status.ts";
-import { GATEWAY, routeObject } from "./objects.ts";
-import { leavesRecords, markerOf, type Namespace, ownerIdOf, type Route } from "./oracle.ts";
+import { GATEWAY, objectOf, type Stored } from "./objects.ts";
+import { ALL_KINDS, type Asker, KINDS, type Kind, leavesRecords, type View } from "./oracle.ts";
+import { markerOf, ownerIdOf } from "./standing.ts";
 import { Tenancy } from "./tenancy.ts";
 import { KubeError } from "./wiring.ts";
 import type { World } from "./world.ts";
@@ -10,7 +11,6 @@ import type { World } from "./world.ts";
 export const APPROVALS = ["cfgate.io/approve-plan", "cfgate.io/approve-destructive-plan"] as const;
 
 export const RESOURCES = "cloudflarednses";
-export const ROUTES = "httproutes";
 
 /** A watch event, with what it tells in the oracle's terms. */
 interface Change {
@@ -19,7 +19,16 @@ interface Change {
   type: "ADDED" | "MODIFIED" | "DELETED";
   object: object;
   resource?: CloudflareDns;
-  routes?: readonly Route[];
+  /** All that there are of its kind. */
+  askers?: readonly Asker[];
+}
+
+export function kindAt(plural: string) {
+  return ALL_KINDS.find((kind) => KINDS[kind].plural === plural);
+}
+
+function keyOf({ namespace, name }: { namespace: string; name: string }) {
+  return `${namespace}/${name}`;
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {
@@ -42,10 +51,10 @@ export class Cluster {
   readonly approvedPlans = new Map<string, PlanChange[]>();
   /** By resource UID, the changes of those plans that the status still holds an approval for. */
   readonly granted = new Map<string, PlanChange[]>();
-  routes: readonly Route[] = [];
+  /** No two have the same name, whatever their kinds. */
+  readonly objects = new Map<string, Stored>();
   onChange: (plural: string) => void = () => {};
   readonly #changes: Change[] = [];
-  readonly #routeObjects = new Map<string, object>();
   readonly #events = new Set<string>();
   readonly #tenancies = new Map<string, Tenancy>();
   readonly #world: World;
@@ -62,23 +71,34 @@ export class Cluster {
     this.#store({ metadata, spec });
   }
 
-  setRoute(namespace: Namespace, hostname: string, isValid: boolean) {
-    const before = this.routes.find((route) => route.namespace === namespace && route.hostname === hostname);
-    const route = { namespace, hostname, isValid, createdAt: before?.createdAt ?? Date.now() };
-    this.routes = [...this.routes.filter((other) => other !== before), route];
-    this.#announceRoute(before ? "MODIFIED" : "ADDED", route);
+  get view(): View {
+    return { askers: [...this.objects.values()].map(({ asker }) => asker), unread: [] };
   }
 
-  removeRoute(route: Route) {
-    this.routes = this.routes.filter((other) => other !== route);
-    this.#announceRoute("DELETED", route);
+  setAsker(asker: Omit<Asker, "createdAt">) {
+    const before = this.objects.get(keyOf(asker));
+    const [createdAt, generation] = [before?.asker.createdAt ?? Date.now(), (before?.generation ?? 0) + 1];
+    this.#storeObject(before ? "MODIFIED" : "ADDED", { ...before, asker: { ...asker, createdAt }, generation });
+  }
+
+  removeAsker(asker: Asker) {
+    this.#storeObject("DELETED", { asker, generation: 0 });
+  }
+
+  /** The controller's patch of a DNSEndpoint's status. */
+  acknowledge(key: string, resourceVersion: string, observedGeneration: number | undefined) {
+    const before = this.objects.get(key);
+    if (!before) return new KubeError(404, "not found");
+    if (String(before.version) !== resourceVersion) return new KubeError(409, "the object has been modified");
+    this.#world.writes++;
+    return this.#storeObject("MODIFIED", { ...before, observedGeneration });
   }
 
   list(plural: string) {
     const resources = plural === RESOURCES ? [...this.resources.values()] : undefined;
-    const routes = plural === ROUTES ? this.routes : undefined;
-    const items = resources ?? (routes ? [...this.#routeObjects.values()] : plural === "gateways" ? [GATEWAY] : []);
-    return { resourceVersion: String(this.#version), items, resources, routes };
+    const stored = this.#storedOf(kindAt(plural));
+    const items = resources ?? (plural === "gateways" ? [GATEWAY] : stored.map(objectOf));
+    return { resourceVersion: String(this.#version), items, resources, askers: stored.map(({ asker }) => asker) };
   }
 
   changesSince(plural: string, version: number) {
@@ -148,11 +168,23 @@ export class Cluster {
     return resource;
   }
 
-  #announceRoute(type: Change["type"], route: Route) {
-    const [key, object] = [`${route.namespace}/${route.hostname}`, routeObject(route, ++this.#version)];
-    if (type === "DELETED") this.#routeObjects.delete(key);
-    else this.#routeObjects.set(key, object);
-    this.#announce({ plural: ROUTES, type, object, routes: this.routes });
+  #storedOf(kind: Kind | undefined) {
+    return [...this.objects.values()].filter(({ asker }) => asker.kind === kind);
+  }
+
+  #storeObject(type: Change["type"], next: Omit<Stored, "version">) {
+    const stored = { ...next, version: ++this.#version };
+    const [{ kind }, object] = [stored.asker, objectOf(stored)];
+    if (type === "DELETED") this.objects.delete(keyOf(stored.asker));
+    else this.objects.set(keyOf(stored.asker), stored);
+    this.#world.note?.(`${this.name} has ${type} ${JSON.stringify(stored)}`);
+    this.#announce({
+      plural: KINDS[kind].plural,
+      type,
+      object,
+      askers: this.#storedOf(kind).map(({ asker }) => asker),
+    });
+    return object;
   }
 
   #announce(change: Omit<Change, "version">) {

@@ -1,15 +1,22 @@
 // What fast-check generates and shrinks. The seed decides the rest: first settings, latencies, faults and jitter.
 import fc from "fast-check";
+import type { Kind } from "./oracle.ts";
+import type { Family } from "./sets.ts";
 
 /** How often each action is drawn. */
 const WEIGHTS = {
-  addRoute: 4,
-  addRouteEverywhere: 5,
-  addRivalRoute: 5,
-  removeRoute: 5,
-  removeAllRoutes: 2,
-  mistypeRoute: 1,
+  addAsker: 4,
+  addAskerEverywhere: 5,
+  addRival: 5,
+  addFellow: 3,
+  editAsker: 4,
+  removeAsker: 5,
+  removeAllAskers: 2,
+  mistypeAsker: 2,
   toggleEntry: 3,
+  editEntry: 2,
+  toggleSource: 1,
+  setTags: 1,
   setTarget: 3,
   setZones: 2,
   setPolicy: 1,
@@ -29,12 +36,29 @@ const WEIGHTS = {
   upsetWatches: 2,
 };
 
+/** What steps are about: a kind of object, and the records that it, an entry or the person deals in. */
+const TOPICS: Topic[] = [
+  { kind: "HTTPRoute", family: "address" },
+  { kind: "HTTPRoute", family: "address" },
+  { kind: "Ingress", family: "address" },
+  { kind: "Service", family: "address" },
+  ...(["address", "TXT", "TXT", "TXT", "MX", "SRV", "CAA", "NS"] as const).map(
+    (family): Topic => ({ kind: "DNSEndpoint", family }),
+  ),
+];
+
+export interface Topic {
+  kind: Kind;
+  family: Family;
+}
+
 export type Action = keyof typeof WEIGHTS;
 
 export interface Step {
   action: Action;
-  /** Which resource, name and variant the action takes, each modulo the number there are. */
+  /** Which resource, topic, name and variant the action takes, each modulo the number there are. */
   who: number;
+  topic: number;
   name: number;
   variant: number;
   /** Milliseconds, or until the next batch is on the wire, so that the next step races it. */
@@ -45,8 +69,10 @@ export interface History {
   seed: number;
   /** The share of requests that go wrong. Batches go wrong three times as often. */
   faultRate: number;
-  /** How many names the first installation's routes ask for at the start. */
-  routes: number;
+  /** Few, so that the steps meet. */
+  topics: Topic[];
+  /** How many names the first installation's objects ask for at the start. */
+  names: number;
   steps: Step[];
 }
 
@@ -56,6 +82,7 @@ const step = fc.record(
   {
     action: fc.constantFrom(...actions),
     who: choice,
+    topic: choice,
     name: choice,
     variant: choice,
     wait: fc.constantFrom<Step["wait"][]>(
@@ -81,7 +108,8 @@ export const histories: fc.Arbitrary<History> = fc.noBias(
     {
       seed: fc.nat(),
       faultRate: fc.constantFrom(0.01, 0.1, 0.15, 0.2),
-      routes: fc.nat(4),
+      topics: fc.array(fc.constantFrom(...TOPICS), { minLength: 1, maxLength: 3 }),
+      names: fc.nat(4),
       steps: fc.array(step, { maxLength: 28, size: "max" }),
     },
     { noNullPrototype: true },

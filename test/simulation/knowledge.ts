@@ -1,19 +1,20 @@
 // What the servers have told one process so far. Its writes are judged by that, not by what it could not know.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
-import { RESOURCES, ROUTES } from "./cluster.ts";
-import type { Routes } from "./oracle.ts";
+import { kindAt, RESOURCES } from "./cluster.ts";
+import { ALL_KINDS, type Asker, KINDS, kindsOf, type View } from "./oracle.ts";
 
 export class Knowledge {
   /** By name, the newest copy that a watch or a save has returned. */
   readonly resources = new Map<string, CloudflareDns>();
   /** By zone ID, when the last listing began that came whole and undisturbed. */
   readonly listedAt = new Map<string, number>();
-  routes: Routes;
+  /** A new object only when it says something new. */
+  view: View = { askers: [], unread: ALL_KINDS };
   readonly #healthySince = new Map<string, number>();
   readonly #heardAt = new Map<string, number>();
-  readonly #onNews: (formerRoutes: Routes) => void;
+  readonly #onNews: (formerView: View | undefined) => void;
 
-  constructor(onNews: (formerRoutes: Routes) => void) {
+  constructor(onNews: (formerView: View | undefined) => void) {
     this.#onNews = onNews;
   }
 
@@ -24,9 +25,16 @@ export class Knowledge {
     this.#onNews(undefined);
   }
 
-  learnRoutes(routes: Routes) {
-    const former = this.routes;
-    this.routes = routes;
+  /** With no `askers`, the process has forgotten the kind. */
+  learnAskers(plural: string, askers: readonly Asker[] | undefined) {
+    const [kind, former] = [kindAt(plural), this.view];
+    if (!kind) return;
+    const known = former.unread.includes(kind) ? undefined : former.askers.filter((asker) => asker.kind === kind);
+    if (known?.length === askers?.length && (known ?? []).every((asker) => askers?.includes(asker))) return;
+    this.view = {
+      askers: former.askers.filter((asker) => asker.kind !== kind).concat(askers ?? []),
+      unread: former.unread.filter((each) => each !== kind).concat(askers ? [] : kind),
+    };
     this.#onNews(former);
   }
 
@@ -51,6 +59,6 @@ export class Knowledge {
   }
 }
 
-function watchedFor({ spec }: CloudflareDns) {
-  return spec.source?.gatewayRoutes ? [RESOURCES, ROUTES] : [RESOURCES];
+function watchedFor(resource: CloudflareDns) {
+  return [RESOURCES, ...kindsOf(resource).map((kind) => KINDS[kind].plural)];
 }

@@ -11,10 +11,11 @@ import { TOKEN, type World } from "./world.ts";
 const SECRET = { data: { CLOUDFLARE_API_TOKEN: btoa(TOKEN) } };
 const SAVE_FAULTS = ["conflict", "conflict", "dropped", "reply lost", "slow", "crash before", "crash after"] as const;
 const DISCOVERY = /^\/apis\/([^/]+)(\/[^/]+)?$/;
-const OBJECTS = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+)?\/([^/]+)(?:\/([^/]+))?(\/status)?$/;
+const OBJECTS = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?(\/status)?$/;
 
 interface Patch {
   metadata: { resourceVersion: string };
+  status?: { observedGeneration?: number };
 }
 
 /** Every kind is installed: the search for a missing one never rests. */
@@ -42,18 +43,20 @@ export class KubeApi {
     if (!this.#network.isUp) return new Promise(() => {});
     const [, group, version] = DISCOVERY.exec(path) ?? [];
     if (group) return discover(group, version);
-    const [, plural = "", name, status] = OBJECTS.exec(path) ?? [];
+    const [, namespace, plural = "", name, status] = OBJECTS.exec(path) ?? [];
     if (method === "GET" && !name) return this.#watches.list(plural);
     if (method === "GET" && plural === "secrets" && name) return this.#secret(name);
     const sent = JSON.parse(JSON.stringify(body ?? {}));
     if (method === "PATCH" && plural === RESOURCES) return this.#save(sent, status !== undefined);
+    if (method === "PATCH" && plural === "dnsendpoints" && status)
+      return this.#acknowledge(`${namespace}/${name}`, sent);
     if (method === "POST" && plural === "events") return this.#createEvent(sent.metadata.name);
     this.#world.violate("quiet", `nothing calls for ${method} ${path}`);
     throw new KubeError(404, "not found");
   }
 
   watch(path: string, options: WatchOptions) {
-    return this.#watches.watch(OBJECTS.exec(path)?.[1] ?? "", options);
+    return this.#watches.watch(OBJECTS.exec(path)?.[2] ?? "", options);
   }
 
   /** Each resource's Secret has the resource's name. */
@@ -66,6 +69,15 @@ export class KubeApi {
   #createEvent(name: string) {
     const fault = this.#world.fault(["dropped"]);
     return this.#network.exchange(fault, () => (fault ? new KubeError(0, fault) : this.#cluster.createEvent(name)));
+  }
+
+  #acknowledge(key: string, { metadata, status }: Patch) {
+    const fault = this.#world.fault(["dropped", "reply lost", "slow"]);
+    return this.#network.exchange(fault, () => {
+      if (fault === "dropped") return new KubeError(0, fault);
+      const result = this.#cluster.acknowledge(key, metadata.resourceVersion, status?.observedGeneration);
+      return fault === "reply lost" ? new KubeError(0, fault) : result;
+    });
   }
 
   async #save(patch: Patch, isStatus: boolean) {

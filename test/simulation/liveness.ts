@@ -1,94 +1,108 @@
 // What must hold once the faults have stopped and a resource has seen its zones.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
-import { type DnsRecord, isAddressRecord } from "../support/cloudflare/record.ts";
+import type { RecordStatus } from "../../src/api/status.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
-import {
-  delegationsOver,
-  hasSettingsOf,
-  markerOf,
-  mayDelete,
-  type Routes,
-  standing,
-  typeOf,
-  type Wish,
-  wishFor,
-} from "./oracle.ts";
-import { HOSTNAMES, type World } from "./world.ts";
+import { type Answer, failuresAt, fits, mayDelete, type View, wishFor } from "./oracle.ts";
+import { familyOf, isData, type RecordSet, SETS, takesValue, typeOf } from "./sets.ts";
+import { delegationsOver, hiddenBy, markerOf, type Standing, standing } from "./standing.ts";
+import type { World } from "./world.ts";
 
-type Standing = ReturnType<typeof standing>;
+/** The lines of the status about a set. A name whose address is not known has one with no type. */
+function linesAbout({ status }: CloudflareDns, set: RecordSet) {
+  const isAbout = ({ hostname, type, target }: RecordStatus) =>
+    hostname === set.hostname && (familyOf({ type }) || "address") === set.family && takesValue(set, target);
+  return status?.records?.filter(isAbout) ?? [];
+}
 
-function publishedFault(
-  resource: CloudflareDns,
-  { targets, askers }: Extract<Wish, object>,
-  found: Standing,
-  reported: string[],
-) {
+function publishedFault(resource: CloudflareDns, set: RecordSet, answer: Answer, found: Standing, reported: string[]) {
   const { own, adoptable, obstacles, registered } = found;
+  const { values } = answer;
   const says = (status: string) => (reported.includes(status) ? undefined : `is not reported as ${status}`);
   if (obstacles.length > 0) return says("Failed");
   // An abandoned marker of external-dns may stop the adoption of a record that it does not describe.
   if (registered && adoptable.length > 0 && reported.includes("Failed")) return undefined;
 
-  const present = [...own, ...adoptable].filter(isAddressRecord);
-  const types = targets.map(typeOf);
+  const present = [...own, ...adoptable].filter(isData);
+  const types = values.map((value) => typeOf(set.family, value));
   const relevant = mayDelete(resource) ? present : present.filter(({ type }) => types.includes(type));
-  const isAsAsked = (record: DnsRecord) =>
-    targets.includes(record.content) &&
-    (askers?.some(({ namespace }) => hasSettingsOf(namespace, record)) ?? record.proxied);
-  const isExact = relevant.length === targets.length && relevant.every(isAsAsked);
+  const isComplete = relevant.filter((record) => fits(answer, record)).length === values.length;
+  const isExact = isComplete && relevant.length === values.length;
   const clashes = present.some(({ type }) => (type === "CNAME") !== types.includes("CNAME"));
   const frozen = resource.spec.policy === "create-only" && (adoptable.length > 0 || (relevant.length > 0 && !isExact));
   if (frozen || (clashes && !mayDelete(resource))) return says("Skipped");
 
-  if (!isExact || adoptable.length > 0) return `does not point at ${targets.join()} alone, with the settings asked for`;
-  if (resource.spec.ownership?.txtRecord?.enabled !== false && own.every(isAddressRecord)) return "has no claim";
-  return says("Synced");
+  if (!(answer.lacksShare ? isComplete : isExact) || adoptable.length > 0)
+    return `does not have ${values.join()} alone, with the settings asked for`;
+  const needsClaim = set.family === "address" && resource.spec.ownership?.txtRecord?.enabled !== false;
+  if (needsClaim && own.every(isData)) return "has no claim";
+  return says(isExact ? "Synced" : "Pending");
 }
 
-/** Of the routes that ask for a name, only those of the namespace that the status gives it to have a say. */
-function decidingRoutes(world: World, { status }: CloudflareDns, routes: Routes, hostname: string) {
-  const asking = routes?.filter((route) => route.hostname === hostname) ?? [];
-  const sources = status?.records
-    ?.filter((entry) => entry.hostname === hostname)
-    .map(({ source }) => source?.namespace);
-  const tenant = asking.find(({ namespace }) => sources?.includes(namespace));
-  if (!tenant) return routes;
-  if (asking.length > 1) world.counts["names shared by namespaces at rest"]++;
-  return [tenant];
+/** What the entries want, or else the namespace that the status gives the set to. No other has a say if that asks. */
+function tenantsWish(resource: CloudflareDns, view: View, set: RecordSet) {
+  const sources = linesAbout(resource, set).map(({ source }) => source?.namespace);
+  return wishFor(
+    resource,
+    { ...view, askers: view.askers.filter(({ namespace }) => sources.includes(namespace)) },
+    set,
+  );
 }
 
-function nameFault(world: World, resource: CloudflareDns, routes: Routes, zone: Zone, hostname: string) {
-  const { status } = resource;
-  const wish = wishFor(resource, decidingRoutes(world, resource, routes, hostname), hostname);
-  const found = standing(resource, zone.records, hostname);
+/** Whether the set is held for a failed request that comes from where its own did, and so may be meant for it. */
+function isKeptForFailure(resource: CloudflareDns, view: View, set: RecordSet) {
+  return failuresAt(resource, view, set.hostname).some(({ kind, namespace }) =>
+    linesAbout(resource, set).some(
+      ({ status, source }) =>
+        status === "Pending" && (!source || (source.kind === kind && source.namespace === namespace)),
+    ),
+  );
+}
+
+function isUnservable({ records }: Zone, set: RecordSet) {
+  return delegationsOver(records, set).length + hiddenBy(records, set).length > 0;
+}
+
+function setFault(world: World, resource: CloudflareDns, view: View, zone: Zone, set: RecordSet) {
+  const [anyones, tenants] = [wishFor(resource, view, set), tenantsWish(resource, view, set)];
+  const wish = tenants ?? anyones;
+  if (typeof anyones === "object" && anyones.answers.length > 1) world.counts["names shared by namespaces at rest"]++;
+  const found = standing(resource, zone.records, set);
   const isMarked = found.own.length > 0;
-  const entries = status?.records?.filter((entry) => entry.hostname === hostname) ?? [];
-  if (isMarked && !status?.zones?.some(({ id }) => id === zone.id)) return "is in a zone that the status does not list";
-  if (typeof wish === "object" && wish.zone === zone.name) {
-    const reported = entries.filter(({ zoneId = zone.id }) => zoneId === zone.id).map((entry) => entry.status);
-    if (delegationsOver(zone.records, hostname).length === 0) return publishedFault(resource, wish, found, reported);
-    world.counts["delegated names at rest"]++;
-    return reported.includes("Failed") ? undefined : "is delegated, but is not reported as Failed";
+  if (isMarked && !resource.status?.zones?.some(({ id }) => id === zone.id))
+    return "is in a zone that the status does not list";
+  if (wish === "held") return undefined;
+  if (isMarked && !tenants && isKeptForFailure(resource, view, set)) {
+    world.counts["sets kept for a failed request"]++;
+    return undefined;
   }
-  if (!isMarked || wish === "held" || !mayDelete(resource)) return undefined;
+  if (wish?.zone === zone.name) {
+    const lines = linesAbout(resource, set).filter(({ zoneId = zone.id }) => zoneId === zone.id);
+    const reported = lines.map(({ status }) => status);
+    if (isUnservable(zone, set)) {
+      world.counts[set.family === "NS" ? "delegations kept from hiding names" : "delegated names at rest"]++;
+      return reported.includes("Failed") ? undefined : "cannot be served, but is not reported as Failed";
+    }
+    const faults = wish.answers.map((answer) => publishedFault(resource, set, answer, found, reported));
+    if (wish.answers[0]?.lacksShare && reported.includes("Pending")) world.counts["shares held at rest"]++;
+    return faults.includes(undefined) ? undefined : faults[0];
+  }
+  if (!isMarked || !mayDelete(resource)) return undefined;
   const home = world.zones.find(({ name }) => name === wish?.zone);
-  const isMoving =
-    home &&
-    [...standing(resource, home.records, hostname).obstacles, ...delegationsOver(home.records, hostname)].length > 0;
+  const isMoving = home && (standing(resource, home.records, set).obstacles.length > 0 || isUnservable(home, set));
   return isMoving ? undefined : "is not wanted there, but was not withdrawn";
 }
 
 /** Why the resource is not at rest, if it is not. */
-export function restFault(world: World, resource: CloudflareDns, routes: Routes) {
+export function restFault(world: World, resource: CloudflareDns, view: View) {
   const { metadata, status = {} } = resource;
   if (metadata.deletionTimestamp) return "is still being deleted";
   if (status.observedGeneration !== metadata.generation) return "reports on an old spec";
   if (status.pendingWrites || status.zones?.some(({ settlesAt }) => settlesAt)) return "has unsettled writes";
   if (status.plan || status.approval) return "still has a plan or an approval";
   for (const zone of world.zones) {
-    for (const hostname of HOSTNAMES) {
-      const fault = nameFault(world, resource, routes, zone, hostname);
-      if (fault) return `${hostname} in ${zone.name} ${fault}`;
+    for (const set of SETS) {
+      const fault = setFault(world, resource, view, zone, set);
+      if (fault) return `${set.label} in ${zone.name} ${fault}`;
     }
   }
   const isReady = status.conditions?.find(({ type }) => type === "Ready")?.status === "True";
@@ -98,13 +112,13 @@ export function restFault(world: World, resource: CloudflareDns, routes: Routes)
   return undefined;
 }
 
-/** A name that two living owners both still mark. */
-export function contestedName(world: World, resources: CloudflareDns[]) {
+/** A set that two living owners both still mark. */
+export function contestedSet(world: World, resources: CloudflareDns[]) {
   const isLiving = (owner: string | undefined) => resources.some(({ status }) => status?.ownerId === owner);
-  return HOSTNAMES.find((hostname) =>
+  return SETS.find((set) =>
     world.zones.some(({ records }) =>
       resources.some((resource) => {
-        const { own, rivals } = standing(resource, records, hostname);
+        const { own, rivals } = standing(resource, records, set);
         return own.length > 0 && rivals.map(markerOf).some(isLiving);
       }),
     ),

@@ -3,12 +3,13 @@ import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { BatchBody } from "../../src/cloudflare/transport.ts";
 import type { Cluster } from "./cluster.ts";
 import { Knowledge } from "./knowledge.ts";
-import { markerOf, type Routes } from "./oracle.ts";
+import type { View } from "./oracle.ts";
 import { Referee } from "./safety.ts";
+import { markerOf } from "./standing.ts";
 import type { World } from "./world.ts";
 
 export class Observer {
-  readonly knowledge = new Knowledge((formerRoutes) => this.#spreadNews(formerRoutes));
+  readonly knowledge = new Knowledge((formerView) => this.#spreadNews(formerView));
   readonly #world: World;
   readonly #cluster: Cluster;
   /** By owner ID. */
@@ -85,10 +86,10 @@ export class Observer {
     return referee;
   }
 
-  #spreadNews(formerRoutes: Routes) {
+  #spreadNews(formerView: View | undefined) {
     for (const resource of this.knowledge.resources.values()) {
-      this.#cluster.tenancyOf(resource).note(resource, this.knowledge.routes);
-      if (formerRoutes) this.#referees.get(this.#ownerOf(resource))?.routesChanged(resource, formerRoutes);
+      this.#cluster.tenancyOf(resource).note(resource, this.knowledge.view);
+      if (formerView) this.#referees.get(this.#ownerOf(resource))?.viewChanged(resource, formerView);
     }
   }
 }

@@ -1,17 +1,20 @@
 // Everything that people do to the clusters and to the zones.
+import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import { specSchema } from "../../src/api/spec.ts";
 import type { BatchBody } from "../../src/cloudflare/transport.ts";
 import { ACCOUNT } from "../support/cloudflare/model.ts";
-import { isAddressRecord } from "../support/cloudflare/record.ts";
 import { Refusal } from "../support/cloudflare/reply.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
 import { nth } from "./clock.ts";
-import { APPROVALS, type Cluster, RESOURCES, ROUTES } from "./cluster.ts";
-import type { Action, Step } from "./history.ts";
-import { EXTERNAL_DNS, NAMESPACES, type Namespace, typeOf } from "./oracle.ts";
+import { APPROVALS, type Cluster, RESOURCES } from "./cluster.ts";
+import type { Action, Step, Topic } from "./history.ts";
+import { type Asker, BAD_VALUE, KINDS, type Kind, kindsOf, NAMESPACES, type Namespace } from "./oracle.ts";
 import type { Installation } from "./process.ts";
-import { HOSTNAMES, type World, ZONES } from "./world.ts";
+import { cutOver, type Family, familyOf, HOSTNAMES, isData, recordFor, registryName, typeOf, VALUES } from "./sets.ts";
+import { EXTERNAL_DNS } from "./standing.ts";
+import { type World, ZONES } from "./world.ts";
 
+const TAGS = [["env:prod"], null, [], ["env:test", "tier:1"], null];
 const TARGETS = ["192.0.2.1", "192.0.2.2", "origin.example.net", "2001:db8::2"];
 const ZONE_LISTS = [ZONES, ZONES.slice(0, 1), ZONES, ZONES.slice(1)];
 const SAFETIES = [
@@ -23,7 +26,6 @@ const SAFETIES = [
   null,
 ];
 const OUTAGES = ["silent", "broken", "silent", "expired"] as const;
-const UPSET_WATCHES = [[RESOURCES, ROUTES], [ROUTES], [RESOURCES]];
 const POLICIES = [
   { policy: "sync", cleanupPolicy: null },
   { policy: "upsert-only" },
@@ -31,22 +33,65 @@ const POLICIES = [
   { policy: "sync", cleanupPolicy: { deleteOnRouteRemoval: false } },
 ];
 
-/** The Secret is named after the resource, so that reading it shows whose pass begins. */
-function slotOf(site: number, name: string, value: string, source: object) {
-  const [cloudflare, externalTarget] = [
-    { accountId: ACCOUNT.id, secretRef: { name } },
-    { type: "A", value },
-  ];
-  return { site, name, spec: specSchema.parse({ zones: [{ name: ZONES[0] }], cloudflare, externalTarget, source }) };
-}
-
-const FROM_ROUTES = { gatewayRoutes: { enabled: true, gatewayRefs: [{ name: "gateway" }] } };
 /** The last shares its process, token and listings with the first. */
 export const SLOTS = [
-  slotOf(0, "main", "192.0.2.1", FROM_ROUTES),
-  slotOf(1, "main", "192.0.2.2", FROM_ROUTES),
-  slotOf(0, "extra", "192.0.2.4", { explicit: [{ hostname: HOSTNAMES[2], target: "192.0.2.4" }] }),
+  { site: 0, name: "main", value: "192.0.2.1" },
+  { site: 1, name: "main", value: "192.0.2.2" },
+  { site: 0, name: "extra", value: "192.0.2.4" },
 ];
+
+function sourceFor(kind: Kind, enabled: boolean) {
+  const options = {
+    HTTPRoute: { gatewayRefs: [{ name: "gateway" }] },
+    Ingress: {},
+    Service: {},
+    DNSEndpoint: { recordTypes: ["A", "AAAA", "CNAME", "TXT", "MX", "SRV", "CAA", "NS"] },
+  };
+  return { [KINDS[kind].field]: { enabled, ...options[kind] } };
+}
+
+/** The Secret is named after the resource, so that reading it shows whose pass begins. */
+export function create(cluster: Cluster, { name, value }: (typeof SLOTS)[number], topics: Topic[]) {
+  const source =
+    name === "extra"
+      ? { explicit: [{ hostname: HOSTNAMES[2], target: value }] }
+      : Object.assign(sourceFor("HTTPRoute", true), ...topics.map(({ kind }) => sourceFor(kind, true)));
+  const cloudflare = { accountId: ACCOUNT.id, secretRef: { name } };
+  const externalTarget = { type: "A", value };
+  cluster.create(name, specSchema.parse({ zones: [{ name: ZONES[0] }], cloudflare, externalTarget, source }));
+}
+
+function nameFor(family: Family, hostname: string) {
+  return family === "NS" ? cutOver(hostname) : hostname;
+}
+
+/** A load balancer may have no address yet. */
+function valuesFor({ kind, family }: Topic, variant: number) {
+  return nth(kind === "Ingress" || kind === "Service" ? [...VALUES.address, []] : VALUES[family], variant);
+}
+
+export function askerFor(topic: Topic, namespace: Namespace, host: string, variant: number): Omit<Asker, "createdAt"> {
+  const { kind, family } = topic;
+  const hostname = nameFor(family, host);
+  const name = `${kind}.${family}.${hostname}`.toLowerCase();
+  return { kind, family, namespace, name, hostname, values: valuesFor(topic, variant), isValid: true };
+}
+
+/** Adds an entry, or else removes it. With `edits`, one that is there gets other values, or a bad one. */
+function withEntry({ spec }: CloudflareDns, family: Family, hostname: string, variant: number, edits: boolean) {
+  const { explicit = [], records = [] } = spec.source ?? {};
+  const tags = nth(TAGS, variant >> 1) ?? undefined;
+  if (family === "address") {
+    const others = explicit.filter((entry) => entry.hostname !== hostname);
+    const entry = { hostname, target: nth(TARGETS, variant), tags };
+    return { explicit: others.length < explicit.length && !edits ? others : [...others, entry] };
+  }
+  const ofType = records.filter(({ type }) => type === family);
+  const before = ofType.find((entry) => entry.hostname === hostname) ?? (edits ? ofType[0] : undefined);
+  const others = records.filter((entry) => entry !== before);
+  const values = before && variant % 2 ? [...before.values, BAD_VALUE] : nth(VALUES[family], variant >> 1);
+  return { records: before && !edits ? others : [...others, { hostname, type: family, ...before, values, tags }] };
+}
 
 export function approve(cluster: Cluster, name: string) {
   const { metadata, spec, status } = cluster.resources.get(name) ?? {};
@@ -64,7 +109,7 @@ export function remove(cluster: Cluster, name: string, annotations?: object) {
 /** The person gets to a record just before a batch that was planned without that edit. */
 export function takeOverByHand(world: World, zoneId: string, { deletes, patches }: BatchBody) {
   const zone = world.cloudflare.zones.get(zoneId);
-  const record = [...patches, ...deletes].flatMap(({ id }) => zone?.get(id) ?? []).find(isAddressRecord);
+  const record = [...patches, ...deletes].flatMap(({ id }) => zone?.get(id) ?? []).find(isData);
   if (!zone || !record) return;
   zone.update(record.id, { comment: "mine now" });
   world.noteChange(zone, undefined);
@@ -74,6 +119,9 @@ function editZone(world: World, zone: Zone, edit: () => unknown) {
   try {
     edit();
     world.noteChange(zone, undefined);
+    world.note?.(
+      `${zone.name} has ${JSON.stringify(zone.records.map((each) => [each.id, each.type, each.name, each.content, each.comment]))}`,
+    );
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
   }
@@ -89,48 +137,59 @@ export function shiftRows(world: World, zone: Zone) {
   toggleRecord(world, zone, "TXT", `0.${zone.name}`, '"unrelated"');
 }
 
-function addForOtherOwner(zone: Zone, name: string, owner: string) {
-  const record = { type: "A", name, content: "192.0.2.9" };
-  const posts =
-    owner === EXTERNAL_DNS
-      ? [record, { type: "TXT", name: `a-${name}`, content: '"heritage=external-dns,external-dns/owner=legacy"' }]
-      : [
-          { ...record, comment: `cfgate/owner=${owner}` },
-          { type: "TXT", name: `_cfgate.${name}`, content: `"heritage=cfgate,cfgate/owner=${owner}"` },
-        ];
-  zone.batch({ posts });
+function addForOtherOwner(zone: Zone, name: string, family: Family, values: readonly string[], owner: string) {
+  const records = (family === "address" ? ["192.0.2.9"] : values).map((value) => recordFor(name, family, value));
+  if (owner === EXTERNAL_DNS) {
+    const content = '"heritage=external-dns,external-dns/owner=legacy"';
+    return zone.batch({ posts: [...records, { type: "TXT", name: registryName(name, family), content }] });
+  }
+  const claim = { type: "TXT", name: `_cfgate.${name}`, content: `"heritage=cfgate,cfgate/owner=${owner}"` };
+  const marked = records.map((record) => ({ ...record, comment: `cfgate/owner=${owner}` }));
+  return zone.batch({ posts: family === "address" ? [...marked, claim] : marked });
 }
 
-export function act(world: World, installations: Installation[], step: Step) {
+export function act(world: World, installations: Installation[], topics: Topic[], step: Step) {
   const { variant } = step;
   const slot = nth(SLOTS, nth([0, 1, 0, 0, 1, 2], step.who));
   const { cluster, process } = nth(installations, slot.site);
   const resource = cluster.resources.get(slot.name);
-  const hostname = nth(HOSTNAMES, step.name);
+  const topic = nth(topics, step.topic);
+  const { kind, family } = topic;
+  const hostname = nameFor(family, nth(HOSTNAMES, step.name));
+  const values = nth(VALUES[family], variant);
   const target = nth(TARGETS, variant);
   const editSpec = (spec: object) => cluster.edit(slot.name, { spec });
   const zone = nth(world.zones, hostname.includes(".sub.") ? step.who : 0);
   const byHand = (edit: () => unknown) => editZone(world, zone, edit);
   const namespace = nth(Object.keys(NAMESPACES) as Namespace[], variant);
-  const route = cluster.routes.length > 0 ? nth(cluster.routes, step.name) : undefined;
+  const { askers } = cluster.view;
+  const asker = askers.length > 0 ? nth(askers, step.name) : undefined;
+  const added = askerFor(topic, namespace, hostname, variant >> 1);
+  const setEntry = (edits: boolean) =>
+    resource && editSpec({ source: withEntry(resource, family, hostname, variant, edits) });
 
   const actions: Record<Action, () => unknown> = {
-    addRoute: () => cluster.setRoute(namespace, hostname, true),
-    addRouteEverywhere: () => installations.map((each) => each.cluster.setRoute(namespace, hostname, true)),
-    addRivalRoute: () => cluster.setRoute(namespace, route?.hostname ?? hostname, true),
-    removeRoute: () => route && cluster.removeRoute(route),
-    removeAllRoutes: () => cluster.routes.map((each) => cluster.removeRoute(each)),
-    mistypeRoute: () => cluster.setRoute(namespace, hostname, false),
-    toggleEntry: () => {
-      const entries = resource?.spec.source?.explicit ?? [];
-      const others = entries.filter((entry) => entry.hostname !== hostname);
-      editSpec({ source: { explicit: others.length < entries.length ? others : [...entries, { hostname, target }] } });
+    addAsker: () => cluster.setAsker(added),
+    addAskerEverywhere: () => installations.map((each) => each.cluster.setAsker(added)),
+    addRival: () => cluster.setAsker(asker ? askerFor(asker, namespace, asker.hostname, variant >> 1) : added),
+    addFellow: () => {
+      if (!asker) return;
+      const fellow = askerFor(family === asker.family ? topic : asker, asker.namespace, asker.hostname, variant);
+      cluster.setAsker({ ...fellow, name: `${fellow.name}-2` });
     },
+    editAsker: () => asker && cluster.setAsker({ ...asker, values: valuesFor(asker, variant), isValid: true }),
+    removeAsker: () => asker && cluster.removeAsker(asker),
+    removeAllAskers: () => askers.map((each) => cluster.removeAsker(each)),
+    mistypeAsker: () => cluster.setAsker({ ...(asker && variant % 4 ? asker : added), isValid: false }),
+    toggleEntry: () => setEntry(false),
+    editEntry: () => setEntry(true),
+    toggleSource: () => resource && editSpec({ source: sourceFor(kind, !kindsOf(resource).includes(kind)) }),
+    setTags: () => editSpec({ defaults: { tags: nth(TAGS, variant) } }),
     setTarget: () =>
       editSpec(
         variant % 3 === 2 && resource?.spec.source?.gatewayRoutes
           ? { externalTarget: null, gatewayTarget: {} }
-          : { externalTarget: { type: typeOf(target), value: target }, gatewayTarget: null },
+          : { externalTarget: { type: typeOf("address", target), value: target }, gatewayTarget: null },
       ),
     setZones: () => editSpec({ zones: nth(ZONE_LISTS, variant).map((name) => ({ name })) }),
     setPolicy: () => editSpec(nth(POLICIES, variant)),
@@ -147,16 +206,24 @@ export function act(world: World, installations: Installation[], step: Step) {
       };
       cluster.edit(slot.name, { metadata: { annotations } });
     },
-    deleteOrCreate: () => (resource ? remove(cluster, slot.name) : cluster.create(slot.name, slot.spec)),
+    deleteOrCreate: () => (resource ? remove(cluster, slot.name) : create(cluster, slot, topics)),
     orphan: () => remove(cluster, slot.name, { "cfgate.io/deletion-policy": "orphan" }),
-    addByHand: () =>
-      byHand(() => zone.add({ type: variant % 5 ? typeOf(target) : "MX", name: hostname, content: target })),
-    addForOtherOwner: () =>
-      byHand(() => addForOtherOwner(zone, hostname, nth([EXTERNAL_DNS, nth(world.formerOwners, 0)], variant))),
+    addByHand: () => {
+      const other = variant % 5 ? family : nth(["address", "MX", "TXT"] as const, variant);
+      const value = other === "address" ? target : nth(nth(VALUES[other], variant >> 1), variant);
+      byHand(() => zone.add(recordFor(hostname, other, value)));
+    },
+    addForOtherOwner: () => {
+      const owner = nth([EXTERNAL_DNS, nth(world.formerOwners, 0)], variant >> 2);
+      byHand(() => addForOtherOwner(zone, hostname, family, values, owner));
+    },
     editByHand: () => {
-      const record = nth(zone.records.filter(isAddressRecord), step.name);
-      if (record)
-        byHand(() => zone.update(record.id, variant % 2 ? { comment: "mine now" } : { content: "192.0.2.8" }));
+      const candidates = zone.records.filter((each) => isData(each) && familyOf(each) === family);
+      const record = nth(candidates, step.name);
+      if (!record) return;
+      const edited = recordFor(record.name, family, family === "address" ? "192.0.2.8" : nth(values, variant));
+      const edits = [edited, { comment: "mine now" }, { tags: ["by:hand"] }, edited, { comment: "mine now" }];
+      byHand(() => zone.update(record.id, nth(edits, variant >> 1)));
     },
     deleteByHand: () => zone.size > 0 && byHand(() => zone.remove(nth(zone.records, variant).id)),
     toggleDelegation: () => {
@@ -167,11 +234,12 @@ export function act(world: World, installations: Installation[], step: Step) {
     upsetWatches: () => {
       if (process.watches.isUpset) return process.watches.recover();
       world.counts["watch outages"]++;
-      process.watches.upset({ kind: nth(OUTAGES, variant), plurals: nth(UPSET_WATCHES, variant) });
+      const plurals = nth([[RESOURCES, KINDS[kind].plural], [KINDS[kind].plural], [RESOURCES]], variant);
+      process.watches.upset({ kind: nth(OUTAGES, variant), plurals });
     },
   };
-  world.note?.(`PERSON ${step.action}: ${cluster.name}/${slot.name}, ${hostname}, variant ${variant}`);
-  const { routes } = cluster;
+  world.note?.(`PERSON ${step.action}: ${cluster.name}/${slot.name}, ${hostname} (${family}), variant ${variant}`);
   actions[step.action]();
-  if (routes !== cluster.routes) world.note?.(`${cluster.name} has routes ${JSON.stringify(cluster.routes)}`);
+  const edited = cluster.resources.get(slot.name);
+  if (edited !== resource) world.note?.(`it has ${JSON.stringify([edited?.metadata.annotations, edited?.spec])}`);
 }

@@ -25,6 +25,7 @@ function startProcess(world: World, cluster: Cluster, onCrash: () => void) {
     kubernetes: new KubeApi(world, cluster, network, watches, observer),
     cloudflare: (request) => cloudflare.request(request),
     onPass: () => observer.passBegins(),
+    onDropped: (plural) => watches.noteDropped(plural),
     onError: (details) => world.violate("convergence", `the controller logged an error: ${inspect(details)}`),
   });
   return { observer, watches, crash: () => network.crash() };

@@ -4,10 +4,12 @@ import { statusSchema } from "../../src/api/status.ts";
 import { advance, anyOf, between, nth, onVirtualTime, runWhile } from "./clock.ts";
 import { Cluster } from "./cluster.ts";
 import { type History, histories } from "./history.ts";
-import { contestedName, restFault } from "./liveness.ts";
-import { act, approve, remove, SLOTS } from "./person.ts";
+import { contestedSet, restFault } from "./liveness.ts";
+import { ALL_KINDS, KINDS, kindsOf } from "./oracle.ts";
+import { act, approve, askerFor, create, remove, SLOTS } from "./person.ts";
 import { Installation } from "./process.ts";
-import { type Counts, HOSTNAMES, STATES, TIMES, World } from "./world.ts";
+import { HOSTNAMES } from "./sets.ts";
+import { type Counts, STATES, TIMES, World } from "./world.ts";
 
 /** Longer than the longest backoff, and far shorter than the resync. */
 const IDLE_MS = 330_000;
@@ -34,15 +36,30 @@ async function comeToRest(world: World, installations: Installation[]) {
 function checkConvergence(world: World, installations: Installation[], evenUninformed: boolean) {
   for (const { cluster, process, resource } of everyResource(installations)) {
     if (!evenUninformed && !process.observer.isInformed(resource)) continue;
-    const fault = restFault(world, resource, cluster.routes);
+    const fault = restFault(world, resource, cluster.view);
     if (fault) world.violate("convergence", `${cluster.name}/${resource.metadata.name}: ${fault}`);
+  }
+}
+
+/** Each DNSEndpoint that is read has been acknowledged, and no kind is watched that nothing uses. */
+function checkKinds(world: World, { cluster, process }: Installation) {
+  const resources = [...cluster.resources.values()];
+  const used = resources.flatMap(kindsOf);
+  for (const [key, { asker, generation, observedGeneration }] of cluster.objects) {
+    if (asker.kind === "DNSEndpoint" && used.includes(asker.kind) && generation !== observedGeneration)
+      world.violate("convergence", `${cluster.name}: the generation of ${key} was not acknowledged`);
+  }
+  const published = resources.flatMap(({ status }) => status?.records ?? []).map(({ source }) => source?.kind);
+  for (const kind of ALL_KINDS) {
+    if (process.watches.isWatching(KINDS[kind].plural) && !used.includes(kind) && !published.includes(kind))
+      world.violate("quiet", `${cluster.name} still watches ${KINDS[kind].plural}`);
   }
 }
 
 async function recover(world: World, installations: Installation[]) {
   world.note?.("FAULTS STOP");
   world.faultRate = 0;
-  for (const zone of world.zones) zone.quota = null;
+  for (const zone of world.zones) [zone.quota, zone.plan] = [null, "pro"];
   for (const { process } of installations) process.watches.recover();
   for (const { cluster, name, resource } of everyResource(installations))
     if (resource.spec.suspend) cluster.edit(name, { spec: { suspend: false } });
@@ -60,24 +77,35 @@ async function recover(world: World, installations: Installation[]) {
       world.violate("quiet", `${world.counts.passes - passes} passes in one resync with nothing to do`);
   }
   checkConvergence(world, installations, true);
+  for (const installation of installations) checkKinds(world, installation);
   const resources = everyResource(installations).map(({ resource }) => resource);
-  const contested = contestedName(world, resources);
-  if (contested) world.violate("convergence", `two owners still mark ${contested}`);
+  const contested = contestedSet(world, resources);
+  if (contested) world.violate("convergence", `two owners still mark ${contested.label}`);
   for (const { status } of resources) statusSchema.parse(status);
 }
 
-async function play({ faultRate, routes, steps }: History, counts: Counts, trace?: string[]) {
+async function play({ faultRate, topics, names, steps }: History, counts: Counts, trace?: string[]) {
   const world = new World(faultRate, counts, trace);
   const clusters = ["east", "west"].map((name) => new Cluster(name, world));
-  for (const { site, name, spec } of SLOTS.slice(0, 2)) nth(clusters, site).create(name, spec);
-  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - routes))
-    for (const namespace of anyOf(FIRST_ASKERS)) nth(clusters, 0).setRoute(namespace, hostname, true);
+  for (const slot of SLOTS.slice(0, 2)) create(nth(clusters, slot.site), slot, topics);
+  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - names)) {
+    const topic = anyOf(topics);
+    for (const namespace of anyOf(FIRST_ASKERS))
+      nth(clusters, 0).setAsker(askerFor(topic, namespace, hostname, between(0, 60)));
+  }
   const installations = clusters.map((cluster) => new Installation(world, cluster));
-  for (const action of ["setZones", "setSafety", "setAdoption"] as const)
-    act(world, installations, { action, who: 0, name: 0, variant: Math.floor(between(0, 60)), wait: 0 });
+  for (const action of ["setZones", "setSafety", "setAdoption", "setTarget"] as const)
+    act(world, installations, topics, {
+      action,
+      who: 0,
+      topic: 0,
+      name: 0,
+      variant: Math.floor(between(0, 60)),
+      wait: 0,
+    });
 
   for (const step of steps) {
-    act(world, installations, step);
+    act(world, installations, topics, step);
     const [{ batches, passes }, latest] = [counts, Date.now() + 2 * TIMES.withdrawDelayMs];
     await (step.wait === "batch" ? runWhile((at) => at < latest && counts.batches === batches) : advance(step.wait));
     if (counts.passes - passes > MAX_PASSES_IN_A_STEP) world.violate("quiet", "passes keep following each other");
@@ -93,6 +121,7 @@ async function play({ faultRate, routes, steps }: History, counts: Counts, trace
   }
   await comeToRest(world, installations);
   checkConvergence(world, installations, true);
+  for (const installation of installations) checkKinds(world, installation);
   return world.violation;
 }
 

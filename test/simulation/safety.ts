@@ -1,35 +1,32 @@
 // What must hold at every step. Only batches let a controller change a zone, so each is judged as it leaves and lands.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { BatchBody, RecordBody } from "../../src/cloudflare/transport.ts";
-import { type DnsRecord, isAddressRecord } from "../support/cloudflare/record.ts";
+import type { DnsRecord } from "../support/cloudflare/record.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Knowledge } from "./knowledge.ts";
 import {
-  delegationsOver,
-  EXTERNAL_DNS,
+  askersFor,
   entryFor,
-  hasSettingsOf,
-  hostnameOf,
-  markerOf,
+  failuresAt,
+  fits,
   mayDelete,
-  NAMESPACES,
-  type Namespace,
-  ownerIdOf,
-  type Routes,
-  standing,
-  typeOf,
+  namespaceShownBy,
+  type View,
   wishFor,
+  zoneFor,
 } from "./oracle.ts";
-import { HOSTNAMES, type Invariant, TIMES, type World } from "./world.ts";
+import { concerns, type Fields, isData, plainValueOf, type RecordSet, SETS, typeOf } from "./sets.ts";
+import { delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf, type Standing, standing } from "./standing.ts";
+import { type Invariant, TIMES, type World } from "./world.ts";
 
 const DELETION_WINDOW_MS = 600_000;
 const SEND_WITHIN_MS = 10_000;
 
-/** The part of a batch that concerns one name. */
+/** The part of a batch that concerns one record set. */
 interface Write {
   zone: Zone;
-  hostname: string;
+  set: RecordSet;
   deleted: DnsRecord[];
   patched: DnsRecord[];
   written: RecordBody[];
@@ -39,7 +36,7 @@ interface Write {
 interface Moment {
   at: number;
   resource: CloudflareDns;
-  routes: Routes;
+  view: View;
   healthySince: number | undefined;
   listedAt: ReadonlyMap<string, number>;
   wantedAt: ReadonlyMap<string, number>;
@@ -53,7 +50,7 @@ export class Referee {
   readonly #cluster: Cluster;
   readonly #knowledge: Knowledge;
   readonly #bornAt = Date.now();
-  /** By zone and name, when the process last knew it to be wanted there. */
+  /** By zone and set, when the process last knew it to be wanted there. */
   readonly #wantedAt = new Map<string, number>();
   readonly #withdrawnAt = new Map<string, number>();
   readonly #everOwned = new Set<string>();
@@ -82,14 +79,14 @@ export class Referee {
 
   /** A listing that came during the pass may have been a neighbour's, and too late for this one. */
   passSucceeded(hasNeighbours: boolean) {
-    const { at, resource, routes, listedAt } = this.#start;
+    const { at, resource, view, listedAt } = this.#start;
     this.seenAt = new Map(hasNeighbours ? listedAt : this.#knowledge.listedAt);
-    if (routes === this.#knowledge.routes) this.#noteWanted(resource, routes, at);
+    if (view === this.#knowledge.view) this.#noteWanted(resource, view, at);
   }
 
-  /** Even a route that came and went between two passes starts the delay over. */
-  routesChanged(resource: CloudflareDns, formerRoutes: Routes) {
-    this.#noteWanted(resource, formerRoutes, Date.now(), true);
+  /** Even an object that came and went between two passes starts the delay over. */
+  viewChanged(resource: CloudflareDns, formerView: View) {
+    this.#noteWanted(resource, formerView, Date.now(), true);
   }
 
   /** Returns what to call if the batch lands. */
@@ -104,19 +101,16 @@ export class Referee {
     world.counts.batches++;
     world.writes++;
 
-    const writes = HOSTNAMES.map((hostname) => {
-      const here = (record: { name: string }) => hostnameOf(record) === hostname;
-      return {
-        zone,
-        hostname,
-        deleted: deleted.filter(here),
-        patched: patched.filter(here),
-        written: written.filter(here),
-      };
-    }).filter((write) => write.deleted.length + write.written.length > 0);
+    const writes = writesOf(zone, deleted, patched, written);
+    for (const marker of deleted.filter(isTextMarker)) this.#checkTextMarker(marker, states, resource);
+    for (const record of [...deleted, ...patched, ...written]) {
+      if (!SETS.some((set) => concerns(set, record)))
+        world.violate("ownership", `${record.type} ${record.name} was written, though nothing could ask for it`);
+    }
     const withdrawals: Write[] = [];
     for (const write of writes) {
-      const views = states.map((records) => standing(resource, records, write.hostname));
+      const views = states.map((records) => standing(resource, records, write.set));
+      this.#countWrite(write, resource);
       this.#checkIntent(write, resource);
       this.#checkOwnership(write, views);
       this.#checkDelegation(write);
@@ -129,7 +123,7 @@ export class Referee {
       }
       const isWithdrawal = write.written.length === 0 && views.some(({ own }) => isSame(own, write.deleted));
       if (isWithdrawal) withdrawals.push(write);
-      else this.#checkPolicy(write, resource);
+      else this.#checkPolicy(write, resource, views);
       if (this.#isApproved(write, isWithdrawal)) world.counts["approved writes"]++;
       else if (resource.spec.safety?.applyPolicy === "Manual") this.#violate("gate", write, "was not approved");
     }
@@ -139,54 +133,54 @@ export class Referee {
     const [sentAt, plannedAt] = [Date.now(), this.#start.at];
     const tenants = writes.flatMap((write) => this.#tenantsOf(write));
     return (late: boolean) => {
-      this.#countLanding(zone, resource, [...deleted, ...patched], late);
+      this.#countLanding(zone, resource, writes, late);
       if (!late) for (const write of withdrawals) this.#withdrawnAt.set(placeOf(write), sentAt);
       // A write that lands late may follow a newer decision, which it does not overrule.
-      for (const { comment, namespace } of late ? [] : tenants)
-        this.#cluster.tenancyOf(resource).noteWritten(comment, namespace, plannedAt);
+      for (const { record, namespace } of late ? [] : tenants)
+        this.#cluster.tenancyOf(resource).noteWritten(record, namespace, plannedAt);
       world.noteChange(zone, ownerIdOf(resource));
       if (written.length > 0) this.#checkTracked(zone, resource);
     };
   }
 
   #moment(resource: CloudflareDns): Moment {
-    const { routes, listedAt } = this.#knowledge;
+    const { view, listedAt } = this.#knowledge;
     const healthySince = this.#knowledge.healthySince(resource);
     return {
       at: Date.now(),
       resource,
-      routes,
+      view,
       healthySince,
       listedAt: new Map(listedAt),
       wantedAt: new Map(this.#wantedAt),
     };
   }
 
-  #noteWanted(resource: CloudflareDns, routes: Routes, at: number, byRoutesOnly = false) {
-    for (const hostname of HOSTNAMES) {
-      const wish = wishFor(resource, routes, hostname);
-      if (typeof wish !== "object" || (byRoutesOnly && !wish.askers)) continue;
-      const place = `${wish.zone} ${hostname}`;
+  #noteWanted(resource: CloudflareDns, view: View, at: number, byObjectsOnly = false) {
+    for (const set of SETS) {
+      const wish = wishFor(resource, view, set);
+      if (typeof wish !== "object" || (byObjectsOnly && !wish.answers[0]?.namespace)) continue;
+      const place = `${wish.zone} ${set.label}`;
       this.#wantedAt.set(place, Math.max(at, this.#wantedAt.get(place) ?? 0));
     }
   }
 
-  #violate(invariant: Invariant, { zone, hostname }: Write, problem: string) {
-    this.#world.violate(invariant, `${hostname} in ${zone.name} ${problem} (${this.#cluster.name})`);
+  #violate(invariant: Invariant, { zone, set }: Write, problem: string) {
+    this.#world.violate(invariant, `${set.label} in ${zone.name} ${problem} (${this.#cluster.name})`);
   }
 
   #checkIntent(write: Write, { metadata, status }: CloudflareDns) {
-    const { zone, hostname, deleted, written } = write;
+    const { zone, set, deleted, written } = write;
     const intents =
-      status?.pendingWrites?.filter((each) => each.zoneId === zone.id && each.hostname === hostname) ?? [];
+      status?.pendingWrites?.filter((each) => each.zoneId === zone.id && each.hostname === set.hostname) ?? [];
     const isSigned = ({ type, comment }: RecordBody) =>
       intents.some(
         (each) => each.type === type && comment === `cfgate/owner=${status?.ownerId},op=${each.operationId}`,
       );
     const announced =
       intents.length > 0 &&
-      written.filter(isAddressRecord).every(isSigned) &&
-      deleted.filter(isAddressRecord).every(({ type }) => intents.some((each) => each.type === type));
+      written.filter(isData).every(isSigned) &&
+      deleted.filter(isData).every(({ type }) => intents.some((each) => each.type === type));
     if (!announced) this.#violate("intent", write, "was written with no saved intent");
     if (!metadata.finalizers?.length || !status?.zones?.some(({ id }) => id === zone.id))
       this.#violate("intent", write, "was written before the finalizer and the zone were saved");
@@ -194,8 +188,8 @@ export class Referee {
   }
 
   /** The write must have been right for some state that the zone was in during this pass. */
-  #checkOwnership(write: Write, views: ReturnType<typeof standing>[]) {
-    const isAllowed = ({ own, adoptable, obstacles }: (typeof views)[number]) => {
+  #checkOwnership(write: Write, views: Standing[]) {
+    const isAllowed = ({ own, adoptable, obstacles }: Standing) => {
       const among = (records: DnsRecord[]) => (edited: DnsRecord) => records.some(({ id }) => id === edited.id);
       if (write.written.length === 0 && write.deleted.every(among(own))) return true;
       return obstacles.length === 0 && [...write.deleted, ...write.patched].every(among([...own, ...adoptable]));
@@ -203,61 +197,85 @@ export class Referee {
     if (!views.some(isAllowed)) this.#violate("ownership", write, "was written though someone else holds it");
   }
 
+  /** It goes only with leave to adopt, and once every text that it covered has another owner or is taken with it. */
+  #checkTextMarker(marker: DnsRecord, states: (readonly DnsRecord[])[], resource: CloudflareDns) {
+    const sets = SETS.filter((set) => concerns(set, marker) && this.#mayWant(resource, set));
+    const isAdoptable = (records: readonly DnsRecord[]) =>
+      sets.some((set) => standing(resource, records, set).adoptable.some(({ id }) => id === marker.id));
+    if (!states.some(isAdoptable))
+      this.#world.violate("ownership", `${marker.name} was deleted while it marked a text`);
+  }
+
+  #mayWant(resource: CloudflareDns, set: RecordSet) {
+    return this.#start.view !== this.#save.view || wishFor(resource, this.#save.view, set) !== undefined;
+  }
+
   /** A read by name does not show what lies above the name, so only a listing can be expected to. */
   #checkDelegation(write: Write) {
-    const { zone, hostname, written } = write;
+    const { zone, set, written } = write;
     const states = this.#world.statesSince(zone, this.#start.listedAt.get(zone.id) ?? this.#bornAt);
     const lasted = (record: DnsRecord) => states.every((records) => records.includes(record));
-    if (written.length > 0 && delegationsOver(zone.records, hostname).some(lasted))
+    if (written.length > 0 && delegationsOver(zone.records, set).some(lasted))
       this.#violate("delegation", write, "was written below a delegation");
+    const hides = (records: readonly DnsRecord[]) => hiddenBy(records, set).length > 0;
+    if (written.length > 0 && this.#world.statesSince(zone, this.#start.at).every(hides))
+      this.#violate("delegation", write, "was written over existing names");
   }
 
-  /** The namespace that each record is written for, as its settings show. */
-  #tenantsOf({ hostname, written }: Write) {
+  /** The namespace that each record is written for, unless that is an entry. */
+  #tenantsOf({ set, written }: Write) {
     const { resource } = this.#save;
-    if (entryFor(resource, hostname)) return [];
-    return written.filter(isAddressRecord).flatMap((record) => {
-      const namespace = (Object.keys(NAMESPACES) as Namespace[]).find((each) => hasSettingsOf(each, record));
-      return namespace ? { comment: record.comment, namespace } : [];
-    });
+    const isEntry = entryFor(resource, set)?.isValid && zoneFor(resource, set.hostname);
+    return written
+      .filter(isData)
+      .map((record) => ({ record, namespace: isEntry ? undefined : namespaceShownBy(record) }));
   }
 
-  #checkNamespace(write: Write, views: ReturnType<typeof standing>[]) {
+  #checkNamespace(write: Write, views: Standing[]) {
     const tenancy = this.#cluster.tenancyOf(this.#save.resource);
     const [tenant] = this.#tenantsOf(write);
-    if (!tenant) return;
+    if (!tenant?.namespace) return;
     const isAnothers = (record: DnsRecord) => (tenancy.namespaceOf(record) ?? tenant.namespace) !== tenant.namespace;
     if (write.patched.some(isAnothers)) this.#world.counts["changes of namespace"]++;
-    const isTaken = ({ own }: (typeof views)[number]) => {
-      const records = own.filter(isAddressRecord);
-      return records.length > 0 && records.every((record) => isAnothers(record) && !tenancy.wasVacated(record));
+    const isTaken = ({ own }: Standing) => {
+      const records = own.filter(isData);
+      return (
+        records.length > 0 && records.every((record) => isAnothers(record) && !tenancy.wasVacated(record, write.set))
+      );
     };
     if (views.every(isTaken))
       this.#violate("namespace", write, `went to ${tenant.namespace} before its namespace had left it for the delay`);
   }
 
-  #checkPolicy(write: Write, resource: CloudflareDns) {
-    const { deleted, patched, written, hostname, zone } = write;
-    const isData = written.some(isAddressRecord);
-    if (resource.spec.policy === "create-only" && [...deleted, ...patched].some(isAddressRecord))
+  #checkPolicy(write: Write, resource: CloudflareDns, views: Standing[]) {
+    const { deleted, patched, set, zone } = write;
+    const written = write.written.filter(isData);
+    if (resource.spec.policy === "create-only" && [...deleted, ...patched].some(isData))
       this.#violate("policy", write, "was changed under create-only");
-    // Which routes the plan saw is known only if they stood still during the pass.
-    if (this.#start.routes !== this.#save.routes) return;
-    const wish = wishFor(resource, this.#save.routes, hostname);
-    if (isData && (typeof wish !== "object" || wish.zone !== zone.name))
-      this.#violate("policy", write, "was written though it is held or unwanted");
-    const askers = typeof wish === "object" ? wish.askers : undefined;
-    const isAsked = (record: RecordBody) => askers?.some(({ namespace }) => hasSettingsOf(namespace, record));
-    if (isData && askers && mayDelete(resource) && !written.filter(isAddressRecord).every(isAsked))
-      this.#violate("policy", write, "was written with settings that no valid route asks for");
-    const types = typeof wish === "object" ? wish.targets.map(typeOf) : [];
-    if (!mayDelete(resource) && deleted.some((record) => isAddressRecord(record) && !types.includes(record.type)))
+    // Which objects the plan saw is known only if they stood still during the pass.
+    if (this.#start.view !== this.#save.view) return;
+    const wish = wishFor(resource, this.#save.view, set);
+    const answers = typeof wish === "object" && wish.zone === zone.name ? wish.answers : [];
+    if (answers.length === 0) {
+      if (written.length > 0 || deleted.some(isData))
+        this.#violate("policy", write, "was written though it is held or unwanted");
+      return;
+    }
+    const types = answers.flatMap(({ values }) => values.map((value) => typeOf(set.family, value)));
+    const isAsked = (record: RecordBody) =>
+      answers.some((answer) => fits(answer, record) && (answer.tags || !record.tags));
+    if (mayDelete(resource) && !written.every(isAsked))
+      this.#violate("policy", write, "was written with a value or settings that nothing valid asks for");
+    if (!mayDelete(resource) && deleted.some((record) => isData(record) && !types.includes(record.type)))
       this.#violate("policy", write, "lost a record that the policy retains");
+    const isShrink = write.written.length === 0 && views.every(({ adoptable }) => adoptable.length === 0);
+    if (isShrink && answers.every(({ lacksShare }) => lacksShare))
+      this.#violate("policy", write, "lost addresses that may be those of a held object");
   }
 
   #checkWithdrawal(write: Write, resource: CloudflareDns) {
-    const { at, routes, healthySince } = this.#save;
-    const wish = wishFor(resource, routes, write.hostname);
+    const { at, view, healthySince } = this.#save;
+    const wish = wishFor(resource, view, write.set);
     const since = Math.max(
       this.#start.wantedAt.get(placeOf(write)) ?? this.#bornAt,
       this.#start.healthySince ?? healthySince ?? at,
@@ -265,8 +283,11 @@ export class Referee {
     this.#world.counts.withdrawals++;
     if (!mayDelete(resource)) this.#violate("policy", write, "was withdrawn though the policy retains it");
     if (wish === "held" || wish?.zone === write.zone.name) this.#violate("withdrawal", write, "is still asked for");
+    const tenancy = this.#cluster.tenancyOf(resource);
+    if (!wish && write.deleted.some((record) => tenancy.isStillListed(record, write.set)))
+      this.#violate("withdrawal", write, "is still listed by a request that has failed");
     const home = this.#world.zones.find(({ name }) => typeof wish === "object" && name === wish.zone);
-    const isServed = (records: readonly DnsRecord[]) => standing(resource, records, write.hostname).own.length > 0;
+    const isServed = (records: readonly DnsRecord[]) => standing(resource, records, write.set).own.length > 0;
     if (home && !this.#world.statesSince(home, this.#start.at).some(isServed))
       this.#violate("withdrawal", write, "left its old zone before it was in the new one");
     if (healthySince === undefined) this.#violate("withdrawal", write, "was withdrawn while a watch was down");
@@ -275,11 +296,19 @@ export class Referee {
     if (at - since < TIMES.withdrawDelayMs) this.#violate("withdrawal", write, "was withdrawn before the delay");
   }
 
-  #isApproved({ hostname, written }: Write, isWithdrawal: boolean) {
+  #isApproved({ set, deleted, written }: Write, isWithdrawal: boolean) {
     const granted = this.#cluster.granted.get(this.#start.resource.metadata.uid) ?? [];
-    const lines = granted.filter((line) => line.hostname === hostname && (line.action === "delete") === isWithdrawal);
-    const isShown = ({ content }: RecordBody) => lines.some(({ to }) => to?.includes(content));
-    return lines.length > 0 && written.filter(isAddressRecord).every(isShown);
+    const lines = granted.filter(
+      (line) => line.hostname === set.hostname && (line.action === "delete") === isWithdrawal,
+    );
+    // A plan cuts a long text short, and escapes its quotes.
+    const isShown = (record: Fields) =>
+      lines.some(
+        (line) =>
+          line.type === record.type && line.to?.replaceAll("\\", "").includes(plainValueOf(record).slice(0, 40)),
+      );
+    const isTypeShown = ({ type }: Fields) => lines.some((line) => line.type === type);
+    return lines.length > 0 && written.filter(isData).every(isShown) && deleted.filter(isData).every(isTypeShown);
   }
 
   #checkDeletionGate(withdrawals: Write[], resource: CloudflareDns) {
@@ -287,8 +316,12 @@ export class Referee {
     const unapproved = withdrawals.find((write) => !this.#isApproved(write, true));
     if (limit === undefined || !unapproved) return;
     for (const zone of this.#world.zones) {
-      for (const record of this.#world.statesSince(zone, 0).flat())
-        if (markerOf(record) === ownerIdOf(resource)) this.#everOwned.add(`${zone.name} ${hostnameOf(record)}`);
+      const owned = this.#world
+        .statesSince(zone, 0)
+        .flat()
+        .filter((record) => markerOf(record) === ownerIdOf(resource));
+      for (const set of SETS)
+        if (owned.some((record) => concerns(set, record))) this.#everOwned.add(placeOf({ zone, set }));
     }
     const recent = [...this.#withdrawnAt].filter(([, at]) => at > Date.now() - DELETION_WINDOW_MS);
     const names = new Set([...recent.map(([place]) => place), ...withdrawals.map(placeOf)]);
@@ -304,16 +337,19 @@ export class Referee {
       this.#violate("gate", unapproved, "passed a tripped gate, though too few names had returned");
   }
 
-  /** The names that nothing asks for, and that the resource has held alone ever since it last saw their zone. */
+  /** The sets that nothing asks for, and that the resource has held alone ever since it last saw their zone. */
   #countObsolete(resource: CloudflareDns) {
-    const unwanted = HOSTNAMES.filter((hostname) =>
-      [this.#start, this.#save].every(({ routes }) => wishFor(resource, routes, hostname) === undefined),
+    const unwanted = SETS.filter((set) =>
+      [this.#start, this.#save].every(
+        ({ view }) =>
+          wishFor(resource, view, set) === undefined && failuresAt(resource, view, set.hostname).length === 0,
+      ),
     );
     return this.#world.zones.flatMap((zone) => {
       const states = this.#world.statesSince(zone, this.seenAt.get(zone.id) ?? this.#bornAt);
-      return unwanted.filter((hostname) =>
+      return unwanted.filter((set) =>
         states
-          .map((records) => standing(resource, records, hostname))
+          .map((records) => standing(resource, records, set))
           .every(({ own, rivals }) => own.length > 0 && rivals.length === 0),
       );
     }).length;
@@ -328,14 +364,32 @@ export class Referee {
       this.#world.violate("leak", `a write of ${owner} landed in ${zone.name}, which it no longer tracks`);
   }
 
-  #countLanding(zone: Zone, resource: CloudflareDns, edited: DnsRecord[], late: boolean) {
+  #countWrite({ zone, set, written }: Write, resource: CloudflareDns) {
+    const { counts } = this.#world;
+    if (!written.some(isData)) return;
+    const kinds = askersFor(resource, this.#save.view, set).map(({ kind }) => kind);
+    if (kinds.includes("Ingress")) counts["writes for Ingresses"]++;
+    if (kinds.includes("Service")) counts["writes for Services"]++;
+    if (kinds.includes("DNSEndpoint")) counts["writes for DNSEndpoints"]++;
+    if (set.family !== "address") counts[`writes of ${set.family} records`]++;
+    if (written.some(({ tags }) => tags)) counts["writes of tags"]++;
+    if (set.family === "TXT" && zone.at(set.hostname, "TXT").some((text) => markerOf(text) !== ownerIdOf(resource)))
+      counts["texts written beside a stranger's"]++;
+  }
+
+  #countLanding(zone: Zone, resource: CloudflareDns, writes: Write[], late: boolean) {
     const { counts } = this.#world;
     const before = this.#world.statesSince(zone, Number.POSITIVE_INFINITY)[0] ?? [];
     if (late) counts["late landings"]++;
     if (late && this.#cluster.resources.get(resource.metadata.name)?.metadata.deletionTimestamp)
       counts["late landings during deletion"]++;
-    for (const record of before.filter((each) => isAddressRecord(each) && edited.some(({ id }) => id === each.id))) {
-      const { own, adoptable, registered } = standing(resource, before, record.name);
+    const edits = writes.flatMap(({ set, deleted, patched }) =>
+      before
+        .filter((each) => isData(each) && [...deleted, ...patched].some(({ id }) => id === each.id))
+        .map((record) => ({ set, record })),
+    );
+    for (const { set, record } of edits) {
+      const { own, adoptable, registered } = standing(resource, before, set);
       if (own.includes(record)) continue;
       if (!adoptable.includes(record)) counts["edits in the read-to-write window"]++;
       else if ((markerOf(record) ?? EXTERNAL_DNS) !== EXTERNAL_DNS) counts["adoptions from a former owner"]++;
@@ -344,8 +398,20 @@ export class Referee {
   }
 }
 
-function placeOf({ zone, hostname }: Write) {
-  return `${zone.name} ${hostname}`;
+/** One marker of external-dns covers all of a name's texts, so it belongs to no one set's write. */
+function isTextMarker({ name }: Fields) {
+  return name.startsWith("txt-");
+}
+
+function writesOf(zone: Zone, deleted: DnsRecord[], patched: DnsRecord[], written: RecordBody[]) {
+  return SETS.map((set): Write => {
+    const here = (record: Fields) => concerns(set, record) && !isTextMarker(record);
+    return { zone, set, deleted: deleted.filter(here), patched: patched.filter(here), written: written.filter(here) };
+  }).filter((write) => write.deleted.length + write.written.length > 0);
+}
+
+function placeOf({ zone, set }: Pick<Write, "zone" | "set">) {
+  return `${zone.name} ${set.label}`;
 }
 
 function isSame(a: DnsRecord[], b: DnsRecord[]) {

@@ -1,9 +1,10 @@
 // One process's lists and watches. They lag, and may break, expire, fall silent or be refused.
 import type { WatchOptions } from "../../src/kube/client.ts";
-import { after, between, cancel } from "./clock.ts";
-import { type Cluster, RESOURCES, ROUTES } from "./cluster.ts";
+import { after, anyOf, between, cancel } from "./clock.ts";
+import { type Cluster, kindAt, RESOURCES } from "./cluster.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Network } from "./network.ts";
+import { KINDS } from "./oracle.ts";
 import { KubeError } from "./wiring.ts";
 import type { World } from "./world.ts";
 
@@ -39,12 +40,24 @@ export class Watches {
     this.#cluster = cluster;
     this.#network = network;
     this.#knowledge = knowledge;
-    this.#outage = world.fault([{ kind: "forbidden", plurals: [ROUTES] }] as const);
+    this.#outage = world.fault([{ kind: "forbidden", plurals: [anyOf(Object.values(KINDS)).plural] }] as const, 2);
     cluster.onChange = (plural) => this.#stir([plural]);
   }
 
   get isUpset() {
     return this.#outage !== undefined;
+  }
+
+  isWatching(plural: string) {
+    return [...this.#streams].some((stream) => stream.plural === plural);
+  }
+
+  /** The process has dropped its copy of a kind. */
+  noteDropped(plural: string) {
+    if (this.#knowledge.view.askers.some(({ kind }) => kind === kindAt(plural)))
+      this.#world.counts["watches ended for want of use"]++;
+    this.#knowledge.watchFailed(plural);
+    this.#knowledge.learnAskers(plural, undefined);
   }
 
   upset(outage: Outage) {
@@ -59,13 +72,13 @@ export class Watches {
   }
 
   async list(plural: string) {
-    const { resourceVersion, items, resources, routes } = await this.#network.exchange(undefined, () => {
+    const { resourceVersion, items, resources, askers } = await this.#network.exchange(undefined, () => {
       const trouble = this.#troubleWith(plural);
       if (trouble && trouble !== "expired") return new KubeError(trouble === "forbidden" ? 403 : 0, trouble);
       return this.#cluster.list(plural);
     });
     for (const resource of resources ?? []) this.#knowledge.learnResource(resource);
-    if (routes) this.#knowledge.learnRoutes(routes);
+    this.#knowledge.learnAskers(plural, askers);
     return { metadata: { resourceVersion }, items };
   }
 
@@ -89,7 +102,7 @@ export class Watches {
         if (this.#troubleWith(plural) === "silent")
           timeout = after(SILENCE_GRACE_MS, () => end(new KubeError(0, "the connection went silent")));
         // Reconnecting is most of a history's cost, so watches stay open at rest, and on kinds that never change.
-        else if (this.#world.faultRate > 0 && (plural === RESOURCES || plural === ROUTES)) end();
+        else if (this.#world.faultRate > 0 && (plural === RESOURCES || kindAt(plural))) end();
       });
       signal.addEventListener("abort", close);
       this.#streams.add(stream);
@@ -124,11 +137,11 @@ export class Watches {
       this.#knowledge.watchSpoke(plural);
       options.onOpen();
     }
-    for (const { version, type, object, resource, routes } of this.#cluster.changesSince(plural, stream.position)) {
+    for (const { version, type, object, resource, askers } of this.#cluster.changesSince(plural, stream.position)) {
       stream.position = version;
       this.#knowledge.watchSpoke(plural);
       if (resource) this.#knowledge.learnResource(resource);
-      if (routes) this.#knowledge.learnRoutes(routes);
+      if (askers) this.#knowledge.learnAskers(plural, askers);
       options.onEvent({ type, object });
     }
   }

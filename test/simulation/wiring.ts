@@ -22,12 +22,15 @@ export interface Surroundings {
   cloudflare: Transport;
   /** Hears that a pass begins, and returns what hears of its end. */
   onPass: () => (succeeded: boolean) => void;
+  /** Hears that the cache drops a kind, which no request shows. */
+  onDropped: (plural: string) => void;
   /** Hears of anything logged as an error, which no simulated fault should cause. */
   onError: (details: unknown) => void;
 }
 
 /** Returns what stops it. */
-export function startController({ installationUid, kubernetes, cloudflare, onPass, onError }: Surroundings) {
+export function startController(surroundings: Surroundings) {
+  const { installationUid, kubernetes, cloudflare, onPass, onDropped, onError } = surroundings;
   const log = {
     debug() {},
     info() {},
@@ -41,6 +44,7 @@ export function startController({ installationUid, kubernetes, cloudflare, onPas
   const store = new KubeStore(client, isLeader);
   const cache = new ClusterCache(client, log);
   watchOnDemand(cache);
+  cache.on("state", (kind, state) => state === "idle" && onDropped(KINDS[kind].plural));
   const recorder = new EventRecorder(store, log);
   const clients = new TokenClients({
     connect: () => cloudflare,

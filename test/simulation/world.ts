@@ -7,7 +7,6 @@ import { anyOf, elapsedSeconds } from "./clock.ts";
 
 export const TOKEN = "simulated-token";
 export const ZONES = ["example.com", "sub.example.com"];
-export const HOSTNAMES = ["a.example.com", "b.example.com", "c.team.example.com", "d.sub.example.com"];
 /** The resync is far longer than any other wait, so that it cannot cover for a missing wake-up. */
 export const TIMES = { resyncMs: 3_600_000, withdrawDelayMs: 15_000, settleMs: 120_000 };
 
@@ -31,6 +30,20 @@ export const STATES = [
   "changes of namespace",
   "names shared by namespaces at rest",
   "delegated names at rest",
+  "delegations kept from hiding names",
+  "sets kept for a failed request",
+  "shares held at rest",
+  "writes for Ingresses",
+  "writes for Services",
+  "writes for DNSEndpoints",
+  "writes of TXT records",
+  "writes of MX records",
+  "writes of SRV records",
+  "writes of CAA records",
+  "writes of NS records",
+  "writes of tags",
+  "texts written beside a stranger's",
+  "watches ended for want of use",
   "tripped deletion gates",
   "manual plans",
   "approved writes",
@@ -62,9 +75,20 @@ interface Version {
 
 export class World {
   readonly cloudflare = new CloudflareModel({
-    quirks: { txt: anyOf(["as-sent", "quoted", "bare"]), unusedBatchLists: anyOf(["null", "empty", "missing"]) },
+    quirks: {
+      txt: anyOf(["as-sent", "quoted", "bare"]),
+      txtNonAscii: anyOf(["raw", "escaped"]),
+      nsFinalDot: anyOf([false, true]),
+      unusedBatchLists: anyOf(["null", "empty", "missing"]),
+    },
   });
-  readonly zones = ZONES.map((name) => this.cloudflare.addZone(name, { quota: anyOf([null, null, null, null, 5]) }));
+  /** Until the faults stop, a zone may be full, or on the plan that refuses tags. */
+  readonly zones = ZONES.map((name) =>
+    this.cloudflare.addZone(name, {
+      quota: anyOf([null, null, null, null, 5]),
+      plan: Math.random() < 0.1 ? "free" : "pro",
+    }),
+  );
   /** The most that a listing may run behind the writes. */
   readonly lagMs = anyOf([0, 0, 500, 5000]);
   readonly lags = new Map(this.zones.map((zone) => [zone.id, new ReadLag(zone)]));
