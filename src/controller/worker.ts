@@ -97,7 +97,7 @@ export class Worker {
     this.#options.requestPass();
   }
 
-  /** An orphaned resource goes at once, even while a pass waits on Cloudflare. That pass can then save nothing. */
+  /** An orphaned resource goes at once, even while a pass waits on Cloudflare. That pass can then write nothing. */
   noteEdit(resource: CloudflareDns): void {
     if (!this.#abandonPass || !isLeaving(resource) || isLeaving(this.#state.patcher.resource)) return;
     this.#state = new ResourceState(resource, this.#services, this.#state);
@@ -122,6 +122,8 @@ export class Worker {
     const log = this.#log.child({ pass: id });
     const pass = {
       ...this.#services,
+      // An abandoned pass may have saved its intents just before the resource went.
+      mayWrite: () => this.#state === state && this.#services.mayWrite(),
       state,
       retryMode,
       log,
