@@ -51,10 +51,11 @@ export class CloudflareApi {
     const isBatch = request.operation === "batch";
     const fault = isBatch ? world.fault(BATCH_FAULTS, 3) : world.fault(READ_FAULTS);
     const landed = isBatch ? this.#observer.batchSent(request.zoneId, request.body) : undefined;
+    const losesReply = fault === "reply lost" || fault === "500 after";
     const handle = (late: boolean) => {
       const reply = request.operation === "list_records" ? this.#page(request) : this.#serve(request);
       world.note?.(`${this.#name} is served (${fault ?? "ok"}, ${reply.status}) ${JSON.stringify(request)}`);
-      if (reply.body.success) landed?.(late);
+      if (reply.body.success) landed?.(late, !late && !losesReply);
       return reply;
     };
     const answer = await this.#network.exchange<ApiReply>(fault, () => {
@@ -68,7 +69,7 @@ export class CloudflareApi {
         return refusal;
       }
       const reply = handle(false);
-      if (fault !== "reply lost" && fault !== "500 after") return reply;
+      if (!losesReply) return reply;
       world.counts["lost replies"]++;
       return fault === "reply lost" ? new Error("no reply") : failure(502, 10001, "Bad gateway");
     });

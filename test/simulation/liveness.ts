@@ -58,6 +58,13 @@ function isKeptForFailure(resource: CloudflareDns, view: View, set: RecordSet) {
   );
 }
 
+/** A set that a listed former owner has taken from the resource is not taken back. */
+function wasTaken(world: World, resource: CloudflareDns, zone: Zone, set: RecordSet) {
+  const { own, adoptable } = standing(resource, zone.records, set);
+  const wasOwn = world.statesSince(zone, 0).some((records) => standing(resource, records, set).own.length > 0);
+  return wasOwn && own.length === 0 && adoptable.some(markerOf);
+}
+
 function isUnservable({ records }: Zone, set: RecordSet) {
   return delegationsOver(records, set).length + hiddenBy(records, set).length > 0;
 }
@@ -82,6 +89,7 @@ function setFault(world: World, resource: CloudflareDns, view: View, zone: Zone,
       world.counts[set.family === "NS" ? "delegations kept from hiding names" : "delegated names at rest"]++;
       return reported.includes("Failed") ? undefined : "cannot be served, but is not reported as Failed";
     }
+    if (reported.includes("Failed") && wasTaken(world, resource, zone, set)) return undefined;
     const faults = wish.answers.map((answer) => publishedFault(resource, set, answer, found, reported));
     if (wish.answers[0]?.lacksShare && reported.includes("Pending")) world.counts["shares held at rest"]++;
     return faults.includes(undefined) ? undefined : faults[0];

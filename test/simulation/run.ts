@@ -89,9 +89,9 @@ async function play({ faultRate, topics, names, steps }: History, counts: Counts
   const clusters = ["east", "west"].map((name) => new Cluster(name, world));
   for (const slot of SLOTS.slice(0, 2)) create(nth(clusters, slot.site), slot, topics);
   for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - names)) {
-    const topic = anyOf(topics);
-    for (const namespace of anyOf(FIRST_ASKERS))
-      nth(clusters, 0).setAsker(askerFor(topic, namespace, hostname, between(0, 60)));
+    for (const topic of new Set([anyOf(topics), anyOf(topics)]))
+      for (const namespace of anyOf(FIRST_ASKERS))
+        nth(clusters, 0).setAsker(askerFor(topic, namespace, hostname, between(0, 60)));
   }
   const installations = clusters.map((cluster) => new Installation(world, cluster));
   for (const action of ["setZones", "setSafety", "setAdoption", "setTarget"] as const)

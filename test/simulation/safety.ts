@@ -54,6 +54,8 @@ export class Referee {
   readonly #wantedAt = new Map<string, number>();
   readonly #withdrawnAt = new Map<string, number>();
   readonly #everOwned = new Set<string>();
+  /** The comments of the records that Cloudflare said it had written. The process knows of them, however reads lag. */
+  readonly #accepted = new Set<Fields["comment"]>();
   #start: Moment;
   #save: Moment;
   #savedAt = 0;
@@ -132,7 +134,8 @@ export class Referee {
 
     const [sentAt, plannedAt] = [Date.now(), this.#start.at];
     const tenants = writes.flatMap((write) => this.#tenantsOf(write));
-    return (late: boolean) => {
+    return (late: boolean, isAnswered: boolean) => {
+      if (isAnswered) for (const { comment } of written) this.#accepted.add(comment);
       this.#countLanding(zone, resource, writes, late);
       if (!late) for (const write of withdrawals) this.#withdrawnAt.set(placeOf(write), sentAt);
       // A write that lands late may follow a newer decision, which it does not overrule.
@@ -214,11 +217,13 @@ export class Referee {
   #checkDelegation(write: Write) {
     const { zone, set, written } = write;
     const states = this.#world.statesSince(zone, this.#start.listedAt.get(zone.id) ?? this.#bornAt);
+    const isKnown = (record: DnsRecord) => isData(record) && this.#accepted.has(record.comment);
     const lasted = (record: DnsRecord) => states.every((records) => records.includes(record));
-    if (written.length > 0 && delegationsOver(zone.records, set).some(lasted))
-      this.#violate("delegation", write, "was written below a delegation");
     const hides = (records: readonly DnsRecord[]) => hiddenBy(records, set).length > 0;
-    if (written.length > 0 && this.#world.statesSince(zone, this.#start.at).every(hides))
+    if (written.length === 0) return;
+    if (delegationsOver(zone.records, set).some((record) => lasted(record) || isKnown(record)))
+      this.#violate("delegation", write, "was written below a delegation");
+    if (this.#world.statesSince(zone, this.#start.at).every(hides) || hiddenBy(zone.records, set).some(isKnown))
       this.#violate("delegation", write, "was written over existing names");
   }
 
