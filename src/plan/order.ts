@@ -25,20 +25,25 @@ export function behindReplacements(changes: readonly Change[]): Map<Change, Hold
 
 /**
  * A new delegation and a new name under it cannot both be served, and whichever is written first blocks the other.
- * The resource's own delegation goes first, and an object's goes last.
+ * The resource's own delegation goes first, and an object's goes last. One that is `unconfirmed` has gone first,
+ * though the zone may not show it yet.
  */
-export function behindDelegations(due: readonly Change[]): Map<Change, Hold> {
+export function behindDelegations(due: readonly Change[], unconfirmed: readonly Change[]): Map<Change, Hold> {
   const waiting = new Map<Change, Hold>();
-  const publishing = due.filter(({ kind }) => kind === "publish");
+  const sent = new Set(unconfirmed);
+  const publishing = [...due, ...sent].filter(({ kind }) => kind === "publish");
   const wait = (change: Change, { hostname }: Change): unknown =>
+    sent.has(change) ||
     waiting.set(change, pending(`waits for ${hostname} to be written, since only one of the two can be served`));
   for (const delegation of publishing.filter(({ setKey }) => familyOf(setKey) === "NS")) {
     const under = publishing.filter(
       (other) =>
         other !== delegation && other.zoneId === delegation.zoneId && isWithin(other.hostname, delegation.hostname),
     );
-    if (delegation.source?.kind === "CloudflareDNS") for (const other of under) wait(other, delegation);
-    else if (under[0]) wait(delegation, under[0]);
+    const rival = under.find((other) => sent.has(other));
+    const goesFirst = sent.has(delegation) || (!rival && delegation.source?.kind === "CloudflareDNS");
+    if (goesFirst) for (const other of under) wait(other, delegation);
+    else if (under[0]) wait(delegation, rival ?? under[0]);
   }
   return waiting;
 }

@@ -31,6 +31,8 @@ export interface ScheduleInput {
   readonly recentlyWithdrawn: readonly Place[];
   /** Changes seen to have landed, whose approval is spent. */
   readonly applied: readonly Change[];
+  /** Changes that were sent, and that no read has answered for. */
+  readonly unconfirmed: readonly Change[];
   readonly isUnconfirmed: (change: Change) => boolean;
   readonly backoffOf: (change: Change) => { readonly hold: Hold; readonly until: number } | undefined;
 }
@@ -113,6 +115,6 @@ export function scheduleOf(input: ScheduleInput): Schedule {
     if (obstacle) waiting.set(change, obstacle);
   }
   const ready = changes.filter((change) => !waiting.has(change));
-  for (const [change, hold] of behindDelegations(ready)) waiting.set(change, hold);
+  for (const [change, hold] of behindDelegations(ready, input.unconfirmed)) waiting.set(change, hold);
   return { due: ready.filter((change) => !waiting.has(change)), waiting, gates, nextDueAt };
 }

@@ -39,3 +39,17 @@ test("a delegation that slips between the pages of a listing still blocks the na
   await rig.pass();
   expect([rig.batches, rig.ready?.message]).toEqual([[], expect.stringContaining("team.example.com is delegated")]);
 });
+
+test.for(["name", "delegation"])("while reads lag, a new %s still blocks the other of the two", async (first) => {
+  const source = { records: [{ hostname: DELEGATION.name, type: "NS", values: [DELEGATION.content] }] };
+  const rig = new PassRig([]);
+  const steps = [() => rig.want([NAME]), () => rig.editSpec({ source })];
+  rig.lagReads(5000);
+  for (const step of first === "name" ? steps : steps.reverse()) {
+    step();
+    await rig.run(100);
+  }
+  await rig.run(70_000);
+  expect(rig.zone.records.map(({ type }) => type === "NS")).toEqual(first === "name" ? [false, false] : [true]);
+  expect(rig.status.records?.map(({ status }) => status)).toEqual(["Failed", "Synced"]);
+});

@@ -93,5 +93,5 @@ test("an edited text goes only after its successor is published", () => {
 
 test("a new name waits for a new delegation above it", () => {
   const changes = changesOf(input([], [NS, { ...TOKEN, hostname: `a.${APP}` }]));
-  expect([...behindDelegations(changes).keys()].map(({ hostname }) => hostname)).toEqual([`a.${APP}`]);
+  expect([...behindDelegations(changes, []).keys()].map(({ hostname }) => hostname)).toEqual([`a.${APP}`]);
 });
