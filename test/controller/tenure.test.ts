@@ -224,3 +224,41 @@ test("a retained record of unknown source is not held for a route that breaks la
   await rig.pass();
   expect(rig.status.records).toMatchObject([{ hostname: LAST, status: "Skipped" }]);
 });
+
+async function crashedAfterFirstBatch(rig: PassRig) {
+  let savedBeforeBatch = rig.resource;
+  rig.intercept = ({ operation }, serve) => {
+    if (operation === "batch") savedBeforeBatch = rig.resource;
+    return serve();
+  };
+  await rig.pass();
+  rig.resource = savedBeforeBatch;
+  rig.restart();
+}
+
+test("a new name with no claim stays with its namespace over a crash before its first report", async () => {
+  const rig = new PassRig([], { ownership: { txtRecord: { enabled: false } } });
+  rig.settings.withdrawDelayMs = 15_000;
+  rig.route("team", LAST, YOUNG);
+  await crashedAfterFirstBatch(rig);
+  rig.route("team", LAST, null);
+  rig.route("rival", LAST, UNPROXYING);
+  await rig.run(14_000);
+  expect(rig.zone.at(LAST)).toMatchObject([{ proxied: true }]);
+  await rig.run(16_000);
+  expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
+});
+
+test("the source of each new set that has no claim is saved with its intent", async () => {
+  const records = [
+    { hostname: LAST, type: "MX", values: ["10 a.example.net", "20 b.example.net"] },
+    { hostname: LAST, type: "TXT", values: ["v=spf1 -all", "token=1"] },
+  ];
+  const rig = new PassRig([LAST], { source: { gatewayRoutes: {}, records } });
+  await crashedAfterFirstBatch(rig);
+  expect(rig.status.records?.map(({ target, source }) => `${source?.kind} ${target}`).sort()).toEqual([
+    "CloudflareDNS 10 a.example.net",
+    "CloudflareDNS token=1",
+    "CloudflareDNS v=spf1 -all",
+  ]);
+});

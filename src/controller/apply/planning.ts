@@ -27,6 +27,7 @@ export function scheduleNow({ state, backoff }: ObservedPass): Schedule {
     delayed: withdrawals,
     recentlyWithdrawn: state.recentWithdrawals.places,
     applied: writes.applied,
+    unconfirmed: writes.unconfirmed,
     isUnconfirmed: writes.isUnconfirmed,
     backoffOf: backoff.waitOf,
   });

@@ -2,9 +2,12 @@
 
 import { plainSource } from "../../api/kinds.ts";
 import type { RecordStatus, Status } from "../../api/status.ts";
-import { MAX_RECORDS, setKeyOfStatus } from "../../api/status.ts";
+import { isReportCut, MAX_RECORDS, setKeyOfStatus } from "../../api/status.ts";
+import { plainValue } from "../../dns/record-types.ts";
 import { clip } from "../../dns/text.ts";
+import { isData } from "../../ownership/markers.ts";
 import type { Change } from "../../plan/change.ts";
+import { UNCONFIRMED } from "../../plan/schedule.ts";
 import type { Entries } from "./entries.ts";
 
 /** With 1,000 of the longest intents, a plan and an approval, this keeps the object under etcd's 1.5 MiB. */
@@ -48,16 +51,29 @@ export function recordFields({ entries, unlisted }: Entries): RecordFields {
   };
 }
 
-/** Saved with the intents, or a crash before the report would leave a name with the namespace that has lost it. */
-export function withSourcesOf(changes: readonly Change[], { records }: Status): RecordStatus[] | undefined {
+/** An entry for a set that is about to be written, unless a claim is written too, whose comment names the source. */
+function firstEntry({ hostname, operations, source }: Change): RecordStatus[] {
+  const written = operations.flatMap(({ next }) => next ?? []);
+  const [record] = written;
+  if (!record || !source || !written.every(isData)) return [];
+  const { type, proxied, ttl } = record;
+  const state = { status: UNCONFIRMED.status, error: UNCONFIRMED.reason };
+  return [{ hostname, type, target: plainValue(record), proxied, ttl, ...state, source: plainSource(source) }];
+}
+
+/** Saved with the intents, or a crash before the report would leave a set with no namespace, or with one that has lost it. */
+export function withSourcesOf(changes: readonly Change[], status: Status): RecordStatus[] | undefined {
+  const { records = [] } = status;
   const sources = new Map(changes.map(({ setKey, source }) => [setKey, source]));
-  if (!records?.some((record) => sources.has(setKeyOfStatus(record)))) return records;
-  return cut(
-    records.map((record) => {
-      const source = sources.get(setKeyOfStatus(record));
-      return source ? { ...record, source: plainSource(source) } : record;
-    }),
-  );
+  const listed = new Set(records.map(setKeyOfStatus));
+  // More entries could make a report that was cut look whole.
+  const added = isReportCut(status) ? [] : changes.filter(({ setKey }) => !listed.has(setKey)).flatMap(firstEntry);
+  if (added.length === 0 && !changes.some(({ setKey }) => listed.has(setKey))) return status.records;
+  const updated = records.map((record) => {
+    const source = sources.get(setKeyOfStatus(record));
+    return source ? { ...record, source: plainSource(source) } : record;
+  });
+  return cut([...updated, ...added]);
 }
 
 /** When a pass cannot even look, everything that was Synced is held. */
