@@ -1,6 +1,7 @@
 // Warnings about things that hold up no name.
+
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import { sourceOf } from "../api/cloudflare-dns.ts";
+import { sourceOf, zoneNames } from "../api/cloudflare-dns.ts";
 import { ignoredAnnotations } from "../api/ignored-annotations.ts";
 import { valueAt } from "../api/metadata.ts";
 import { isDeep } from "../dns/names.ts";
@@ -8,6 +9,7 @@ import { isTunnel } from "../dns/records.ts";
 import type { Parsed } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { parseBoolean } from "../sources/annotations.ts";
+import { strayPattern } from "../sources/hostname-filter.ts";
 import type { Warning } from "../sources/source.ts";
 import type { PresentSet } from "./desired-set.ts";
 
@@ -18,7 +20,10 @@ function deepSubdomainsSetting({ metadata }: CloudflareDns): Parsed<boolean> {
 export function adviceOnResource(resource: CloudflareDns): Warning[] {
   const about = sourceOf(resource);
   const { error } = deepSubdomainsSetting(resource);
-  const invalid = error === undefined ? [] : [`annotation ${KEYS.allowDeepSubdomains}: ${error}`];
+  const invalid = [
+    error === undefined ? [] : `annotation ${KEYS.allowDeepSubdomains}: ${error}`,
+    strayPattern(resource.spec.source?.hostnameFilter ?? {}, "exclude", zoneNames(resource)) ?? [],
+  ].flat();
   return [
     ...ignoredAnnotations(resource.metadata.annotations, "CloudflareDNS", true).map(
       (message): Warning => ({ about, reason: "AnnotationIgnored", message }),

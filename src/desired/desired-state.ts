@@ -20,9 +20,9 @@ import { setKeyOfEndpoint } from "../sources/source.ts";
 import { adviceOnName, adviceOnResource } from "./advice.ts";
 import type { Defaults } from "./defaults.ts";
 import { defaultsOf } from "./defaults.ts";
-import type { DesiredSet } from "./desired-set.ts";
+import type { DesiredSet, HeldSet, PresentSet } from "./desired-set.ts";
 import { EndpointIndex } from "./endpoint-index.ts";
-import type { Endpoints } from "./precedence.ts";
+import type { Endpoints, Incumbent } from "./precedence.ts";
 import { resolveEntries, resolveObjects, tellLosers } from "./precedence.ts";
 import type { SourceLog } from "./source-log.ts";
 import type { UnknownsInput } from "./unknowns.ts";
@@ -153,8 +153,25 @@ export class DesiredState {
     const incumbent =
       last && last.kind !== "CloudflareDNS"
         ? { namespace: last.namespace, source, hasLapsed: history.hasLapsed(setKey) }
-        : { records: last ? undefined : published?.records };
-    return resolveObjects(endpoints, incumbent, this.#defaults);
+        : this.#unnamedIncumbent(hostname, last ? undefined : published);
+    return this.#withHiddenShare(resolveObjects(endpoints, incumbent, this.#defaults));
+  }
+
+  /** Records that nothing names a source for may be those of an entry that now fails. */
+  #unnamedIncumbent(hostname: string, published: Published | undefined): Incumbent {
+    const entries = published && { kind: "CloudflareDNS", namespace: this.#input.resource.metadata.namespace };
+    return { records: published?.records, doubt: entries && this.#siblingHold(hostname, entries) };
+  }
+
+  /** An object that may or may not be selected may have given the set some of its addresses. */
+  #withHiddenShare(set: PresentSet | HeldSet): DesiredSet {
+    if (set.state === "held") return set;
+    const isFellow = ({ kind, namespace }: SourceRef): boolean =>
+      kind === set.source.kind && namespace === set.source.namespace;
+    const hidden = this.index
+      .endpointsFor(set.setKey)
+      .find(({ caveat, unites, source }) => caveat === "hidden" && unites && isFellow(source));
+    return hidden ? { ...set, missingShare: hidden.hold } : set;
   }
 
   /** Set if what the set was `last` published for may still ask for it, and nothing in that namespace does for sure. */

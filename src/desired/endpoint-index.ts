@@ -94,6 +94,11 @@ export class EndpointIndex {
     return this.#firstInDoubt;
   }
 
+  /** By `describeSource`: the objects whose names cannot all be read. */
+  get doubts(): ReadonlyMap<string, Hold> {
+    return this.#doubts;
+  }
+
   get dirtySets(): ReadonlySet<SetKey> {
     return this.#dirtySets;
   }

@@ -1,9 +1,11 @@
 // Decides between the endpoints that ask for one record set.
 
 import { isDeepStrictEqual } from "node:util";
+import type { Hold } from "../api/hold.ts";
 import { failed, pending } from "../api/hold.ts";
 import { describeSource } from "../api/kinds.ts";
 import type { SourceRef } from "../api/status.ts";
+import { groupBy } from "../dns/collections.ts";
 import { zoneOf } from "../dns/names.ts";
 import { describeSet } from "../dns/record-sets.ts";
 import { standsAlone } from "../dns/record-types.ts";
@@ -29,6 +31,8 @@ export interface Incumbent {
   readonly hasLapsed?: boolean;
   /** Our records at the name, where nothing says whom they were published for. */
   readonly records?: readonly RecordValues[];
+  /** Set if those may be for a request that now fails. */
+  readonly doubt?: Hold;
 }
 
 export type Endpoints = readonly [Endpoint, ...Endpoint[]];
@@ -152,24 +156,53 @@ export function tellLosers(endpoints: readonly Endpoint[], winner: SourceRef): W
     }));
 }
 
+/** The oldest endpoint of the namespace that the records seem to be for, or why that cannot be told. */
+function likelyIncumbent(
+  ranked: readonly Endpoint[],
+  { records = [], doubt }: Incumbent,
+  defaults: Defaults,
+): Endpoint | Hold | undefined {
+  if (records.length === 0) return undefined;
+  const bids = [...groupBy(ranked, ({ source }) => source.namespace).values()].flatMap((fellows) =>
+    fellows[0] ? { oldest: fellows[0], set: mergeNamespace(fellows[0], fellows, defaults) } : [],
+  );
+  const [rivalsHold] = bids.length > 1 ? bids.flatMap(({ set }) => (set.state === "held" ? set.hold : [])) : [];
+  const unsure =
+    rivalsHold && pending(`kept while a namespace that may have it cannot be served: ${rivalsHold.reason}`);
+  return (
+    bids.find(({ set }) => comesTo(set, records))?.oldest ??
+    doubt ??
+    unsure ??
+    bids.find(({ set }) => isAmong(set, records))?.oldest
+  );
+}
+
 /** A name belongs to one namespace, and only the objects there have a say. */
 export function resolveObjects(endpoints: Endpoints, incumbent: Incumbent, defaults: Defaults): Resolved {
-  const { namespace, source, hasLapsed, records = [] } = incumbent;
+  const { namespace, source, hasLapsed, doubt } = incumbent;
   const [first] = endpoints;
   const { hostname } = first;
+  const held = (hold: Hold): HeldSet => ({
+    state: "held",
+    setKey: setKeyOfEndpoint(first),
+    hostname,
+    zone: zoneOf(hostname, defaults.zones),
+    source,
+    hold,
+  });
   if (namespace !== undefined && !hasLapsed && endpoints.every((each) => each.source.namespace !== namespace)) {
     const hold = pending(`kept for namespace ${namespace} until that has not asked for it for the withdraw delay`);
-    const [setKey, zone] = [setKeyOfEndpoint(first), zoneOf(hostname, defaults.zones)];
-    return { state: "held", setKey, hostname, zone, source, hold, awaitsHandover: true };
+    return { ...held(hold), awaitsHandover: true };
   }
-  if (endpoints.length === 1) return withDefaults(first, defaults);
+  if (endpoints.length === 1 && !doubt) return withDefaults(first, defaults);
 
   const ranked = endpoints.toSorted(byAge);
   const oldest =
     ranked.find((each) => each.source.namespace === namespace) ??
-    ranked.find((each) => records.length > 0 && isAmong(mergeNamespace(each, ranked, defaults), records)) ??
+    likelyIncumbent(ranked, incumbent, defaults) ??
     ranked[0] ??
     first;
+  if ("reason" in oldest) return held(oldest);
   const name = mergeNamespace(oldest, ranked, defaults);
   const taken = tellLosers(ranked, name.source ?? oldest.source);
   if (taken.length === 0) return name;

@@ -4,6 +4,8 @@ const STRING = /"([^"\\]*(?:\\[\s\S][^"\\]*)*)"/g;
 const STRINGS = new RegExp(`^(?:${STRING.source}\\s*)+$`);
 const ESCAPE = /\\(?:([01]\d\d|2[0-4]\d|25[0-5])|([\s\S]))/g;
 const MAX_STRING_BYTES = 255;
+/** Bare text that was pasted with a word processor's quotes, or with a zone file's escapes. It would be served broken. */
+const MISPASTED = /^[“”„‘’«]|^v=.*\\;|^'v=/i;
 
 /** `\DDD` stands for one byte, which may be part of a character. */
 function unescaped(inner: string): Buffer {
@@ -41,6 +43,7 @@ function isUtf8(bytes: Buffer): boolean {
 /** The strings of a typed value, bare or quoted. A line break may stand only between two of them. */
 export function parseStrings(text: string): string[] | undefined {
   const typed = text.trim().replace(/^\(\s*("[\s\S]*")\s*\)$/, "$1");
+  if (MISPASTED.test(typed)) return undefined;
   const strings = typed.startsWith('"') ? stringsIn(typed) : [escaped(typed)];
   if (!strings || (typed.startsWith('"') ? strings : [typed]).some((each) => /[\r\n]/.test(each))) return undefined;
   const parts = strings.map(unescaped);

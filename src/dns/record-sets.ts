@@ -13,6 +13,9 @@ const SEPARATOR = "\n";
 /** A name may have only one text of each of these kinds, so they are one set whatever else they say. */
 const SOLE_KIND = /^\s*v\s*=\s*(spf1|dmarc1|dkim1)(?![\w.])/i;
 
+/** Each of a name's texts is compared with all the others, and parsing one is slow. */
+const keysOfTexts = new WeakMap<object, SetKey>();
+
 /** With no `text`, the key of TXT stands for values that could not be read. */
 export function setKeyOf(hostname: string, family: Family = "address", text = ""): SetKey {
   if (family === "address") return hostname as SetKey;
@@ -24,7 +27,10 @@ export function setKeyOf(hostname: string, family: Family = "address", text = ""
 /** Undefined for a type that cfdns does not manage. */
 export function setKeyOfRecord(record: Pick<RecordValues, "name" | "type" | "content">): SetKey | undefined {
   const family = rulesFor(record.type)?.family;
-  return family && setKeyOf(record.name, family, plainValue(record));
+  if (family !== "TXT") return family && setKeyOf(record.name, family);
+  const key = keysOfTexts.get(record) ?? setKeyOf(record.name, family, plainValue(record));
+  keysOfTexts.set(record, key);
+  return key;
 }
 
 export function hostnameOf(key: SetKey): string {

@@ -37,6 +37,8 @@ interface RecordTypeRules {
 }
 
 const MAX_RECORD_BYTES = 4096;
+/** An IPv4 address with a letter typed in its last number. No top-level domain looks like that. */
+const NEARLY_AN_ADDRESS = /^(?:\d+\.){3}(?:[a-z]|[a-z]?\d\w{0,2}|[a-z]{2}\d)\.?$/i;
 const UNPROXIABLE_RANGES = new Set(["private", "carrierGradeNat", "loopback", "linkLocal", "uniqueLocal"]);
 
 // A URL's host is in RFC 5952 form. ipaddr.js takes octal and zone suffixes, and reads `::1.2.3.4` as `::ffff:1.2.3.4`.
@@ -83,7 +85,7 @@ export const TYPE_RULES: Record<RecordType, RecordTypeRules> = {
   CNAME: {
     family: "address",
     syntax: "a hostname, as in edge.example.net",
-    parse: (text) => parseDomain(text).value,
+    parse: (text) => (NEARLY_AN_ADDRESS.test(text) ? undefined : parseDomain(text).value),
     fromFields: ({ content = "" }) => normalName(content),
     toFields: asContent,
     standsAlone: always,
@@ -92,7 +94,7 @@ export const TYPE_RULES: Record<RecordType, RecordTypeRules> = {
   },
   TXT: {
     family: "TXT",
-    syntax: 'some UTF-8 text on one line, either bare or as "quoted" "strings"',
+    syntax: 'some UTF-8 text on one line, either bare with no escapes or as "strings" "in straight quotes"',
     parse: (text) => quoteStrings(parseStrings(text) ?? []) || undefined,
     // Left as listed, since how a text is split may matter to its reader. `plainValue` compares two of them.
     fromFields: asListed,
@@ -121,7 +123,7 @@ export const TYPE_RULES: Record<RecordType, RecordTypeRules> = {
   },
   CAA: {
     family: "CAA",
-    syntax: `flags, a tag and a value, as in '0 issue "letsencrypt.org"'`,
+    syntax: `flags, a tag such as issue, issuewild or iodef, and a value, as in '0 issue "letsencrypt.org"'`,
     parse: parseCaa,
     fromFields: ({ content = "", data: { flags = 0, tag, value } = {} }) =>
       tag === undefined || value === undefined ? (parseCaa(content) ?? content) : formatCaa({ flags, tag, value }),

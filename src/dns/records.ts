@@ -5,6 +5,8 @@ import { sameTags } from "./tags.ts";
 import { compareText, type Parsed, quote } from "./text.ts";
 
 export const AUTO_TTL = 1;
+/** Cloudflare's limit on the characters in all the records of one name and type. */
+export const MAX_SET_LENGTH = 8192;
 
 export interface Value {
   readonly type: string;
@@ -60,6 +62,10 @@ export function uniteTargets(targets: readonly Target[]): readonly Target[] {
   const distinct = distinctTargets(targets);
   const sharing = distinct.filter((target) => !standsAlone(target));
   return sharing.length > 0 ? sharing : distinct.slice(0, 1);
+}
+
+export function totalLength(values: readonly Value[]): number {
+  return values.reduce((sum, { content }) => sum + content.length, 0);
 }
 
 export function compareTargets(a: Value, b: Value): number {

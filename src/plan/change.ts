@@ -25,6 +25,8 @@ export interface Change extends Place {
   readonly operations: readonly Operation[];
   /** What the set is published for. */
   readonly source?: SourceRef;
+  /** It cannot land until some other record of its name and type has gone. */
+  readonly needsRoom?: boolean;
 }
 
 export function actionOf({ kind }: Change): Action {

@@ -6,7 +6,7 @@ import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf } from "../dns/record-sets.ts";
 import { standsAlone, typesIn } from "../dns/record-types.ts";
 import type { DnsRecord, RecordValues } from "../dns/records.ts";
-import { compareTargets, sameValue, satisfies } from "../dns/records.ts";
+import { compareTargets, distinctTargets, parseTarget, sameValue, satisfies } from "../dns/records.ts";
 import { claimName, readClaimComment } from "../ownership/markers.ts";
 import type { Foreign, Ownership } from "../ownership/ownership.ts";
 import type { Operation } from "./change.ts";
@@ -72,11 +72,25 @@ function convergeType(
   return [...operations, ...spare.map(remove)];
 }
 
+function recordsInHand({ records }: Ownership, adopted: readonly Foreign[]): DnsRecord[] {
+  return [...records, ...adopted.filter(({ surface }) => surface === "record").map(({ record }) => record)];
+}
+
 function isInSync(desiredValues: readonly RecordValues[], { records }: Ownership): boolean {
   return (
     records.length === desiredValues.length &&
     desiredValues.every((next) => records.some((record) => satisfies(record, next)))
   );
+}
+
+/** Addresses that would merely go may be the share of an object that cannot state its own, so they stay. */
+export function withMissingShare(desired: PresentSet, ownership: Ownership, adopted: readonly Foreign[]): PresentSet {
+  if (!desired.missingShare) return desired;
+  const [have, { targets }] = [recordsInHand(ownership, adopted), desired];
+  const isShrinking =
+    have.length > targets.value.length && targets.value.every((next) => have.some((record) => sameValue(record, next)));
+  const value = have.flatMap(({ content }) => parseTarget(content).value ?? []);
+  return isShrinking ? { ...desired, targets: { ...targets, value: distinctTargets(value) } } : desired;
 }
 
 export function converge(
@@ -91,7 +105,7 @@ export function converge(
     return correctClaim(desired, ownership, rules);
 
   const [ours, competing] = [ownership.records, typesIn(familyOf(setKey))];
-  const have = [...ours, ...adopted.filter(({ surface }) => surface === "record").map(({ record }) => record)];
+  const have = recordsInHand(ownership, adopted);
   const refuse = (reason: string): Convergence => ({
     operations: adopted.length === 0 ? claimOperations(setKey, ownership, [], rules) : [],
     skipped: { types: competing, reason },

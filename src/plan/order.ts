@@ -6,21 +6,30 @@ import { isSameSource } from "../api/kinds.ts";
 import { groupBy } from "../dns/collections.ts";
 import { isWithin } from "../dns/names.ts";
 import { familyOf } from "../dns/record-sets.ts";
+import { isMarked } from "../ownership/ownership.ts";
 import type { Change } from "./change.ts";
+import type { Decision } from "./planner.ts";
 
 const REPLACED = pending("no longer wanted, but kept until the text that may replace it is published");
 
-/** An edited text is a new record set. If Cloudflare refuses it, the old one must not go meanwhile. */
-export function behindReplacements(changes: readonly Change[]): Map<Change, Hold> {
-  const texts = changes.filter(({ setKey }) => familyOf(setKey) === "TXT");
-  const arriving = groupBy(
-    texts.filter(({ kind }) => kind === "publish"),
-    ({ hostname }) => hostname,
-  );
+/**
+ * An edited text is a new record set, and the old one must not go while that fails or is yet to be published.
+ * It does go first if the new one `lacksRoom` beside it.
+ */
+export function behindReplacements(
+  decisions: readonly Decision[],
+  lacksRoom: (change: Change) => boolean,
+): Map<Change, Hold> {
+  const texts = decisions.filter(({ setKey }) => familyOf(setKey) === "TXT");
+  const isArriving = ({ change, verdict, ownership }: Decision): boolean =>
+    change
+      ? change.kind === "publish" && !lacksRoom(change)
+      : verdict.kind === "held" && verdict.hold.status === "Failed" && !isMarked(ownership);
+  const arriving = groupBy(texts.filter(isArriving), ({ hostname }) => hostname);
   const isReplaced = ({ kind, hostname, source }: Change): boolean =>
     kind === "withdraw" &&
     (arriving.get(hostname) ?? []).some((other) => !source || !other.source || isSameSource(source, other.source));
-  return new Map(texts.filter(isReplaced).map((change) => [change, REPLACED]));
+  return new Map(texts.flatMap(({ change }) => (change && isReplaced(change) ? [[change, REPLACED]] : [])));
 }
 
 /**

@@ -7,6 +7,7 @@ import type { DesiredSet, PresentSet } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
+import { MAX_SET_LENGTH, totalLength } from "../dns/records.ts";
 import { mayAdopt } from "../ownership/adoption.ts";
 import { seniorRival } from "../ownership/contest.ts";
 import { describeHidden, describeObstacle, describeTakeover, mainObstacle } from "../ownership/describe.ts";
@@ -16,7 +17,7 @@ import { delegationOver, hiddenByDelegating, isMarked, ownershipOf } from "../ow
 import type { Change, ChangeKind, Operation, Place } from "./change.ts";
 import { subjectOf } from "./change.ts";
 import type { Convergence } from "./converge.ts";
-import { claimOperations, converge, remove } from "./converge.ts";
+import { claimOperations, converge, remove, withMissingShare } from "./converge.ts";
 import type { ObservedState } from "./observed-state.ts";
 import type { Rules } from "./rules.ts";
 
@@ -61,6 +62,7 @@ interface Outcome {
   readonly verdict: Verdict;
   readonly kind?: ChangeKind;
   readonly operations?: readonly Operation[];
+  readonly needsRoom?: boolean;
 }
 
 interface SetInZone {
@@ -97,6 +99,13 @@ function concede(hostname: string, ownership: Ownership, zone: ZoneRecords, rule
   );
 }
 
+/** Whether a new text is too long to stand beside those that the name has. */
+function overflows({ setKey, hostname, targets }: PresentSet, zone: ZoneRecords): true | undefined {
+  if (familyOf(setKey) !== "TXT") return undefined;
+  const texts = [...targets.value, ...(zone.get(hostname) ?? [])].filter(({ type }) => type === "TXT");
+  return totalLength(texts) > MAX_SET_LENGTH || undefined;
+}
+
 function publish(
   desired: PresentSet,
   { id: zoneId, records: zone, ownership }: SetInZone,
@@ -125,15 +134,15 @@ function publish(
       verdict: { kind: "blocked", foreignOwner: taker.foreignOwner, reason: describeTakeover(taker), wasTaken: true },
     };
   }
-  const { operations, skipped } = converge(desired, ownership, adopted, rules);
-  const verdict: Verdict = { kind: "desired", desired, skipped, mayBeStale: mayBeStale({ zoneId, setKey }) };
-  if (operations.length === 0) return { verdict };
-  // The addresses that would go may be the missing share.
-  if (desired.missingShare && adopted.length === 0 && operations.every(({ verb }) => verb === "delete")) {
+  const widened = withMissingShare(desired, ownership, adopted);
+  const { operations, skipped } = converge(widened, ownership, adopted, rules);
+  if (operations.length === 0 && widened !== desired && desired.missingShare)
     return { verdict: { kind: "held", hold: desired.missingShare } };
-  }
+  const verdict: Verdict = { kind: "desired", desired: widened, skipped, mayBeStale: mayBeStale({ zoneId, setKey }) };
+  if (operations.length === 0) return { verdict };
+
   if (ownership.records.length === 0 && !adopted.some(({ surface }) => surface === "record")) {
-    return { verdict, kind: "publish", operations };
+    return { verdict, kind: "publish", operations, needsRoom: overflows(desired, zone) };
   }
   if (adopted.length > 0) return { verdict, kind: "adopt", operations };
   return { verdict, kind: operations.map(subjectOf).some(isData) ? "update" : "restore-claim", operations };
@@ -210,10 +219,12 @@ export function planSet(desired: DesiredSet, lastSource: SourceRef | undefined, 
   const decide = (
     zoneId: string | undefined,
     ownership: Ownership,
-    { verdict, kind, operations }: Outcome,
+    { verdict, kind, operations, needsRoom }: Outcome,
   ): Decision => {
     const change =
-      zoneId && kind && operations?.length ? { kind, zoneId, setKey, hostname, operations, source } : undefined;
+      zoneId && kind && operations?.length
+        ? { kind, zoneId, setKey, hostname, operations, source, needsRoom }
+        : undefined;
     return { setKey, hostname, zoneId, desired, source, ownership, verdict, change };
   };
 

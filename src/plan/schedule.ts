@@ -20,6 +20,13 @@ const DELAYED = pending("no longer wanted; it is withdrawn once that has lasted 
 const UNWATCHED = pending("no longer wanted, but kept until every watch is healthy again");
 export const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
 
+/** Why, and until when, a refused change is not to be sent again. */
+export interface BackoffWait {
+  readonly hold: Hold;
+  readonly until: number;
+  readonly isZoneFull?: boolean;
+}
+
 export interface ScheduleInput {
   readonly resource: CloudflareDns;
   readonly status: Status;
@@ -34,7 +41,7 @@ export interface ScheduleInput {
   /** Changes that were sent, and that no read has answered for. */
   readonly unconfirmed: readonly Change[];
   readonly isUnconfirmed: (change: Change) => boolean;
-  readonly backoffOf: (change: Change) => { readonly hold: Hold; readonly until: number } | undefined;
+  readonly backoffOf: (change: Change) => BackoffWait | undefined;
 }
 
 export interface Schedule {
@@ -108,7 +115,9 @@ export function scheduleOf(input: ScheduleInput): Schedule {
   };
 
   const { changes } = plan.decisions;
-  const replaced = behindReplacements(changes);
+  const replaced = behindReplacements(plan.decisions.open, (change) =>
+    Boolean(change.needsRoom ?? backoffOf(change)?.isZoneFull),
+  );
   const waiting = new Map<Change, Hold>();
   for (const change of changes) {
     const obstacle = obstacleTo(change) ?? replaced.get(change);

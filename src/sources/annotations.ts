@@ -18,7 +18,9 @@ export function isUsableTtl(seconds: number): boolean {
 }
 
 export function ttlFault({ value, origin }: Setting<number>): string | undefined {
-  return isUsableTtl(value) ? undefined : `${origin}: ${value} seconds is not a TTL: ${TTL_ADVICE}`;
+  return isUsableTtl(value)
+    ? undefined
+    : `${origin}: ${value} seconds is not a TTL: use 30 to 86400 seconds, or 1 for auto`;
 }
 
 export function parseBoolean(text: string): Parsed<boolean> {

@@ -9,11 +9,12 @@ import type { SourceView } from "../api/kinds.ts";
 import { describeSource } from "../api/kinds.ts";
 import { groupBy } from "../dns/collections.ts";
 import { normalName, parseName, showableName } from "../dns/names.ts";
-import type { RecordType } from "../dns/record-types.ts";
-import { ADDRESS_TYPES, RECORD_TYPES } from "../dns/record-types.ts";
-import { distinctTargets } from "../dns/records.ts";
+import type { Family, RecordType } from "../dns/record-types.ts";
+import { ADDRESS_TYPES, RECORD_TYPES, TYPE_RULES } from "../dns/record-types.ts";
+import { distinctTargets, isIpAddress } from "../dns/records.ts";
 import type { Parsed } from "../dns/text.ts";
 import { printable, quote } from "../dns/text.ts";
+import { parseHost } from "../dns/values.ts";
 import { tooManyNames } from "./hostnames.ts";
 import { Selection } from "./selection.ts";
 import { annotationWarnings, settingsOf } from "./settings.ts";
@@ -49,6 +50,18 @@ function itemSettings(object: DnsEndpoint, item: DnsEndpointItem, field: string)
       tags: own.value.tags ?? shared.value.tags,
     },
   };
+}
+
+/** A name without its zone would lie in none, and so be passed over in silence. */
+function parseFullName(text: string): Parsed<string> {
+  const name = parseName(text);
+  return name.value?.includes(".") === false ? { error: `${quote(text)} lacks its zone; write it in full` } : name;
+}
+
+/** For an item whose type is mistyped: the record set that its values would fit, which is the one to fail. */
+function likelyFamily({ targets: [value] }: DnsEndpointItem): Family {
+  if (value === undefined || isIpAddress(value) || parseHost(value)) return "address";
+  return (["MX", "SRV", "CAA"] as const).find((type) => TYPE_RULES[type].parse(value)) ?? "TXT";
 }
 
 function itemRemarks({ providerSpecific = [], setIdentifier }: DnsEndpointItem, field: string): string[] {
@@ -129,7 +142,7 @@ class DnsEndpointReader implements SourceReader<DnsEndpoint> {
       return { endpoints: [], warnings: [warn("TypeLeftOut", message)] };
     }
 
-    const name = parseName(item.dnsName);
+    const name = parseFullName(item.dnsName);
     const endpoint = { hostname: name.value ?? showableName(item.dnsName), source, isHttp: true };
     if (name.error !== undefined) {
       const hold = failed(`${field}.dnsName: ${name.error}`);
@@ -138,7 +151,7 @@ class DnsEndpointReader implements SourceReader<DnsEndpoint> {
     }
     if (!type) {
       const hold = failed(`${field}.recordType: ${quote(item.recordType)} is not one of ${this.#types.join(", ")}`);
-      return { endpoints: [{ ...endpoint, hold }], warnings: [] };
+      return { endpoints: [{ ...endpoint, family: likelyFamily(item), hold }], warnings: [] };
     }
     const { value: settings, error } = itemSettings(object, item, field);
     const typed = { type, values: item.targets, field: `${field}.targets`, origin: describeSource(object) };

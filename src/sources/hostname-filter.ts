@@ -9,7 +9,7 @@ import type { SourceObject } from "../api/source-object.ts";
 import type { HostnameFilter } from "../api/source-spec.ts";
 import { isWithin, normalName, parseName, zoneOf } from "../dns/names.ts";
 import { quote } from "../dns/text.ts";
-import type { Reading, SourceReader, Warning } from "./source.ts";
+import type { Endpoint, Reading, SourceReader, Warning } from "./source.ts";
 
 const NAMESPACE = /\{namespace\}/gi;
 
@@ -31,13 +31,17 @@ function patternHold(filter: HostnameFilter): Hold | undefined {
   return undefined;
 }
 
-/** A pattern that can match nothing in the zones may be a mistyped form of one that did. */
-function strayPatternHold({ include = [] }: HostnameFilter, zones: readonly string[]): Hold | undefined {
-  const stray = include.find((typed) => {
+/** A pattern that can match nothing in the zones, and so may be mistyped. */
+export function strayPattern(
+  filter: HostnameFilter,
+  list: keyof HostnameFilter,
+  zones: readonly string[],
+): string | undefined {
+  const stray = filter[list]?.find((typed) => {
     const shared = patternFor(typed.replace(/^.*\{namespace\}[^.]*\./i, "*."), "");
     return !zones.some((zone) => isWithin(shared, zone) || matches(shared, zone));
   });
-  return stray === undefined ? undefined : pending(`hostnameFilter.include has ${quote(stray)}, which is in no zone`);
+  return stray === undefined ? undefined : `hostnameFilter.${list} has ${quote(stray)}, which is in no zone`;
 }
 
 export class FilteredReader implements SourceReader {
@@ -68,7 +72,7 @@ export class FilteredReader implements SourceReader {
     }
     const allows = this.#allowedIn(object.namespace);
     const refused = reading.endpoints
-      .filter(({ hostname, caveat }) => !caveat && !allows(hostname) && zoneOf(hostname, this.#zones) !== undefined)
+      .filter((each) => !each.caveat && !allows(each) && zoneOf(each.hostname, this.#zones) !== undefined)
       .map(({ hostname }) => hostname);
     const warnings = [...new Set(refused)].map(
       (hostname): Warning => ({
@@ -77,9 +81,10 @@ export class FilteredReader implements SourceReader {
         message: `${hostname} is not published: ${this.#refusal(object)}`,
       }),
     );
+    const stray = refused.length > 0 && strayPattern(this.#filter, "include", this.#zones);
     return {
-      endpoints: reading.endpoints.filter(({ hostname }) => allows(hostname)),
-      doubt: reading.doubt ?? (refused.length > 0 ? strayPatternHold(this.#filter, this.#zones) : undefined),
+      endpoints: reading.endpoints.filter(allows),
+      doubt: reading.doubt ?? (stray ? pending(stray) : undefined),
       warnings: reading.warnings.concat(warnings),
     };
   }
@@ -93,14 +98,17 @@ export class FilteredReader implements SourceReader {
     return `the CloudflareDNS's hostnameFilter does not allow that name in namespace ${namespace}`;
   }
 
-  #allowedIn(namespace: string): (hostname: string) => boolean {
+  #allowedIn(namespace: string): (endpoint: Endpoint) => boolean {
     const [include = [], exclude = []] = [this.#filter.include, this.#filter.exclude].map((list) =>
       list?.map((typed) => patternFor(typed, namespace)),
     );
-    return (typed) => {
+    return ({ hostname: typed, family }) => {
       const hostname = normalName(typed);
       const isIncluded = include.length === 0 || include.some((pattern) => matches(pattern, hostname));
-      return isIncluded && !exclude.some((pattern) => matches(pattern, hostname));
+      // Whoever a name is delegated to has every name below it.
+      const takes = (pattern: string): boolean =>
+        matches(pattern, hostname) || (family === "NS" && isWithin(pattern, hostname));
+      return isIncluded && !exclude.some(takes);
     };
   }
 }

@@ -9,6 +9,7 @@ import { normalName, parseGatewayHostname, showableName } from "../dns/names.ts"
 import { isIpAddress } from "../dns/records.ts";
 import type { Parsed } from "../dns/text.ts";
 import { commaList, quote } from "../dns/text.ts";
+import { isSlipOf } from "../dns/typos.ts";
 import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
 import { readAnnotation } from "./annotations.ts";
 import type { Endpoint, Reading, Warning } from "./source.ts";
@@ -62,9 +63,10 @@ function listsOf({ object: { annotations }, own, choice, externalDns }: Hostname
 
 function unusable(field: string, text: string, error: string): UnusableHostname {
   const isAddress = isIpAddress(text);
+  const hint = /\S[\s;]+\S/.test(text) ? "; put commas between several" : "";
   return {
     hostname: showableName(text),
-    error: `${field}: ${isAddress ? `${quote(text)} is an IP address, which cannot be a record's name` : error}`,
+    error: `${field}: ${isAddress ? `${quote(text)} is an IP address, which cannot be a record's name` : error}${hint}`,
     isAddress,
   };
 }
@@ -85,22 +87,30 @@ export function hostnamesOf(input: HostnameInput): Parsed<Hostnames> {
   return { value: { stated: [...stated], unusable: faults, isOpen: size === 0 && lists.value.length > 0 } };
 }
 
+/** The hostname annotation that `key` is, or is a near miss of. */
+function hostnameKeyMeantBy(key: string, externalDns: boolean): string | undefined {
+  if (keyMeantBy(key)?.key === KEYS.hostname) return KEYS.hostname;
+  return externalDns ? EXTERNAL_DNS_KEYS.hostname.find((known) => isSlipOf(key, known)) : undefined;
+}
+
 /** The annotation that was meant may have named what is published. */
-function mistypedHostnameKey({ kind, annotations = {} }: SourceObject): Hold | undefined {
+function mistypedHostnameKey({ object: { kind, annotations = {} }, externalDns }: HostnameInput): Hold | undefined {
   if (Object.hasOwn(annotations, KEYS.hostname)) return undefined;
-  const typo = Object.keys(annotations).find((key) => keyMeantBy(key)?.key === KEYS.hostname);
-  return typo === undefined
-    ? undefined
-    : pending(`the ${kind}'s annotation ${quote(typo)} may be meant as ${KEYS.hostname}`);
+  for (const key of Object.keys(annotations)) {
+    const meant = hostnameKeyMeantBy(key, externalDns);
+    if (meant && !Object.hasOwn(annotations, meant))
+      return pending(`the ${kind}'s annotation ${quote(key)} may be meant as ${meant}`);
+  }
+  return undefined;
 }
 
 /** Adds the hostnames that cannot be used to an object's reading. Any of them may be meant as a published one. */
-export function withUnusable(object: SourceObject, hostnames: Hostnames, reading: Reading): Reading {
+export function withUnusable(input: HostnameInput, hostnames: Hostnames, reading: Reading): Reading {
   const { stated, unusable: faults } = hostnames;
   // An IP address beside real names is no mistyped form of one that is published.
   const typo = faults.find(({ isAddress }) => !isAddress || stated.length === 0);
-  const doubt = reading.doubt ?? (typo && failed(typo.error)) ?? mistypedHostnameKey(object);
-  const source = endpointSource(object);
+  const doubt = reading.doubt ?? (typo && failed(typo.error)) ?? mistypedHostnameKey(input);
+  const source = endpointSource(input.object);
   const endpoints = faults.map(
     ({ hostname, error }): Endpoint => ({ hostname, source, isHttp: true, hold: failed(error), caveat: "unusable" }),
   );
@@ -108,10 +118,13 @@ export function withUnusable(object: SourceObject, hostnames: Hostnames, reading
   return { endpoints: reading.endpoints.concat(endpoints), doubt, warnings: reading.warnings.concat(warnings) };
 }
 
-/** The reading of an object that may or may not be selected. Only a mistake in the spec hides its names. */
-export function inDoubt(input: HostnameInput, hold: Hold): Reading {
-  const [source, stated = []] = [endpointSource(input.object), hold.cause && hostnamesOf(input).value?.stated];
-  const endpoints = stated.map((hostname): Endpoint => ({ hostname, source, isHttp: true, hold, caveat: "hidden" }));
+/** The reading of an object that may or may not be selected. Its names matter after a mistake in the spec, or if it `unites`. */
+export function inDoubt(input: HostnameInput, hold: Hold, unites = false): Reading {
+  const source = endpointSource(input.object);
+  const stated = ((hold.cause !== undefined || unites) && hostnamesOf(input).value?.stated) || [];
+  const endpoints = stated.map(
+    (hostname): Endpoint => ({ hostname, source, isHttp: true, unites, hold, caveat: "hidden" }),
+  );
   return { endpoints, doubt: hold, warnings: [] };
 }
 
@@ -121,7 +134,9 @@ function annotationLists({ annotations }: SourceObject, key: string, hostname: s
 }
 
 export function isAnnotatedWith(object: SourceObject, hostname: string): boolean {
-  return [KEYS.hostname, ...EXTERNAL_DNS_KEYS.hostname].some((key) => annotationLists(object, key, hostname));
+  return Object.keys(object.annotations ?? {}).some(
+    (key) => hostnameKeyMeantBy(key, true) && annotationLists(object, key, hostname),
+  );
 }
 
 /** How an object's hostname annotations keep it from asking for a name that it mentions. */

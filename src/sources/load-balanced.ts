@@ -63,7 +63,7 @@ export class LoadBalancedReader<T extends LoadBalanced> implements SourceReader<
     const selected = this.#selects(object);
     if (selected.is === "no") return NO_READING;
     const input = this.#hostnameInput(object);
-    if (selected.is === "unknown") return inDoubt(input, selected.hold);
+    if (selected.is === "unknown") return inDoubt(input, selected.hold, true);
     const warnings = annotationWarnings(object, object.kind, this.#externalDns);
     const { value: hostnames, error } = object.malformed
       ? { error: `the ${object.kind} is malformed: ${printable(object.malformed)}` }
@@ -80,7 +80,7 @@ export class LoadBalancedReader<T extends LoadBalanced> implements SourceReader<
           ? { hostname, source, isHttp: true, unites: true, hold }
           : { hostname, source, isHttp: true, unites: true, targets, proxiedByDefault, ...settings.value },
     );
-    return withUnusable(object, hostnames, { endpoints, warnings });
+    return withUnusable(input, hostnames, { endpoints, warnings });
   }
 
   whyNot(object: T, hostname: string): string[] {

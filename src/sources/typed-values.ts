@@ -6,14 +6,11 @@ import { setKeyOf } from "../dns/record-sets.ts";
 import type { RecordType } from "../dns/record-types.ts";
 import { plainValue, standsAlone, TYPE_RULES } from "../dns/record-types.ts";
 import type { Target } from "../dns/records.ts";
-import { AUTO_TTL, distinctTargets } from "../dns/records.ts";
+import { AUTO_TTL, distinctTargets, MAX_SET_LENGTH, totalLength } from "../dns/records.ts";
 import { type Parsed, parseEach, quote } from "../dns/text.ts";
 import { readsAsMarker } from "../ownership/markers.ts";
 import { ttlFault } from "./annotations.ts";
 import type { Endpoint } from "./source.ts";
-
-/** Cloudflare's limit for all the records of one name and type. */
-const MAX_SET_LENGTH = 8192;
 
 export interface TypedValues {
   readonly type: RecordType;
@@ -37,7 +34,7 @@ function parseValue(name: string, type: RecordType, text: string): Parsed<Target
 function parseValues(hostname: string, { type, values }: TypedValues): Parsed<Target[]> {
   if (values.length === 0) return { error: `there is no value: write ${TYPE_RULES[type].syntax}` };
   const targets = parseEach(values, (text) => parseValue(hostname, type, text));
-  const length = targets.value?.reduce((sum, { content }) => sum + content.length, 0) ?? 0;
+  const length = totalLength(targets.value ?? []);
   if (length <= MAX_SET_LENGTH) return targets;
   return { error: `the values take ${length} characters, and a name's ${type} records hold ${MAX_SET_LENGTH} in all` };
 }

@@ -1,8 +1,16 @@
 import { expect, test } from "vitest";
 import type { DnsRecord } from "../../src/dns/records.ts";
 import { behindDelegations, behindReplacements } from "../../src/plan/order.ts";
-import { externalDns, marked, ownedBy, record, THEM, US } from "../ownership/records.ts";
-import { type Annotations, APP, type Fields } from "../sources/objects.ts";
+import { address, claim, externalDns, marked, ownedBy, record, THEM, US } from "../ownership/records.ts";
+import {
+  type Annotations,
+  APP,
+  dnsEndpoint,
+  type Fields,
+  ingress,
+  type Manifest,
+  reading,
+} from "../sources/objects.ts";
 import { changesOf, inputOf, plan, steps } from "./planning.ts";
 
 const values = (type: string, content: string, rest = {}) => ({ type, content, proxied: false, ...rest });
@@ -87,8 +95,39 @@ test("an entry's tags beat the defaults", () => {
 });
 
 test("an edited text goes only after its successor is published", () => {
-  const changes = changesOf(input([marked(US, values("TXT", '"old"'))], [TOKEN]));
-  expect([...behindReplacements(changes).keys()].map(({ kind }) => kind)).toEqual(["withdraw"]);
+  const old = marked(US, values("TXT", `"${"o".repeat(3000)}"`));
+  const waiting = (zone: DnsRecord[], records: Fields[], spec = {}) =>
+    behindReplacements(plan(input([old, ...zone], records, {}, spec)), ({ needsRoom }) => needsRoom === true).size;
+  expect(waiting([], [TOKEN])).toBe(1);
+  expect(waiting([], [TOKEN], { defaults: { tags: ["bad"] } })).toBe(1);
+  expect(waiting([record(values("TXT", "s".repeat(3000)))], [entry("TXT", "n".repeat(3000))])).toBe(0);
+});
+
+test("an address that may be a missing share stays, whatever else changes", () => {
+  const zone = ["192.0.2.1", "192.0.2.2"].map((ip) => marked(US, address(ip)));
+  const planned = (second: Parameters<typeof ingress>[0], records: DnsRecord[]) => {
+    const objects = [ingress({ spec: { ingressClassName: "nginx" } }), ingress({ name: "b", day: 2, ...second })];
+    return plan(inputOf(records, { spec: reading({ ingresses: { ingressClassNames: ["nginx"] } }), objects })).map(
+      steps,
+    );
+  };
+  const addressless = { addresses: [], spec: { ingressClassName: "nginx" } };
+  expect(planned(addressless, [...zone, claim(US)])).toEqual([""]);
+  expect(planned(addressless, zone)).toEqual(["create TXT"]);
+  expect(planned({ spec: { ingressClassName: "ngnix" } }, zone)).toEqual(["create TXT"]);
+});
+
+test("with no source on record, a set stays with whoever wants exactly it, or may", () => {
+  const zone = ["10 a.example.net", "20 b.example.net"].map((content) => marked(US, values("MX", content)));
+  const mail = (namespace: string, day: number, ...targets: string[]) =>
+    dnsEndpoint([{ recordType: "MX", targets }], { namespace, day });
+  const changes = (objects: Manifest[], records: Fields[] = []) =>
+    changesOf(inputOf(zone, { spec: reading({ dnsEndpoints: { recordTypes: ["MX"] }, records }), objects }));
+  const rival = mail("rival", 1, "10 a.example.net");
+  expect(changes([rival, mail("owner", 2, "10 a.example.net", "20 b.example.net")])).toEqual([]);
+  expect(changes([rival, mail("owner", 2, "10 a.example.net", "b.example.net")])).toEqual([]);
+  expect(changes([rival], [entry("TXT", '"unclosed')])).toEqual([]);
+  expect(changes([rival])).toHaveLength(1);
 });
 
 test("a new name waits for a new delegation above it", () => {

@@ -19,6 +19,9 @@ test.for<[string, Fields[], string]>([
   ["with a target of another type", [{ targets: ["lb.example.net"] }], "is no A value: write an IPv4 address"],
   ["with a mistyped type", [{ recordType: "AA" }], 'Failed: spec.endpoints[0].recordType: "AA"'],
   ["with no name", [{ dnsName: "" }], "Failed: spec.endpoints[0].dnsName"],
+  ["with a name that lacks its zone", [{ dnsName: "app" }], "lacks its zone"],
+  ["beside a text whose type is mistyped", [{}, { recordType: "TXTT", targets: ["token"] }], "192.0.2.1 proxied 1"],
+  ["beside an address whose type is mistyped", [{}, { recordType: "AAA", targets: ["2001:db8::1"] }], "Failed"],
   ["with a bad setting", [{ providerSpecific: [{ name: PROXY, value: "flase" }] }], "Failed"],
   ["with a CNAME beside an address", [{}, { recordType: "CNAME", targets: ["a.example.net"] }], "must stand alone"],
   ["that are gone", [], "nothing"],
@@ -39,7 +42,7 @@ test("a type that is not listed is left out with a Warning", () => {
 
 test("an MX whose type is mistyped is held", () => {
   const objects = [dnsEndpoint([{ recordType: "XM", targets: ["10 mail.example.net"] }])];
-  expect(outcome(of(objects, { recordTypes: ["MX"] }, MX), MX)).toContain("Pending: kept while a request");
+  expect(outcome(of(objects, { recordTypes: ["MX"] }, MX), MX)).toContain("Failed: spec.endpoints[0].recordType");
 });
 
 test("each type of a name belongs to its own namespace, and ordinary texts unite", () => {
@@ -64,4 +67,10 @@ test("each type of a name belongs to its own namespace, and ordinary texts unite
     '"token=a.example.net" direct 1',
     '"token=b.example.net" direct 1',
   ]);
+});
+
+test("a name above an excluded one cannot be delegated", () => {
+  const source = { dnsEndpoints: { recordTypes: ["NS"] }, hostnameFilter: { exclude: [`*.${APP}`] } };
+  const desired = desire(reading(source), [dnsEndpoint([{ recordType: "NS", targets: ["ns.example.net"] }])]);
+  expect([desired.names.size, warningsOf(desired)]).toEqual([0, ["HostnameFiltered infra/app"]]);
 });

@@ -113,6 +113,12 @@ test.for<[string, Fields, Manifest, string]>([
     { ...service(), metadata: { name: "app", namespace: "infra", annotations: { "cfgate.io/hostnmae": APP } } },
     "may be meant as cfgate.io/hostname",
   ],
+  [
+    "holds its names when external-dns's key is mistyped",
+    { externalDnsAnnotations: true },
+    { ...service(), metadata: { name: "app", namespace: "infra", annotations: { [`${THEIRS}/hostnmae`]: APP } } },
+    `may be meant as ${THEIRS}/hostname`,
+  ],
 ])("a Service %s", ([, options, object, expected]) => {
   const desired = desire(reading({ services: options }), [object], { published: { [APP]: { kind: "Service" } } });
   expect(outcome(desired)).toContain(expected);
@@ -134,4 +140,9 @@ test.for<[Fields, string, string]>([
   });
   expect(outcome(desired, host)).toContain(expected);
   if (expected === "nothing") expect(warningsOf(desired)).toEqual(["HostnameFiltered infra/app"]);
+});
+
+test("an exclusion that lies in no zone gets a Warning", () => {
+  const desired = desire(reading({ ingresses: {}, hostnameFilter: { exclude: ["app.exmaple.com"] } }));
+  expect(warningsOf(desired)).toEqual(["InvalidValue infra/dns"]);
 });

@@ -110,5 +110,7 @@ export function sourceOf(settings: Settings, around: Surroundings, allowCustomTa
     source.dnsEndpoints = { recordTypes, ...selection };
   }
   if (Object.keys(source).length > 0) return source;
-  throw new Error(`no --source is left for cfdns to read; it has ${SUPPORTED.join(", ")}`);
+  throw new Error(
+    `no --source is left for cfdns to read among ${quote(sources.join(","))}; it has ${SUPPORTED.join(", ")}`,
+  );
 }

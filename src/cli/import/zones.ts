@@ -109,7 +109,17 @@ export function zonesOf(
   const zones = withinFilters(candidates(identified ?? listed, filters, stated, notes), filters, notes)
     .filter(({ name }) => !exclusions.some((exclusion) => covers(exclusion, name)))
     .sort((a, b) => compareText(a.name, b.name));
-  if (zones.length === 0) throw new Error("no zone is left by the filters, among those stated or seen by the token");
+  if (zones.length === 0) {
+    const seen = listed
+      ? `; the token sees ${
+          firstFew(
+            listed.map(({ name }) => name),
+            5,
+          ) || "none"
+        }`
+      : "";
+    throw new Error(`no zone is left by the filters (--domain-filter, --exclude-domains, --zone-id-filter)${seen}`);
+  }
 
   if (ids.length > 0 && !identified) {
     const unchecked = "--zone-id-filter was not compared with the zones' IDs";

@@ -27,7 +27,11 @@ export function resourcePlan(preview: Preview): ResourcePlan {
   const names = namesOf(preview);
   const stated = new Set(names.map(({ reason, source }) => source && `${describeSource(source)}: ${reason}`));
   const all = [...desired.warnings(), ...[...preview.sets.values()].flatMap((name) => name.warnings ?? [])];
-  const advice = [...new Set(all.map(({ about, message }) => `${describeSource(about)}: ${message}`))];
+  // With nothing published, no held name shows that an object was passed over for what may be a typo.
+  const doubts = [...desired.index.doubts].flatMap(([object, { reason, cause }]) =>
+    cause ? [] : `${object}: ${reason}`,
+  );
+  const advice = [...new Set(all.map(({ about, message }) => `${describeSource(about)}: ${message}`).concat(doubts))];
   return {
     namespace: resource.metadata.namespace,
     name: resource.metadata.name,

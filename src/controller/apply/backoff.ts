@@ -4,6 +4,7 @@ import type { FailureKind } from "../../cloudflare/errors.ts";
 import { split } from "../../plan/batches.ts";
 import type { Change } from "../../plan/change.ts";
 import { digestOf, placeOf } from "../../plan/change.ts";
+import type { BackoffWait } from "../../plan/schedule.ts";
 
 /**
  * `unisolated`: in a refused batch that was not split to the end. `unconfirmed`: accepted, but not seen afterwards.
@@ -43,10 +44,11 @@ export class Backoff {
     return refusal && refusal.digest === digestOf(change) ? refusal : undefined;
   }
 
-  /** Why, and until when, the change is not to be sent again. */
-  readonly waitOf = (change: Change): { hold: Hold; until: number } | undefined => {
+  readonly waitOf = (change: Change): BackoffWait | undefined => {
     const refusal = this.of(change);
-    return refusal && { hold: refusal.hold, until: this.#timers.get(`${change.zoneId} ${refusal.kind}`)?.until ?? 0 };
+    if (!refusal) return undefined;
+    const until = this.#timers.get(`${change.zoneId} ${refusal.kind}`)?.until ?? 0;
+    return { hold: refusal.hold, until, isZoneFull: refusal.kind === "quota" };
   };
 
   failuresIn(zoneId: string, kind: RefusalKind): number {

@@ -100,7 +100,7 @@ export class RouteReader implements SourceReader<Route> {
     if (linksByName.size > MAX_NAMES)
       return { endpoints: [], doubt: failed(tooManyNames(route, linksByName.size)), warnings };
     const endpoints = this.#endpoints(route, target, linksByName, doubt);
-    return withUnusable(route, hostnames, { endpoints, doubt, warnings });
+    return withUnusable(this.#hostnameInput(route), hostnames, { endpoints, doubt, warnings });
   }
 
   whyNot(route: Route, hostname: string): string[] {
