@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { statusSchema } from "../../src/api/status.ts";
 import { advance, anyOf, between, nth, onVirtualTime, runWhile } from "./clock.ts";
 import { Cluster } from "./cluster.ts";
-import { type History, histories } from "./history.ts";
+import { type History, histories, type Topic } from "./history.ts";
 import { contestedSet, restFault } from "./liveness.ts";
 import { ALL_KINDS, KINDS, kindsOf } from "./oracle.ts";
 import { act, approve, askerFor, create, remove, SLOTS } from "./person.ts";
@@ -84,15 +84,24 @@ async function recover(world: World, installations: Installation[]) {
   for (const { status } of resources) statusSchema.parse(status);
 }
 
+function addFirstAskers(cluster: Cluster, hostname: string, topics: Topic[]) {
+  for (const topic of new Set([anyOf(topics), anyOf(topics)])) {
+    // Load balancers come in pairs, whose addresses unite.
+    const suffixes = topic.kind === "Ingress" || topic.kind === "Service" ? ["", "-2"] : [""];
+    for (const namespace of anyOf(FIRST_ASKERS)) {
+      for (const suffix of suffixes) {
+        const asker = askerFor(topic, namespace, hostname, between(0, 60));
+        cluster.setAsker({ ...asker, name: asker.name + suffix });
+      }
+    }
+  }
+}
+
 async function play({ faultRate, topics, names, steps }: History, counts: Counts, trace?: string[]) {
   const world = new World(faultRate, counts, trace);
   const clusters = ["east", "west"].map((name) => new Cluster(name, world));
   for (const slot of SLOTS.slice(0, 2)) create(nth(clusters, slot.site), slot, topics);
-  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - names)) {
-    for (const topic of new Set([anyOf(topics), anyOf(topics)]))
-      for (const namespace of anyOf(FIRST_ASKERS))
-        nth(clusters, 0).setAsker(askerFor(topic, namespace, hostname, between(0, 60)));
-  }
+  for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - names)) addFirstAskers(nth(clusters, 0), hostname, topics);
   const installations = clusters.map((cluster) => new Installation(world, cluster));
   for (const action of ["setZones", "setSafety", "setAdoption", "setTarget"] as const)
     act(world, installations, topics, {

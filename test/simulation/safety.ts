@@ -123,7 +123,7 @@ export class Referee {
         world.counts["contests conceded"]++;
         continue;
       }
-      const isWithdrawal = write.written.length === 0 && views.some(({ own }) => isSame(own, write.deleted));
+      const isWithdrawal = this.#isWithdrawal(write, resource, views);
       if (isWithdrawal) withdrawals.push(write);
       else this.#checkPolicy(write, resource, views);
       if (this.#isApproved(write, isWithdrawal)) world.counts["approved writes"]++;
@@ -276,6 +276,16 @@ export class Referee {
     const isShrink = write.written.length === 0 && views.every(({ adoptable }) => adoptable.length === 0);
     if (isShrink && answers.every(({ lacksShare }) => lacksShare))
       this.#violate("policy", write, "lost addresses that may be those of a held object");
+  }
+
+  /** A set that shrinks may lose all that it had in an earlier state, and is not withdrawn for that. */
+  #isWithdrawal({ zone, set, deleted, written }: Write, resource: CloudflareDns, views: Standing[]) {
+    if (written.length > 0 || !views.some(({ own }) => isSame(own, deleted))) return false;
+    const wish = wishFor(resource, this.#save.view, set);
+    const answers = typeof wish === "object" && wish.zone === zone.name ? wish.answers : [];
+    const stays = (record: DnsRecord) =>
+      !deleted.some(({ id }) => id === record.id) && answers.some((answer) => fits(answer, record));
+    return !views.some(({ own }) => own.some(stays));
   }
 
   #checkWithdrawal(write: Write, resource: CloudflareDns) {

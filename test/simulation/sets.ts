@@ -67,7 +67,7 @@ export function typeOf(family: Family, value: string): string {
 
 /** The value as `VALUES` writes it. */
 export function plainValueOf({ type, content = "", priority, data = {} }: Fields) {
-  const fields = data as Record<string, unknown>;
+  const fields = data as Record<string, string | number>;
   if (type === "SRV") return `${fields.priority} ${fields.weight} ${fields.port} ${fields.target}`;
   if (type === "CAA") return `${fields.flags} ${fields.tag} "${fields.value}"`;
   if (type === "MX") return `${priority} ${content}`;
