@@ -2,7 +2,7 @@
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { RecordStatus } from "../../src/api/status.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
-import { type Answer, failuresAt, fits, mayDelete, type View, wishFor } from "./oracle.ts";
+import { type Answer, failuresAt, fits, keepingShare, mayDelete, type View, wishFor } from "./oracle.ts";
 import { familyOf, isData, type RecordSet, SETS, takesValue, typeOf } from "./sets.ts";
 import { delegationsOver, hiddenBy, markerOf, type Standing, standing } from "./standing.ts";
 import type { World } from "./world.ts";
@@ -14,28 +14,28 @@ function linesAbout({ status }: CloudflareDns, set: RecordSet) {
   return status?.records?.filter(isAbout) ?? [];
 }
 
-function publishedFault(resource: CloudflareDns, set: RecordSet, answer: Answer, found: Standing, reported: string[]) {
+function publishedFault(resource: CloudflareDns, set: RecordSet, asked: Answer, found: Standing, reported: string[]) {
   const { own, adoptable, obstacles, registered } = found;
-  const { values } = answer;
   const says = (status: string) => (reported.includes(status) ? undefined : `is not reported as ${status}`);
   if (obstacles.length > 0) return says("Failed");
   // An abandoned marker of external-dns may stop the adoption of a record that it does not describe.
   if (registered && adoptable.length > 0 && reported.includes("Failed")) return undefined;
 
   const present = [...own, ...adoptable].filter(isData);
+  const answer = keepingShare(asked, present);
+  const { values } = answer;
   const types = values.map((value) => typeOf(set.family, value));
   const relevant = mayDelete(resource) ? present : present.filter(({ type }) => types.includes(type));
-  const isComplete = relevant.filter((record) => fits(answer, record)).length === values.length;
-  const isExact = isComplete && relevant.length === values.length;
+  const isExact = relevant.length === values.length && relevant.every((record) => fits(answer, record));
   const clashes = present.some(({ type }) => (type === "CNAME") !== types.includes("CNAME"));
   const frozen = resource.spec.policy === "create-only" && (adoptable.length > 0 || (relevant.length > 0 && !isExact));
-  if (frozen || (clashes && !mayDelete(resource))) return says("Skipped");
+  if (frozen || (clashes && !mayDelete(resource))) return says(answer === asked ? "Skipped" : "Pending");
 
-  if (!(answer.lacksShare ? isComplete : isExact) || adoptable.length > 0)
+  if (!isExact || adoptable.length > 0)
     return `does not have ${values.join()} alone, with the settings asked for`;
   const needsClaim = set.family === "address" && resource.spec.ownership?.txtRecord?.enabled !== false;
   if (needsClaim && own.every(isData)) return "has no claim";
-  return says(isExact ? "Synced" : "Pending");
+  return says(answer === asked ? "Synced" : "Pending");
 }
 
 /** What the entries want, or else the namespace that the status gives the set to. No other has a say if that asks. */

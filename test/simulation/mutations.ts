@@ -100,9 +100,9 @@ export const MUTATIONS = [
   },
   {
     without: "the hold on the share of a load balancer with no address",
-    file: "src/plan/planner.ts",
-    replace: "desired.missingShare && adopted.length === 0",
-    by: "false",
+    file: "src/plan/converge.ts",
+    replace: "if (!desired.missingShare) return desired;",
+    by: "if (true) return desired;",
     broken: /^policy: .* held object/,
     seed: 1,
   },

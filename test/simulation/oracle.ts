@@ -159,6 +159,13 @@ export function fits({ values, proxied, ttl, tags }: Answer, record: Fields) {
   return values.includes(plainValueOf(record)) && record.proxied === proxied && record.ttl === ttl && hasTags;
 }
 
+/** While a share is missing, addresses that would merely go are wanted too. Otherwise this is `answer` itself. */
+export function keepingShare(answer: Answer, published: readonly Fields[]): Answer {
+  const values = published.map(plainValueOf);
+  const shrinks = values.length > answer.values.length && answer.values.every((value) => values.includes(value));
+  return answer.lacksShare && shrinks ? { ...answer, values } : answer;
+}
+
 /** The namespace that a record was written for, as its TTL shows. */
 export function namespaceShownBy(record: Fields) {
   return (Object.keys(NAMESPACES) as Namespace[]).find((namespace) => NAMESPACES[namespace].ttl === record.ttl);

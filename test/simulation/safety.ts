@@ -10,6 +10,7 @@ import {
   entryFor,
   failuresAt,
   fits,
+  keepingShare,
   mayDelete,
   namespaceShownBy,
   type View,
@@ -267,14 +268,15 @@ export class Referee {
       return;
     }
     const types = answers.flatMap(({ values }) => values.map((value) => typeOf(set.family, value)));
+    const inHand = views.map(({ own, adoptable }) => [...own, ...adoptable].filter(isData));
+    const kept = answers.flatMap((answer) => inHand.map((records) => keepingShare(answer, records)));
     const isAsked = (record: RecordBody) =>
-      answers.some((answer) => fits(answer, record) && (answer.tags || !record.tags));
+      kept.some((answer) => fits(answer, record) && (answer.tags || !record.tags));
     if (mayDelete(resource) && !written.every(isAsked))
       this.#violate("policy", write, "was written with a value or settings that nothing valid asks for");
     if (!mayDelete(resource) && deleted.some((record) => isData(record) && !types.includes(record.type)))
       this.#violate("policy", write, "lost a record that the policy retains");
-    const isShrink = write.written.length === 0 && views.every(({ adoptable }) => adoptable.length === 0);
-    if (isShrink && answers.every(({ lacksShare }) => lacksShare))
+    if (deleted.some(isData) && kept.every((answer) => !answers.includes(answer)))
       this.#violate("policy", write, "lost addresses that may be those of a held object");
   }
 
