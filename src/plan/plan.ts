@@ -131,7 +131,10 @@ export class Plan {
     const isOutOfSight = this.isOutOfSight(hostname);
     this.decisions.set(setKey, decisions);
     this.takeovers.note(setKey, decisions, isOutOfSight);
-    if (decisions.length > 0 || !isOutOfSight) this.sourceLog.set(setKey, decisions[0]?.source);
+    // Records that a lagging read does not show yet still have their source.
+    const isUnseen = (zoneId: string): boolean => input.mayBeStale({ zoneId, setKey });
+    if (decisions.length > 0 || !(isOutOfSight || [...input.observed.zones.keys()].some(isUnseen)))
+      this.sourceLog.set(setKey, decisions[0]?.source);
   }
 
   /** Returns whether the basis is new, as it is after each listing. */

@@ -262,3 +262,18 @@ test("the source of each new set that has no claim is saved with its intent", as
     "CloudflareDNS v=spf1 -all",
   ]);
 });
+
+test("a name with no claim stays with a namespace that leaves before reads show the record", async () => {
+  const rig = new PassRig([], { ownership: { txtRecord: { enabled: false } } });
+  rig.settings.withdrawDelayMs = 15_000;
+  rig.lagReads(5000);
+  rig.route("team", LAST, YOUNG);
+  await rig.pass();
+  rig.route("team", LAST, null);
+  await rig.pass();
+  rig.route("rival", LAST, UNPROXYING);
+  await rig.run(14_000);
+  expect(rig.zone.at(LAST)).toMatchObject([{ proxied: true }]);
+  await rig.run(16_000);
+  expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
+});
