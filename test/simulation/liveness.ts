@@ -31,8 +31,7 @@ function publishedFault(resource: CloudflareDns, set: RecordSet, asked: Answer, 
   const frozen = resource.spec.policy === "create-only" && (adoptable.length > 0 || (relevant.length > 0 && !isExact));
   if (frozen || (clashes && !mayDelete(resource))) return says(answer === asked ? "Skipped" : "Pending");
 
-  if (!isExact || adoptable.length > 0)
-    return `does not have ${values.join()} alone, with the settings asked for`;
+  if (!isExact || adoptable.length > 0) return `does not have ${values.join()} alone, with the settings asked for`;
   const needsClaim = set.family === "address" && resource.spec.ownership?.txtRecord?.enabled !== false;
   if (needsClaim && own.every(isData)) return "has no claim";
   return says(answer === asked ? "Synced" : "Pending");

@@ -143,9 +143,10 @@ export function wishFor(resource: CloudflareDns, view: View, set: RecordSet): Wi
 /** Who has a request for the name that fails: a namespace and kind, or the resource. It may be meant for any set there. */
 export function failuresAt(resource: CloudflareDns, { askers }: View, name: string) {
   const { explicit = [], records = [] } = resource.spec.source ?? {};
-  const hasFailedEntry = zoneFor(resource, name)
-    ? records.some(({ hostname, values }) => hostname === name && values.includes(BAD_VALUE))
-    : [...explicit, ...records].some(({ hostname }) => hostname === name);
+  // An entry in no zone may be a typo for another name.
+  const hasFailedEntry =
+    records.some(({ hostname, values }) => hostname === name && values.includes(BAD_VALUE)) ||
+    [...explicit, ...records].some(({ hostname }) => !zoneFor(resource, hostname));
   return [
     ...askers.filter(
       ({ kind, hostname, isValid }) => hostname === name && !isValid && kindsOf(resource).includes(kind),
