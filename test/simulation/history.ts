@@ -13,6 +13,7 @@ const WEIGHTS = {
   removeAsker: 5,
   removeAllAskers: 2,
   mistypeAsker: 2,
+  loseAddresses: 3,
   toggleEntry: 3,
   editEntry: 2,
   toggleSource: 1,
@@ -41,6 +42,7 @@ const TOPICS: Topic[] = [
   { kind: "HTTPRoute", family: "address" },
   { kind: "HTTPRoute", family: "address" },
   { kind: "Ingress", family: "address" },
+  { kind: "Service", family: "address" },
   { kind: "Service", family: "address" },
   ...(["address", "TXT", "TXT", "TXT", "MX", "SRV", "CAA", "NS"] as const).map(
     (family): Topic => ({ kind: "DNSEndpoint", family }),

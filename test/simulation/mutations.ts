@@ -15,7 +15,7 @@ export const MUTATIONS = [
     replace: "if (isOurRecord(record, owner.id)) records.push(record);",
     by: "if (isAddress(record)) records.push(record);",
     broken: /^ownership:/,
-    seed: 6,
+    seed: 5,
   },
   {
     without: "the settle wait",
@@ -23,7 +23,7 @@ export const MUTATIONS = [
     replace: "new Date(Date.now() + this.#settleMs)",
     by: "new Date(Date.now())",
     broken: /^(leak|convergence):/,
-    seed: 482,
+    seed: 258,
   },
   {
     without: "the wait for a lagging read",
@@ -31,7 +31,7 @@ export const MUTATIONS = [
     replace: "passStart < accepted.until",
     by: "false",
     broken: /^(leak|convergence):/,
-    seed: 510,
+    seed: 581,
   },
   {
     without: "the approval gates",
@@ -39,7 +39,7 @@ export const MUTATIONS = [
     replace: "if (gates.kept.has(change)) return AWAITING_APPROVAL;",
     by: "",
     broken: /^gate:/,
-    seed: 5,
+    seed: 9,
   },
   {
     without: "the wake-up after the withdraw delay",
@@ -47,7 +47,7 @@ export const MUTATIONS = [
     replace: "if (delayedUntil !== undefined) nextDueAt = Math.min(nextDueAt, delayedUntil);",
     by: "",
     broken: /^convergence:/,
-    seed: 10,
+    seed: 29,
   },
   {
     without: "the wait before a name changes namespace",
@@ -55,7 +55,7 @@ export const MUTATIONS = [
     replace: "namespace !== undefined && !hasLapsed",
     by: "false",
     broken: /^namespace:/,
-    seed: 13,
+    seed: 30,
   },
   {
     without: "the delegation check",
@@ -63,7 +63,7 @@ export const MUTATIONS = [
     replace: "if (delegation) return",
     by: "if (false) return",
     broken: /^delegation:/,
-    seed: 4,
+    seed: 13,
   },
   {
     without: "marking a changed route's names dirty",
@@ -72,7 +72,7 @@ export const MUTATIONS = [
       "this.#dirtySets.add(setKey);\n    for (const endpoint of reading?.endpoints ?? NONE) this.#dirtySets.add(setKeyOfEndpoint(endpoint));",
     by: ";",
     broken: /^convergence:/,
-    seed: 3,
+    seed: 2,
   },
   {
     without: "the pass that a changed route asks for",
@@ -80,15 +80,15 @@ export const MUTATIONS = [
     replace: "noteClusterChange();\n    this.#options.requestPass();",
     by: "noteClusterChange();",
     broken: /^convergence:/,
-    seed: 31,
+    seed: 3,
   },
   {
-    without: "the hold on texts whose list has a bad value",
-    file: "src/desired/desired-state.ts",
-    replace: "?? doubt ?? this.#siblingHold(hostname, last)",
-    by: "?? doubt",
-    broken: /^(withdrawal|namespace):/,
-    seed: 266,
+    without: "the hold on a list with a bad value",
+    file: "src/sources/typed-values.ts",
+    replace: "if (!targets) return held(error);",
+    by: "if (!targets) return [];",
+    broken: /^withdrawal:/,
+    seed: 473,
   },
   {
     without: "the rule that a name has one SPF policy",
@@ -96,7 +96,7 @@ export const MUTATIONS = [
     replace: "(spf1|dmarc1|dkim1)",
     by: "(dmarc1|dkim1)",
     broken: /^(ownership|namespace|policy|convergence): .*v=spf1/,
-    seed: 34,
+    seed: 38,
   },
   {
     without: "the hold on the share of a load balancer with no address",
@@ -104,7 +104,7 @@ export const MUTATIONS = [
     replace: "if (!desired.missingShare) return desired;",
     by: "if (true) return desired;",
     broken: /^policy: .* held object/,
-    seed: 1,
+    seed: 644,
   },
   {
     without: "the check for names that a delegation would hide",
@@ -120,6 +120,6 @@ export const MUTATIONS = [
     replace: "(!tags || sameTags(record.tags ?? [], tags))",
     by: "true",
     broken: /^convergence:/,
-    seed: 116,
+    seed: 7,
   },
 ];

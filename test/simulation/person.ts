@@ -181,6 +181,10 @@ export function act(world: World, installations: Installation[], topics: Topic[]
     removeAsker: () => asker && cluster.removeAsker(asker),
     removeAllAskers: () => askers.map((each) => cluster.removeAsker(each)),
     mistypeAsker: () => cluster.setAsker({ ...(asker && variant % 4 ? asker : added), isValid: false }),
+    loseAddresses: () =>
+      askers
+        .filter((each) => (each.kind === "Ingress" || each.kind === "Service") && each.name.endsWith("-2"))
+        .map((each) => cluster.setAsker({ ...each, values: [] })),
     toggleEntry: () => setEntry(false),
     editEntry: () => setEntry(true),
     toggleSource: () => resource && editSpec({ source: sourceFor(kind, !kindsOf(resource).includes(kind)) }),

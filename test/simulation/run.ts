@@ -86,13 +86,15 @@ async function recover(world: World, installations: Installation[]) {
 
 function addFirstAskers(cluster: Cluster, hostname: string, topics: Topic[]) {
   for (const topic of new Set([anyOf(topics), anyOf(topics)])) {
-    // Load balancers come in pairs, whose addresses unite.
-    const suffixes = topic.kind === "Ingress" || topic.kind === "Service" ? ["", "-2"] : [""];
     for (const namespace of anyOf(FIRST_ASKERS)) {
-      for (const suffix of suffixes) {
-        const asker = askerFor(topic, namespace, hostname, between(0, 60));
-        cluster.setAsker({ ...asker, name: asker.name + suffix });
+      if (topic.kind !== "Ingress" && topic.kind !== "Service") {
+        cluster.setAsker(askerFor(topic, namespace, hostname, between(0, 60)));
+        continue;
       }
+      // Load balancers come in pairs, whose addresses unite.
+      const first = askerFor(topic, namespace, hostname, between(0, 2));
+      cluster.setAsker(first);
+      cluster.setAsker({ ...askerFor(topic, namespace, hostname, between(1, 3)), name: `${first.name}-2` });
     }
   }
 }

@@ -1,14 +1,20 @@
 import { expect, test } from "vitest";
 import { loadSimulation } from "./load.ts";
 import { MUTATIONS } from "./mutations.ts";
+import { STATES } from "./world.ts";
 
-test("100 histories of edits and faults break no invariant, and reach every state of interest", async () => {
+test("100 or more histories of edits and faults break no invariant, and reach every state of interest", async () => {
   const { simulate } = await loadSimulation();
-  const { counts, failure } = await simulate({ runs: 100, seed: 1, shrink: false });
-  expect(failure?.violation, failure?.trace.join("\n")).toBeUndefined();
-  expect(failure).toBeUndefined();
-  expect(Object.entries(counts).filter(([, count]) => count === 0)).toEqual([]);
-}, 180_000);
+  let unreached = [...STATES];
+  // A change to the controller's timing may put a rare state off, so play on until each is reached.
+  for (let seed = 1; seed <= 4 || (unreached.length > 0 && seed <= 40); seed++) {
+    const { counts, failure } = await simulate({ runs: 25, seed, shrink: false });
+    expect(failure?.violation, failure?.trace.join("\n")).toBeUndefined();
+    expect(failure).toBeUndefined();
+    unreached = unreached.filter((state) => counts[state] === 0);
+  }
+  expect(unreached).toEqual([]);
+}, 300_000);
 
 test("a seed always plays the same histories", async () => {
   const { simulate } = await loadSimulation();
