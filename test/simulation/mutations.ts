@@ -23,7 +23,7 @@ export const MUTATIONS = [
     replace: "new Date(Date.now() + this.#settleMs)",
     by: "new Date(Date.now())",
     broken: /^(leak|convergence):/,
-    seed: 258,
+    seed: 133,
   },
   {
     without: "the wait for a lagging read",
@@ -31,7 +31,7 @@ export const MUTATIONS = [
     replace: "passStart < accepted.until",
     by: "false",
     broken: /^(leak|convergence):/,
-    seed: 581,
+    seed: 285,
   },
   {
     without: "the approval gates",
@@ -47,7 +47,7 @@ export const MUTATIONS = [
     replace: "if (delayedUntil !== undefined) nextDueAt = Math.min(nextDueAt, delayedUntil);",
     by: "",
     broken: /^convergence:/,
-    seed: 29,
+    seed: 16,
   },
   {
     without: "the wait before a name changes namespace",
@@ -55,7 +55,7 @@ export const MUTATIONS = [
     replace: "namespace !== undefined && !hasLapsed",
     by: "false",
     broken: /^namespace:/,
-    seed: 30,
+    seed: 39,
   },
   {
     without: "the delegation check",
@@ -80,7 +80,7 @@ export const MUTATIONS = [
     replace: "noteClusterChange();\n    this.#options.requestPass();",
     by: "noteClusterChange();",
     broken: /^convergence:/,
-    seed: 3,
+    seed: 12,
   },
   {
     without: "the hold on a list with a bad value",
@@ -88,7 +88,7 @@ export const MUTATIONS = [
     replace: "if (!targets) return held(error);",
     by: "if (!targets) return [];",
     broken: /^withdrawal:/,
-    seed: 473,
+    seed: 47,
   },
   {
     without: "the rule that a name has one SPF policy",
@@ -96,7 +96,7 @@ export const MUTATIONS = [
     replace: "(spf1|dmarc1|dkim1)",
     by: "(dmarc1|dkim1)",
     broken: /^(ownership|namespace|policy|convergence): .*v=spf1/,
-    seed: 38,
+    seed: 7,
   },
   {
     without: "the hold on the share of a load balancer with no address",
@@ -104,7 +104,7 @@ export const MUTATIONS = [
     replace: "if (!desired.missingShare) return desired;",
     by: "if (true) return desired;",
     broken: /^policy: .* held object/,
-    seed: 644,
+    seed: 45,
   },
   {
     without: "the check for names that a delegation would hide",
@@ -112,7 +112,7 @@ export const MUTATIONS = [
     replace: "if (hidden) return",
     by: "if (false) return",
     broken: /^delegation: .* over existing names/,
-    seed: 41,
+    seed: 39,
   },
   {
     without: "comparing tags",
