@@ -24,17 +24,19 @@ function publishedFault(resource: CloudflareDns, set: RecordSet, asked: Answer, 
   const present = [...own, ...adoptable].filter(isData);
   const answer = keepingShare(asked, present);
   const { values } = answer;
+  // A share is missing for want of an address, or for a mistake.
+  const held = reported.includes("Failed") ? "Failed" : "Pending";
   const types = values.map((value) => typeOf(set.family, value));
   const relevant = mayDelete(resource) ? present : present.filter(({ type }) => types.includes(type));
   const isExact = relevant.length === values.length && relevant.every((record) => fits(answer, record));
   const clashes = present.some(({ type }) => (type === "CNAME") !== types.includes("CNAME"));
   const frozen = resource.spec.policy === "create-only" && (adoptable.length > 0 || (relevant.length > 0 && !isExact));
-  if (frozen || (clashes && !mayDelete(resource))) return says(answer === asked ? "Skipped" : "Pending");
+  if (frozen || (clashes && !mayDelete(resource))) return says(answer === asked ? "Skipped" : held);
 
   if (!isExact || adoptable.length > 0) return `does not have ${values.join()} alone, with the settings asked for`;
   const needsClaim = set.family === "address" && resource.spec.ownership?.txtRecord?.enabled !== false;
   if (needsClaim && own.every(isData)) return "has no claim";
-  return says(answer === asked ? "Synced" : "Pending");
+  return says(answer === asked ? "Synced" : held);
 }
 
 /** What the entries want, or else the namespace that the status gives the set to. No other has a say if that asks. */
