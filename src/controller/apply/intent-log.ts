@@ -136,8 +136,10 @@ export class IntentLog {
     for (const zone of extended) this.#unextended.set(zone.id, zone);
     await this.#patcher.patch({ zones: nonEmpty(this.zones), pendingWrites: nonEmpty(pending), ...fields });
     for (const id of this.#unextended.keys()) if (!extended.some((zone) => zone.id === id)) this.#unextended.delete(id);
-    const saved = new Set(this.#patcher.status.pendingWrites?.map(({ operationId }) => operationId));
-    for (const operationId of this.#answered) if (!saved.has(operationId)) this.#answered.delete(operationId);
+    // A batch's save leaves out the intents of accepted writes, but a later one brings them back.
+    const live = [...(this.#patcher.status.pendingWrites ?? []), ...this.#writes.acceptedIntents];
+    const kept = new Set(live.map(({ operationId }) => operationId));
+    for (const operationId of this.#answered) if (!kept.has(operationId)) this.#answered.delete(operationId);
   }
 
   /** The status has no room for every intent, so `settlesAt` is what carries an unseen write over a restart. */
