@@ -38,6 +38,8 @@ export const FALSE_REASONS = {
   InvalidTarget: "RecordsSynced",
   InvalidSelector: "RecordsSynced",
   GatewayNotFound: "RecordsSynced",
+  RestoreFailed: "RecordsSynced",
+  BackupFailed: "RecordsSynced",
   AwaitingApproval: "RecordsSynced",
   Suspended: "RecordsSynced",
   OwnershipConflict: "OwnershipVerified",

@@ -160,6 +160,12 @@ const safety = z.object({
     .describe(
       `How many names may be withdrawn in 10 minutes: a count, or a share of those owned such as 30%. More wait until ${KEYS.approveDestructivePlan} equals status.plan.planHash.`,
     ),
+  approveCleanup: z
+    .boolean()
+    .optional()
+    .describe(
+      `When the resource is deleted, its records stay until ${KEYS.approveDestructivePlan} equals status.plan.planHash.`,
+    ),
 });
 
 const specFields = z.object({

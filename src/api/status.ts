@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { type SetKey, setKeyOf } from "../dns/record-sets.ts";
 import { rulesFor } from "../dns/record-types.ts";
+import { KEYS } from "../keys/registry.ts";
 
 export const MAX_RECORDS = 1000;
 export const MAX_PENDING_WRITES = 1000;
 export const MAX_PLAN_CHANGES = 100;
+export const MAX_LISTED_BACKUPS = 10;
 
 const timestamp = z.string().meta({ format: "date-time" });
 const int32 = z.int().meta({ format: "int32" });
@@ -82,6 +84,7 @@ const planStatus = z.object({
   creates: int32.describe("How many names would be created."),
   updates: int32.describe("How many names would be updated."),
   deletes: int32.describe("How many names would be withdrawn."),
+  sweeps: int32.optional().describe("How many of those are a former owner's, and would be swept."),
   changes: z.array(planChange).max(MAX_PLAN_CHANGES).describe(`The first ${MAX_PLAN_CHANGES} changes.`),
   tripped: z
     .object({
@@ -100,6 +103,13 @@ const approval = z.object({
 const adoption = z.object({
   from: z.string().describe("A digest of the list of former owners."),
   lost: z.string().optional().describe("Digests of the names that one of them has taken, separated by spaces."),
+});
+
+const backupStatus = z.object({
+  serial: int32.describe(`What to put in ${KEYS.restore}.`),
+  takenAt: timestamp.describe("When it was saved."),
+  updates: int32.describe("How many of its names were about to be changed."),
+  deletes: int32.describe("How many of its names were about to be deleted."),
 });
 
 export const statusSchema = z
@@ -135,6 +145,15 @@ export const statusSchema = z
       .describe(
         "Which names are not adopted again until the list of former owners changes. For the controller's own use.",
       ),
+    backups: z
+      .array(backupStatus)
+      .max(MAX_LISTED_BACKUPS)
+      .optional()
+      .describe(`The last ${MAX_LISTED_BACKUPS} backups, oldest first.`),
+    predecessors: z
+      .array(z.string())
+      .optional()
+      .describe("Other owners whose claims were seen to name this resource. For the controller's own use."),
   })
   .describe("What cfdns last found and did.");
 
@@ -145,6 +164,7 @@ export type PendingWrite = z.infer<typeof pendingWrite>;
 export type ZoneStatus = z.infer<typeof zoneStatus>;
 export type PlanStatus = z.infer<typeof planStatus>;
 export type PlanChange = z.infer<typeof planChange>;
+export type BackupStatus = z.infer<typeof backupStatus>;
 export type Approval = z.infer<typeof approval>;
 export type SourceRef = z.infer<typeof sourceRef>;
 

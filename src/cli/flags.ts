@@ -1,10 +1,11 @@
 // Parsers for flag values. Commander puts the flag's name and the value before each message.
+
 import { InvalidArgumentError, Option } from "commander";
+import { parseSerials } from "../backup/serials.ts";
 import { MIN_BUDGET } from "../cloudflare/budget.ts";
 import { parseDuration } from "../dns/duration.ts";
 import { parseDomain, parseName } from "../dns/names.ts";
 
-const MAX_DURATION_MS = 7 * 86_400_000;
 export const DEFAULT_BUDGET = 1000;
 
 export interface ResourceName {
@@ -17,11 +18,17 @@ export interface BindAddress {
   readonly port: number;
 }
 
-export function durationOption(flag: string, description: string, byDefault: string, least = "0s"): Option {
+export function durationOption(
+  flag: string,
+  description: string,
+  byDefault: string,
+  least = "0s",
+  most = "7d",
+): Option {
   const parse = (text: string): number => {
     const ms = text.trim() === "0" ? 0 : parseDuration(text);
-    if (ms !== undefined && ms >= (parseDuration(least) ?? 0) && ms <= MAX_DURATION_MS) return ms;
-    throw new InvalidArgumentError(`Use a duration from ${least} to 7d, with its unit, such as 2s or 5m.`);
+    if (ms !== undefined && ms >= (parseDuration(least) ?? 0) && ms <= (parseDuration(most) ?? 0)) return ms;
+    throw new InvalidArgumentError(`Use a duration from ${least} to ${most}, with its unit, such as 2s or 5m.`);
   };
   return new Option(`${flag} <duration>`, description).argParser(parse).default(parse(byDefault), byDefault);
 }
@@ -43,6 +50,12 @@ export function addressOption(flag: string, description: string, byDefault: stri
 export function parseBudget(text: string): number {
   if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= MIN_BUDGET) return Number(text);
   throw new InvalidArgumentError(`Use a whole number of at least ${MIN_BUDGET}.`);
+}
+
+export function parseSerialList(text: string): number[] {
+  const { value, error } = parseSerials(text);
+  if (value) return value;
+  throw new InvalidArgumentError(`${error}.`);
 }
 
 export function parseNamespace(text: string): string {

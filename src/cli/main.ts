@@ -32,6 +32,15 @@ program
   .addOption(durationOption("--resync-interval", "how often each zone is listed to find drift", "1m", "100ms"))
   .addOption(durationOption("--withdraw-delay", "how long a name must be unwanted before it is deleted", "15s"))
   .addOption(durationOption("--settle-time", "how long a write with no answer may still land", "2m"))
+  .addOption(
+    durationOption(
+      "--backup-retention",
+      "how long to keep the backups made before each change; 0 makes none",
+      "0",
+      "0s",
+      "365d",
+    ),
+  )
   .option(
     "--cloudflare-budget <requests>",
     "requests allowed for each token in five minutes",

@@ -1,4 +1,5 @@
 // The command line of the commands that only read.
+
 import { Argument, type Command, Option } from "commander";
 import {
   installationOption,
@@ -10,6 +11,7 @@ import {
   parseNamespace,
   parseOwner,
   parseResourceName,
+  parseSerialList,
   type ResourceName,
 } from "./flags.ts";
 import type { ImportOptions } from "./import/command.ts";
@@ -74,6 +76,11 @@ export function addPlan(program: Command): void {
     .description("Show what the controller would do now")
     .addArgument(new Argument("[namespace/name]", "one CloudflareDNS (default: all)").argParser(parseResourceName))
     .addOption(
+      new Option("--restore <serials>", "plan as if these backups were being restored: 7, 7-9 or a comma list")
+        .argParser(parseSerialList)
+        .conflicts(["filename", "offline"]),
+    )
+    .addOption(
       new Option("--detailed-exitcode", "exit with 0 for no change, 2 for changes and 1 for an error").conflicts(
         "offline",
       ),
@@ -82,6 +89,7 @@ export function addPlan(program: Command): void {
       "after",
       examples(
         "cfdns plan web/dns",
+        "cfdns plan web/dns --restore 7",
         "cfdns plan -f manifests/ --detailed-exitcode",
         "cfdns plan -f . --exclude charts --exclude '*.sops.yaml'",
         "helm template ./chart | cfdns plan --offline -f -",

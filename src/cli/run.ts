@@ -1,4 +1,5 @@
 // `cfdns run`: wires the controller together, and runs it until a signal comes.
+
 import { once } from "node:events";
 import { hostname } from "node:os";
 import { nanoid } from "nanoid";
@@ -9,6 +10,7 @@ import { TokenClients } from "../cloudflare/token-client.ts";
 import { Controller } from "../controller/controller.ts";
 import { Metrics } from "../controller/metrics.ts";
 import { watchOnDemand } from "../controller/watch-demand.ts";
+import { BackupStore } from "../kube/backup-store.ts";
 import { ClusterCache } from "../kube/cache.ts";
 import { hasStatus, type KubeClient, KubeError } from "../kube/client.ts";
 import { EventRecorder } from "../kube/events.ts";
@@ -31,6 +33,7 @@ export interface RunOptions {
   readonly resyncInterval: number;
   readonly withdrawDelay: number;
   readonly settleTime: number;
+  readonly backupRetention: number;
   readonly cloudflareBudget: number;
   readonly logLevel: Level | "silent";
 }
@@ -85,6 +88,7 @@ export async function run(options: RunOptions, version: string): Promise<void> {
     : undefined;
   const isLeader = (): boolean => election?.isLeader ?? true;
   const store = new KubeStore(client, isLeader);
+  const backupStore = new BackupStore(client, namespace, isLeader);
   const cache = new ClusterCache(client, log);
   const recorder = new EventRecorder(store, log);
   let controller: Controller | undefined;
@@ -124,13 +128,14 @@ export async function run(options: RunOptions, version: string): Promise<void> {
     resyncMs: options.resyncInterval,
     withdrawDelayMs: options.withdrawDelay,
     settleMs: options.settleTime,
+    backupRetentionMs: options.backupRetention,
   };
   let stopping = false;
   let lastTerm: Controller | undefined;
   const lead = (leading: boolean): void => {
     void controller?.stop();
     lastTerm = controller ?? lastTerm;
-    const parts = { settings, cache, store, clients, recorder, metrics, log, isLeader };
+    const parts = { settings, cache, store, backupStore, clients, recorder, metrics, log, isLeader };
     controller = leading && !stopping ? new Controller(parts, lastTerm) : undefined;
   };
   const campaign = election ? election.run(end.signal, lead) : lead(true);

@@ -1,4 +1,5 @@
 // One HTTP exchange with Cloudflare, through its SDK. Everything above this file works on plain replies.
+
 import { APIError } from "cloudflare/core/error";
 import { BaseRecords, type RecordBatchParams } from "cloudflare/resources/dns/records";
 import { BaseZone as ZoneUsage } from "cloudflare/resources/dns/usage/zone";
@@ -6,7 +7,7 @@ import { BaseCloudflared } from "cloudflare/resources/zero-trust/tunnels/cloudfl
 import { BaseZones } from "cloudflare/resources/zones/zones";
 import { createClient } from "cloudflare/tree-shakable";
 import type { ValueFields } from "../dns/record-types.ts";
-import type { RecordValues } from "../dns/records.ts";
+import type { DnsRecord, RecordValues } from "../dns/records.ts";
 import type { Fetch } from "./proxy.ts";
 
 export const PAGE_SIZE = 5000;
@@ -17,8 +18,9 @@ export interface AccountRef {
   readonly name?: string;
 }
 
-export interface RecordBody extends Omit<RecordValues, "content">, ValueFields {
-  readonly comment?: string;
+export interface RecordBody extends Omit<RecordValues, "content">, ValueFields, Pick<DnsRecord, "settings"> {
+  /** Null clears it. */
+  readonly comment?: string | null;
 }
 
 export interface BatchBody {

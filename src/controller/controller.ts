@@ -5,16 +5,19 @@ import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterChange, Kind } from "../api/kinds.ts";
 import { backoffMs } from "../cloudflare/backoff.ts";
+import { BackupStore } from "../kube/backup-store.ts";
 import type { InformerState } from "../kube/informer.ts";
 import type { ResourceReading } from "./metrics.ts";
 import { WorkQueue } from "./queue.ts";
+import { BackupCatalog } from "./undo/backup-catalog.ts";
 import { neededKinds } from "./watch-demand.ts";
 import { Worker, type WorkerOptions } from "./worker.ts";
 
 /** After the last batch has its answer, how long a shutdown waits for passes to read back and report. */
 const REPORT_GRACE_MS = 3000;
 
-export interface ControllerOptions extends Omit<WorkerOptions, "mayWrite" | "requestPass" | "onVacated"> {
+export interface ControllerOptions extends Omit<WorkerOptions, "catalog" | "mayWrite" | "requestPass" | "onVacated"> {
+  readonly backupStore: BackupStore;
   readonly isLeader: () => boolean;
 }
 
@@ -29,10 +32,21 @@ export class Controller {
   readonly #options: ControllerOptions;
   readonly #queue = new WorkQueue((key) => this.#work(key));
   readonly #workers = new Map<string, Worker>();
+  readonly #catalog: BackupCatalog | undefined;
   #stopping = false;
 
   constructor(options: ControllerOptions, lastTerm: Controller | undefined) {
     this.#options = options;
+    const { backupStore: store, settings, cache, log } = options;
+    const onOutdated = (key: string): void => this.#queue.add(key);
+    const catalog = {
+      store,
+      retentionMs: settings.backupRetentionMs,
+      resources: cache.view.CloudflareDNS,
+      onOutdated,
+      log,
+    };
+    this.#catalog = catalog.retentionMs > 0 ? new BackupCatalog(catalog) : undefined;
     // Another leader may have written since this process's last term.
     options.clients.forgetRecords();
     options.cache.on("change", this.#onChange).on("state", this.#onState);
@@ -57,6 +71,7 @@ export class Controller {
   /** Sends no new batch, and waits for those in flight. */
   async stop(): Promise<void> {
     this.#stopping = true;
+    this.#catalog?.stop();
     this.#options.cache.off("change", this.#onChange).off("state", this.#onState);
     const idle = this.#queue.stop();
     await Promise.allSettled([...this.#workers.values()].flatMap(({ inFlight }) => inFlight ?? []));
@@ -100,6 +115,7 @@ export class Controller {
   #addWorker(key: string, resource: CloudflareDns, earlier?: Worker): Worker {
     const options: WorkerOptions = {
       ...this.#options,
+      catalog: this.#catalog,
       mayWrite: () => !this.#stopping && this.#options.isLeader(),
       requestPass: () => this.#queue.add(key),
       onVacated: (setKeys) => {

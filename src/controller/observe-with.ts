@@ -2,32 +2,58 @@ import { isDeleted } from "../api/cloudflare-dns.ts";
 import { accessWith } from "../observe/access.ts";
 import type { Credentials } from "../observe/credentials.ts";
 import { observe } from "../observe/observe.ts";
+import { ObservedZones } from "../observe/observed-zones.ts";
 import { tunnelDomainOf } from "../observe/tunnel.ts";
+import { predecessorsOf } from "../ownership/claimants.ts";
 import type { Owner } from "../ownership/owner.ts";
-import { rulesOfResource } from "../plan/rules.ts";
+import { withRestoredZones } from "../plan/restore.ts";
+import { namesPredecessor, rulesOfResource, withPredecessors } from "../plan/rules.ts";
+import { sweepRequestOf } from "../plan/sweep.ts";
 import type { ObservedPass, Pass } from "./pass.ts";
 
 const ZONE_PATIENCE_MS = 4000;
+
+/** They are saved at once, since adopting their names removes the claims that show who they were. */
+async function findPredecessors({ state: { patcher } }: Pass, owner: Owner, zones: ObservedZones): Promise<string[]> {
+  const predecessors = predecessorsOf(patcher.resource, owner.id, zones.state.zones.values());
+  if (predecessors.length > 0) await patcher.patch({ predecessors });
+  return predecessors;
+}
 
 /** Reads the tunnel and the zones with one token, and then takes what the cluster wants. */
 export async function observeWith(pass: Pass, owner: Owner, credentials: Credentials): Promise<ObservedPass> {
   const { state, cluster, settings } = pass;
   const { resource } = state.patcher;
   const access = accessWith(pass.clients, credentials, pass.retryMode, pass.log);
-  const rules = rulesOfResource(resource, owner);
+  const restore = await state.restores.load(resource, pass.backupStore);
+  const sweep = sweepRequestOf(resource, cluster.view);
+  const stated = rulesOfResource(resource, owner, { restore: restore?.value, sweep: sweep.owners });
   const tunnelDomain = isDeleted(resource) ? undefined : await tunnelDomainOf(resource, cluster.view, access);
   // An old listing may still show a name as ours, which would then seem to be taken under the new list.
   const hasNewFormerOwners = state.plan.takeovers.follow(resource);
   const zones = await observe({
     resource,
-    rules,
+    rules: stated,
     access,
-    recordedZones: state.intents.zones,
+    recordedZones: withRestoredZones(state.intents.zones, resource, stated.restore),
     maxAgeMs: hasNewFormerOwners ? 0 : settings.resyncMs,
     patienceMs: ZONE_PATIENCE_MS,
     isWrongZoneId: state.retries.isWrongZoneId,
   });
   if (zones.readers.some(({ records }) => records)) state.noteWorking(credentials);
+  const rules = namesPredecessor(stated)
+    ? withPredecessors(stated, await findPredecessors(pass, owner, zones))
+    : stated;
   const desired = state.desiredState({ resource, cluster, tunnelDomain, prefix: owner.prefix });
-  return { ...pass, rules, access, backoff: state.retries.backoffWith(access.client), tunnelDomain, zones, desired };
+  const faults = { restoreError: restore?.error, sweepErrors: sweep.errors };
+  return {
+    ...pass,
+    ...faults,
+    rules,
+    access,
+    backoff: state.retries.backoffWith(access.client),
+    tunnelDomain,
+    zones,
+    desired,
+  };
 }

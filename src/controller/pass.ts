@@ -5,6 +5,7 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { RetryMode } from "../cloudflare/shared-read.ts";
 import type { TokenClients } from "../cloudflare/token-client.ts";
 import type { DesiredState } from "../desired/desired-state.ts";
+import { BackupStore } from "../kube/backup-store.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import type { Store } from "../kube/store.ts";
 import type { Access } from "../observe/access.ts";
@@ -12,12 +13,15 @@ import type { ObservedZones } from "../observe/observed-zones.ts";
 import type { Rules } from "../plan/rules.ts";
 import type { Backoff } from "./apply/backoff.ts";
 import type { ResourceState } from "./resource-state.ts";
+import { BackupCatalog } from "./undo/backup-catalog.ts";
 
 export interface Settings {
   readonly installationUid: string;
   readonly resyncMs: number;
   readonly withdrawDelayMs: number;
   readonly settleMs: number;
+  /** With 0, no backups are made. */
+  readonly backupRetentionMs: number;
 }
 
 /** What all resources share. */
@@ -25,6 +29,9 @@ export interface Services {
   readonly settings: Settings;
   readonly cluster: Pick<ClusterCache, "view" | "healthySince" | "aliveAt" | "probe">;
   readonly store: Store;
+  readonly backupStore: Pick<BackupStore, "read">;
+  /** Absent while no backups are made. */
+  readonly catalog: BackupCatalog | undefined;
   readonly clients: TokenClients;
   /** False once the process is stopping or is no longer the leader. */
   readonly mayWrite: () => boolean;
@@ -47,4 +54,7 @@ export interface ObservedPass extends Pass {
   readonly tunnelDomain: string | undefined;
   readonly zones: ObservedZones;
   readonly desired: DesiredState;
+  /** Why the restore annotation has no effect, if it has none. */
+  readonly restoreError: string | undefined;
+  readonly sweepErrors: readonly string[];
 }

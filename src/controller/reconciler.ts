@@ -27,6 +27,5 @@ async function sync(pass: Pass): Promise<ReconcileResult> {
   const credentials = await primaryCredentials(patcher.resource, pass.cluster.view, pass.store);
   pass.clients.use(patcher.resource.metadata.uid, [credentials.token]);
   const observed = await observeWith(pass, owner, credentials);
-  const remaining = await apply(observed);
-  return saveReport(observed, reportOf(observed, remaining));
+  return saveReport(observed, reportOf(observed, await apply(observed)));
 }

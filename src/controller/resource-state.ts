@@ -14,6 +14,8 @@ import { WriteLog } from "./apply/write-log.ts";
 import type { Services } from "./pass.ts";
 import { Retries } from "./retries.ts";
 import { StatusPatcher } from "./status/status-patcher.ts";
+import { BackupLog } from "./undo/back-up.ts";
+import { RestoreLoader } from "./undo/restore-loader.ts";
 
 /** What this process knows of one resource between passes. Losing it costs time and requests, never safety. */
 export class ResourceState {
@@ -24,6 +26,8 @@ export class ResourceState {
   readonly withdrawDelay: WithdrawDelay;
   readonly recentWithdrawals = new RecentWithdrawals();
   readonly rechecks = new Rechecks();
+  readonly backups = new BackupLog();
+  readonly restores = new RestoreLoader();
   readonly retries: Retries;
   #desired: DesiredState | undefined;
   #workingCredentials: Credentials | undefined;

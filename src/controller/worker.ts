@@ -17,7 +17,7 @@ import { SaveError } from "../kube/store.ts";
 import { concernsCredentials } from "../observe/credentials.ts";
 import { actionOf } from "../plan/change.ts";
 import { isOrphaned } from "../plan/deletion.ts";
-import { causeWarnings, currentWarnings, news, saveWarning } from "./events/events.ts";
+import { annotationNews, causeWarnings, currentWarnings, news, saveWarning } from "./events/events.ts";
 import { ResourceEventRecorder } from "./events/recorder.ts";
 import type { Metrics, ResourceReading } from "./metrics.ts";
 import type { Services } from "./pass.ts";
@@ -31,7 +31,7 @@ import type { Report } from "./status/report.ts";
 const MAX_KUBE_RETRY_MS = 15_000;
 const STALE_RETRY_MS = 100;
 
-export interface WorkerOptions extends Pick<Services, "settings" | "clients" | "mayWrite"> {
+export interface WorkerOptions extends Pick<Services, "settings" | "clients" | "backupStore" | "catalog" | "mayWrite"> {
   readonly cache: ClusterCache;
   readonly store: KubeStore;
   readonly recorder: EventRecorder;
@@ -64,10 +64,10 @@ export class Worker {
 
   /** `earlier` served the same resource in an earlier term of leadership. */
   constructor(resource: CloudflareDns, options: WorkerOptions, earlier?: Worker) {
-    const { settings, cache: cluster, store, clients, mayWrite } = options;
+    const { settings, cache: cluster, store, clients, backupStore, catalog, mayWrite } = options;
     this.uid = resource.metadata.uid;
     this.#options = options;
-    this.#services = { settings, cluster, store, clients, mayWrite };
+    this.#services = { settings, cluster, store, clients, backupStore, catalog, mayWrite };
     this.#state = new ResourceState(resource, this.#services, earlier && earlier.#state);
     this.#log = options.log.child({ resource: keyOf(resource.metadata) });
     this.#events = new ResourceEventRecorder(options.recorder, options.cache, this.#log);
@@ -190,6 +190,7 @@ export class Worker {
 
     const [{ report }, { plan }] = [result, this.#state];
     if (!isDeleted(resource)) this.#routeMetadata.update(resource, plan, report.desired);
+    this.#events.inform(resource, annotationNews(resource, report.finished));
     const message = this.#routeMetadata.refusal;
     const refused = message ? [{ about: sourceOf(resource), reason: "RouteMetadataRefused", message }] : [];
     this.#events.warn(resource, [...refused, ...currentWarnings(resource, report, plan.warnings())]);

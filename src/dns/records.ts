@@ -33,8 +33,8 @@ export interface DnsRecord extends RecordValues {
   readonly comment: string;
   readonly createdOn: string;
   readonly readOnly: boolean;
-  /** Kept only so that the log of a change can restore the record. */
-  readonly settings?: object;
+  /** Kept only so that the record can be restored. */
+  readonly settings?: Readonly<Record<string, unknown>>;
 }
 
 /** A zone's records by name. */

@@ -9,10 +9,11 @@ import { linesOf } from "./lines.ts";
 import type { PooledConfig } from "./pooled-config.ts";
 
 export const DEADLINE_MS = 20_000;
+const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 const failureSchema = z.object({ message: z.string() });
 const eventSchema = z.object({ type: z.string(), object: z.unknown() });
 
-type Method = "GET" | "POST" | "PUT" | "PATCH";
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 /** `status` is 0 when no reply arrived. */
 export class KubeError extends Error {
@@ -38,6 +39,8 @@ export interface RequestOptions {
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly body?: unknown;
   readonly deadlineMs?: number;
+  /** For a list: leaves out all but each object's metadata. */
+  readonly isMetadataOnly?: boolean;
 }
 
 export interface WatchOptions {
@@ -132,7 +135,7 @@ export class KubeClient {
   async #send(method: Method, path: string, options: RequestOptions, signal: AbortSignal): Promise<ResponseBody> {
     const context = new RequestContext(this.server + path, HttpMethod[method]);
     for (const [name, value] of Object.entries(options.query ?? {})) if (value) context.setQueryParam(name, value);
-    context.setHeaderParam("Accept", "application/json");
+    context.setHeaderParam("Accept", options.isMetadataOnly ? METADATA_ONLY : "application/json");
     // Compressing a large status costs the API server more time than it saves.
     context.setHeaderParam("Accept-Encoding", "identity");
     context.setHeaderParam("User-Agent", "cfdns");

@@ -1,7 +1,9 @@
 // Finds the version at which a kind is served, and lists it page by page.
+
 import { z } from "zod";
 import { KINDS, type Kind } from "../api/kinds.ts";
 import type { ObjectName } from "../api/metadata.ts";
+import type { RequestOptions } from "./client.ts";
 import { type KubeClient, unlessMissing } from "./client.ts";
 
 const PAGE_SIZE = "500";
@@ -9,7 +11,7 @@ const groupSchema = z.object({ versions: z.array(z.object({ groupVersion: z.stri
 const resourcesSchema = z.object({ resources: z.array(z.object({ name: z.string() })) });
 const pageSchema = z.object({
   metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
-  items: z.array(z.unknown()),
+  items: z.array(z.unknown()).nullable(),
 });
 
 /** The kind's `apiVersion`, in the server's order of preference; undefined if it is not installed. */
@@ -36,11 +38,18 @@ export function pathOf(
 }
 
 /** Hands over each object as its page arrives, and returns the list's resourceVersion. */
-export async function listAll(client: KubeClient, path: string, each: (object: unknown) => void): Promise<string> {
+export async function listAll(
+  client: KubeClient,
+  path: string,
+  each: (object: unknown) => void,
+  options: RequestOptions = {},
+): Promise<string> {
   let token: string | undefined;
   for (;;) {
-    const page = pageSchema.parse(await client.request("GET", path, { query: { limit: PAGE_SIZE, continue: token } }));
-    for (const object of page.items) each(object);
+    const page = pageSchema.parse(
+      await client.request("GET", path, { ...options, query: { ...options.query, limit: PAGE_SIZE, continue: token } }),
+    );
+    for (const object of page.items ?? []) each(object);
     token = page.metadata.continue;
     if (!token) return page.metadata.resourceVersion;
   }

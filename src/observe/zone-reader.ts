@@ -37,14 +37,15 @@ export interface ZoneIdentity {
   readonly isForgotten?: boolean;
 }
 
-/** The names that a decision about the set rests on. Most markers of other tools are read only for adoption. */
-function namesFor(setKey: SetKey, { owner, adoption }: Rules): string[] {
+/** The names that a decision about the set rests on. Most markers of other tools are read only to adopt or sweep. */
+function namesFor(setKey: SetKey, { owner, adoption, sweep, restore }: Rules): string[] {
   const [hostname, family] = [hostnameOf(setKey), familyOf(setKey)];
   const markers = [...registryNames(hostname, adoption.affix, family).keys()].filter(
-    (name) => adoptsAnything(adoption) || (family === "address" && name.endsWith(hostname)),
+    (name) => adoptsAnything(adoption) || sweep !== undefined || (family === "address" && name.endsWith(hostname)),
   );
   const claim = family === "address" ? [claimName(owner.prefix, hostname)] : [];
-  return [...new Set([hostname, ...claim, ...markers, ...(family === "NS" ? [allBelow(hostname)] : [])])];
+  const saved = restore?.get(setKey)?.flatMap(({ foreign }) => foreign.map(({ name }) => name)) ?? [];
+  return [...new Set([hostname, ...claim, ...markers, ...saved, ...(family === "NS" ? [allBelow(hostname)] : [])])];
 }
 
 export function zoneMismatch({ id, name }: ZoneIdentity): Problem {

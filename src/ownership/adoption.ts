@@ -18,6 +18,27 @@ export interface Adoption {
 const EXTERNAL_DNS = "external-dns:";
 const OWNER_ID = /^[\da-f-]{36}\/[\da-f-]{36}$/i;
 
+/** Stands for every other owner whose claims name the same namespace and name. */
+export const PREDECESSOR = "predecessor";
+
+/** Reads the list in the annotation `key`. */
+export function parseFormerOwners(key: string, text: string): { owners: Set<string>; errors: string[] } {
+  const errors: string[] = [];
+  const owners = commaList(text).flatMap((item) => {
+    if (item.toLowerCase() === PREDECESSOR) return [PREDECESSOR];
+    const externalOwner = /^external-dns\s*:\s*(.+)$/i.exec(item)?.[1];
+    if (externalOwner !== undefined) return [EXTERNAL_DNS + externalOwner];
+    if (!OWNER_ID.test(item)) {
+      errors.push(
+        `annotation ${key}: ${quote(item)} is neither an owner ID (a status.ownerId: two UIDs and a slash) nor ${EXTERNAL_DNS}OWNER nor ${PREDECESSOR}`,
+      );
+    }
+    // A marker can hold other IDs, and one that is listed is honoured.
+    return /^[\w.-]+\/[\w.-]+$/.test(item) ? [item.toLowerCase()] : [];
+  });
+  return { owners: new Set(owners), errors };
+}
+
 export function adoptionOf(annotations: StringMap | undefined): Adoption {
   const read = (key: string): string => valueAt(annotations, key)?.trim() ?? "";
   const errors: string[] = [];
@@ -31,26 +52,16 @@ export function adoptionOf(annotations: StringMap | undefined): Adoption {
     );
     return [];
   });
-  const formerOwners = commaList(read(KEYS.adoptFrom)).flatMap((item) => {
-    const externalOwner = /^external-dns\s*:\s*(.+)$/i.exec(item)?.[1];
-    if (externalOwner !== undefined) return [EXTERNAL_DNS + externalOwner];
-    if (!OWNER_ID.test(item)) {
-      errors.push(
-        `annotation ${KEYS.adoptFrom}: ${quote(item)} is neither an owner ID (a status.ownerId: two UIDs and a slash) nor ${EXTERNAL_DNS}OWNER`,
-      );
-    }
-    // A marker can hold other IDs, and one that is listed is honoured.
-    return /^[\w.-]+\/[\w.-]+$/.test(item) ? [item.toLowerCase()] : [];
-  });
+  const from = parseFormerOwners(KEYS.adoptFrom, read(KEYS.adoptFrom));
   return {
     existing: existing === "true" ? "all" : new Set(names),
-    formerOwners: new Set(formerOwners),
+    formerOwners: from.owners,
     affix: {
       prefix: read(KEYS.externalDnsTxtPrefix).toLowerCase(),
       suffix: read(KEYS.externalDnsTxtSuffix).toLowerCase(),
       wildcard: read(KEYS.externalDnsTxtWildcard).toLowerCase() || undefined,
     },
-    errors,
+    errors: errors.concat(from.errors),
   };
 }
 
@@ -75,7 +86,7 @@ export function mayAdopt(adoption: Adoption, hostname: string, foreignOwner: For
   return adoption.formerOwners.has(adoptFromValue(foreignOwner) ?? "");
 }
 
-export function adoptsFromExternalDns({ formerOwners }: Adoption): boolean {
+export function namesExternalDns(formerOwners: Iterable<string>): boolean {
   return [...formerOwners].some((owner) => owner.startsWith(EXTERNAL_DNS));
 }
 

@@ -33,6 +33,11 @@ export function ownerIdOf(resource: CloudflareDns, installationUid: string): str
   return ownStatus(resource).ownerId || `${installationUid}/${resource.metadata.uid}`;
 }
 
+/** The one of these resources that writes as `ownerId`, or would under some installation. */
+export function resourceOwning(ownerId: string, resources: Iterable<CloudflareDns>): CloudflareDns | undefined {
+  return [...resources].find(({ metadata: { uid } }) => uid !== "" && ownerId.endsWith(`/${uid}`));
+}
+
 export function ownerOf({ metadata, spec }: CloudflareDns, id: string, prefix: string): Owner {
   return {
     id,

@@ -1,7 +1,8 @@
 // The TXT records with which external-dns and octoDNS mark what they manage.
+
 import { textOf } from "../dns/character-strings.ts";
 import type { Family } from "../dns/record-types.ts";
-import { isAddress, typesIn } from "../dns/record-types.ts";
+import { isAddress, RECORD_TYPES, TYPE_RULES, typesIn } from "../dns/record-types.ts";
 import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 
 /** external-dns's `--txt-prefix`, `--txt-suffix` and `--txt-wildcard-replacement`. */
@@ -40,6 +41,20 @@ export function registryNames(hostname: string, affix: Affix, family: Family): M
     if (type) names.set(`_owner.${type.toLowerCase()}.${hostname.replace("*", "_wildcard")}`, type);
   }
   return names;
+}
+
+/** The reverse of `registryNames`, for external-dns: what a marker at `name` may stand for. */
+export function hostsMarkedAt(name: string, affix: Affix): { hostname: string; family: Family }[] {
+  return [...RECORD_TYPES, undefined].flatMap((type) =>
+    [NO_AFFIX, affix].flatMap((each) => {
+      const [before = "", after = ""] = externalDnsName("\n", type, each).split("\n");
+      const end = name.indexOf(`${after}.`, before.length);
+      if (!name.startsWith(before) || end < 0) return [];
+      const [label, rest] = [name.slice(before.length, end), name.slice(end + after.length)];
+      const family = type ? TYPE_RULES[type].family : "address";
+      return [label, ...(label === each.wildcard ? ["*"] : [])].map((first) => ({ hostname: first + rest, family }));
+    }),
+  );
 }
 
 export function readRegistry(content: string): RegistryOwner | undefined {

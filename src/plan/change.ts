@@ -4,12 +4,18 @@ import type { SetKey } from "../dns/record-sets.ts";
 import type { DnsRecord, RecordValues } from "../dns/records.ts";
 import { isData } from "../ownership/markers.ts";
 
+/** What a record is to become. Only a restore states the last two. */
+export interface NextRecord extends RecordValues, Pick<DnsRecord, "settings"> {
+  /** Written in place of our marker. */
+  readonly comment?: string;
+}
+
 export type Operation =
-  | { readonly verb: "create"; readonly previous?: undefined; readonly next: RecordValues }
-  | { readonly verb: "update"; readonly previous: DnsRecord; readonly next: RecordValues }
+  | { readonly verb: "create"; readonly previous?: undefined; readonly next: NextRecord }
+  | { readonly verb: "update"; readonly previous: DnsRecord; readonly next: NextRecord }
   | { readonly verb: "delete"; readonly previous: DnsRecord; readonly next?: undefined };
 
-export type ChangeKind = "publish" | "update" | "adopt" | "restore-claim" | "withdraw" | "yield";
+export type ChangeKind = "publish" | "update" | "adopt" | "restore-claim" | "withdraw" | "yield" | "restore" | "sweep";
 export type Action = "create" | "update" | "delete";
 
 /** A record set in a zone. */
@@ -29,7 +35,7 @@ export interface Change extends Place {
   readonly needsRoom?: boolean;
 }
 
-export function actionOf({ kind }: Change): Action {
+export function actionOf({ kind, operations }: Change): Action {
   switch (kind) {
     case "publish":
       return "create";
@@ -39,8 +45,16 @@ export function actionOf({ kind }: Change): Action {
       return "update";
     case "withdraw":
     case "yield":
+    case "sweep":
       return "delete";
+    case "restore":
+      return operations.some(({ previous }) => previous) ? "update" : "create";
   }
+}
+
+/** Whether it rests on nothing asking for the set, which is believed only after the withdraw delay. */
+export function isRemoval({ kind }: Change): boolean {
+  return kind === "withdraw" || kind === "sweep";
 }
 
 export function subjectOf(operation: Operation): RecordValues {

@@ -4,8 +4,8 @@ import { SortedNames } from "../dns/sorted-names.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Warning } from "../sources/source.ts";
 import type { Change } from "./change.ts";
-import type { Decision } from "./planner.ts";
-import { isSynced } from "./planner.ts";
+import type { Decision } from "./decision.ts";
+import { isSynced } from "./decision.ts";
 
 /** In sync, and with nothing more to be said: most record sets, which a pass then leaves alone. */
 function isPlain([decision, ...others]: readonly Decision[]): boolean {

@@ -1,5 +1,7 @@
 // The approval gates: which changes wait for a person, and what that person has already approved.
+
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { isDeleted } from "../api/cloudflare-dns.ts";
 import { valueAt } from "../api/metadata.ts";
 import { type Approval, MAX_PLAN_CHANGES, type PlanChange, type PlanStatus, type Status } from "../api/status.ts";
 import { shortHash } from "../dns/hash.ts";
@@ -34,18 +36,31 @@ export interface GateResult {
   readonly usedAnnotation?: string;
 }
 
-function approvalKey({ spec }: CloudflareDns): string {
-  return spec.safety?.applyPolicy === "Manual" ? KEYS.approvePlan : KEYS.approveDestructivePlan;
+function isManual(resource: CloudflareDns): boolean {
+  return resource.spec.safety?.applyPolicy === "Manual" && !isDeleted(resource);
 }
 
-export function describePlan(resource: CloudflareDns, { planHash, creates, updates, deletes }: PlanStatus): string {
+function approvalKey(resource: CloudflareDns, { sweeps }: PlanStatus): string {
+  return isManual(resource) && !sweeps ? KEYS.approvePlan : KEYS.approveDestructivePlan;
+}
+
+function whatWaits(resource: CloudflareDns, { creates, updates, deletes, sweeps = 0 }: PlanStatus): string {
+  if (isDeleted(resource))
+    return `Deleting the resource would withdraw ${counted(deletes, "name")}, which safety.approveCleanup keeps back`;
+  if (isManual(resource) && sweeps === 0)
+    return `A plan of ${counted(creates, "create")}, ${counted(updates, "update")} and ${counted(deletes, "delete")} awaits approval`;
+  return [
+    deletes > sweeps ? `Withdrawing ${counted(deletes - sweeps, "name")} would exceed safety.maxDeletions` : [],
+    sweeps > 0 ? `Sweeping ${counted(sweeps, "name")} of former owners awaits approval` : [],
+  ]
+    .flat()
+    .join(". ");
+}
+
+export function describePlan(resource: CloudflareDns, plan: PlanStatus): string {
   const { name, namespace } = resource.metadata;
-  const key = approvalKey(resource);
-  const what =
-    key === KEYS.approvePlan
-      ? `A plan of ${counted(creates, "create")}, ${counted(updates, "update")} and ${counted(deletes, "delete")} awaits approval`
-      : `Withdrawing ${counted(deletes, "name")} would exceed safety.maxDeletions`;
-  return `${what}. Review status.plan, then run: kubectl annotate cloudflaredns ${name} -n ${namespace} ${key}=${planHash} --overwrite`;
+  const annotation = `${approvalKey(resource, plan)}=${plan.planHash}`;
+  return `${whatWaits(resource, plan)}. Review status.plan, then run: kubectl annotate cloudflaredns ${name} -n ${namespace} ${annotation} --overwrite`;
 }
 
 /** One line for each record type that a change touches. */
@@ -86,41 +101,59 @@ function planOf(kept: readonly Change[], digests: readonly string[], counts: Pla
     creates: count("create"),
     updates: count("update"),
     deletes: count("delete"),
+    sweeps: kept.filter(({ kind }) => kind === "sweep").length || undefined,
     changes: sorted.slice(0, MAX_PLAN_CHANGES).flatMap(summarise).slice(0, MAX_PLAN_CHANGES),
     tripped: counts,
   };
 }
 
+function offeredIn(resource: CloudflareDns, key: string): string | undefined {
+  const isSuspended = resource.spec.suspend && !isDeleted(resource);
+  return isSuspended ? undefined : valueAt(resource.metadata.annotations, key)?.trim().toLowerCase();
+}
+
 export function applyGates(input: GateInput): GateResult {
   const { resource, status, changes } = input;
-  const manual = resource.spec.safety?.applyPolicy === "Manual";
+  const [manual, isCleanup] = [isManual(resource), isDeleted(resource)];
   const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
-  const counts = manual ? undefined : tripped(input, withdrawals.length);
-  const gated = manual ? changes.filter(({ kind }) => kind !== "yield") : counts || status.approval ? withdrawals : [];
-
+  const counts = manual || isCleanup ? undefined : tripped(input, withdrawals.length);
+  const isShut = manual || isCleanup || counts !== undefined;
+  const ordinary = manual ? changes.filter(({ kind }) => !["yield", "restore", "sweep"].includes(kind)) : withdrawals;
+  const gated = [...(isShut || status.approval ? ordinary : []), ...changes.filter(({ kind }) => kind === "sweep")];
   const approved = new Set(status.approval?.changes.split(" "));
   const digested = gated.map((change) => ({ change, digest: digestOf(change) }));
   const outstanding = digested.map(({ digest }) => digest).filter((digest) => approved.has(digest));
-  const waiting = manual || counts ? digested.filter(({ digest }) => !approved.has(digest)) : [];
-  const kept = waiting.map(({ change }) => change);
-  const digests = waiting.map(({ digest }) => digest);
-  const plan = kept.length > 0 ? planOf(kept, digests, counts) : undefined;
-
-  const key = approvalKey(resource);
-  const offered = resource.spec.suspend ? undefined : valueAt(resource.metadata.annotations, key)?.trim().toLowerCase();
-  if (plan && offered === plan.planHash) {
-    const changes = [...outstanding, ...digests].slice(0, MAX_APPROVED).join(" ");
-    return { kept: new Set(), approval: { planHash: offered, changes }, usedAnnotation: key };
+  const waiting = digested.filter(({ change, digest }) => !approved.has(digest) && (isShut || change.kind === "sweep"));
+  // A sweep has another annotation than Manual has, so it forms the next plan.
+  const first = manual ? waiting.filter(({ change }) => change.kind !== "sweep") : [];
+  const shown = first.length > 0 ? first : waiting;
+  const digests = shown.map(({ digest }) => digest);
+  const plan =
+    shown.length > 0
+      ? planOf(
+          shown.map(({ change }) => change),
+          digests,
+          counts,
+        )
+      : undefined;
+  const kept = new Set(waiting.map(({ change }) => change));
+  if (plan && offeredIn(resource, approvalKey(resource, plan)) === plan.planHash) {
+    for (const { change } of shown) kept.delete(change);
+    const approval = {
+      planHash: plan.planHash,
+      changes: [...outstanding, ...digests].slice(0, MAX_APPROVED).join(" "),
+    };
+    return { kept, approval, usedAnnotation: approvalKey(resource, plan) };
   }
+  const { approval } = status;
   return {
-    kept: new Set(kept),
+    kept,
     plan,
-    approval:
-      status.approval && outstanding.length > 0
-        ? { ...status.approval, changes: outstanding.sort().join(" ") }
-        : undefined,
+    approval: approval && outstanding.length > 0 ? { ...approval, changes: outstanding.sort().join(" ") } : undefined,
     // A crash between saving an approval and removing its annotation leaves both.
-    usedAnnotation: offered !== undefined && offered === status.approval?.planHash ? key : undefined,
+    usedAnnotation:
+      approval &&
+      [KEYS.approvePlan, KEYS.approveDestructivePlan].find((key) => offeredIn(resource, key) === approval.planHash),
   };
 }
 

@@ -8,7 +8,7 @@ import { isWithin } from "../dns/names.ts";
 import { familyOf } from "../dns/record-sets.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Change } from "./change.ts";
-import type { Decision } from "./planner.ts";
+import type { Decision } from "./decision.ts";
 
 const REPLACED = pending("no longer wanted, but kept until the text that may replace it is published");
 

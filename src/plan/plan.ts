@@ -14,11 +14,12 @@ import { addMarkedSets, markedSetsAt } from "../ownership/ownership.ts";
 import type { Published } from "../ownership/published.ts";
 import { publishedAt } from "../ownership/published.ts";
 import type { Warning } from "../sources/source.ts";
+import type { PlannerInput } from "./decision.ts";
 import { Decisions } from "./decisions.ts";
 import type { ObservedState } from "./observed-state.ts";
-import type { PlannerInput } from "./planner.ts";
 import { planSet } from "./planner.ts";
 import type { Rules } from "./rules.ts";
+import { addSweptSets } from "./sweep.ts";
 import { Takeovers } from "./takeovers.ts";
 
 export interface PlanInput extends Pick<PlannerInput, "observed" | "rules" | "mayBeStale">, Pick<History, "hasLapsed"> {
@@ -85,7 +86,7 @@ export class Plan {
       isNew ? [...desired.setKeys, ...this.decisions.setKeys] : [...dirty, ...this.decisions.openSets],
     );
     this.#desired = desired;
-    this.#decide(input, this.#rebase(input) || isNew ? this.#withEveryOwnedSet(input, some) : some, some);
+    this.#decide(input, this.#rebase(input) || isNew ? this.#withEverySet(input, some) : some, some);
     if (this.isComplete && !input.rules.isReportCut && !desired.mayHideSource(this.sourceLog))
       this.sourceLog.noteWhole();
     return some;
@@ -103,7 +104,7 @@ export class Plan {
       [...input.observed.zones.values()].flatMap((zone) => markedSetsAt(zone, name, input.rules.owner.id)),
     );
     const some = new Set([...setKeys, ...texts, ...this.decisions.openSets]);
-    this.#decide(input, isRebased ? this.#withEveryOwnedSet(input, some) : some, new Set());
+    this.#decide(input, isRebased ? this.#withEverySet(input, some) : some, new Set());
     return true;
   }
 
@@ -149,9 +150,17 @@ export class Plan {
     return true;
   }
 
-  #withEveryOwnedSet({ observed, rules }: PlanInput, some: ReadonlySet<SetKey>): Set<SetKey> {
-    const setKeys = new Set([...this.decisions.setKeys, ...some, ...this.sourceLog.setKeys]);
-    for (const zone of observed.zones.values()) addMarkedSets(zone, rules.owner, setKeys);
+  #withEverySet({ observed, rules }: PlanInput, some: ReadonlySet<SetKey>): Set<SetKey> {
+    const setKeys = new Set([
+      ...this.decisions.setKeys,
+      ...some,
+      ...this.sourceLog.setKeys,
+      ...(rules.restore?.keys() ?? []),
+    ]);
+    for (const zone of observed.zones.values()) {
+      addMarkedSets(zone, rules.owner, setKeys);
+      addSweptSets(zone, rules, setKeys);
+    }
     return setKeys;
   }
 }

@@ -10,83 +10,22 @@ import type { ZoneRecords } from "../dns/records.ts";
 import { MAX_SET_LENGTH, totalLength } from "../dns/records.ts";
 import { mayAdopt } from "../ownership/adoption.ts";
 import { seniorRival } from "../ownership/contest.ts";
-import { describeHidden, describeObstacle, describeTakeover, mainObstacle } from "../ownership/describe.ts";
+import { describeTakeover, mainObstacle } from "../ownership/describe.ts";
 import { isData } from "../ownership/markers.ts";
-import type { Foreign, ForeignOwner, Ownership } from "../ownership/ownership.ts";
-import { delegationOver, hiddenByDelegating, isMarked, ownershipOf } from "../ownership/ownership.ts";
-import type { Change, ChangeKind, Operation, Place } from "./change.ts";
+import type { Ownership } from "../ownership/ownership.ts";
+import { delegationOver, isMarked, ownershipOf } from "../ownership/ownership.ts";
+import type { Operation } from "./change.ts";
 import { subjectOf } from "./change.ts";
-import type { Convergence } from "./converge.ts";
 import { claimOperations, converge, remove, withMissingShare } from "./converge.ts";
+import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
+import { blocked, decisionOf, delegationVerdict, isSynced } from "./decision.ts";
 import type { ObservedState } from "./observed-state.ts";
+import { planRestore } from "./restore.ts";
 import type { Rules } from "./rules.ts";
-
-export interface PlannerInput {
-  readonly observed: ObservedState;
-  readonly rules: Rules;
-  /** False if a name may have been published for a source that is not on record. */
-  readonly knowsEverySource: boolean;
-  /** Whether the resource has had the name in that zone since its list of former owners last changed. */
-  readonly wasOurs: (place: Place) => boolean;
-  /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */
-  readonly mayBeStale: (place: Place) => boolean;
-}
-
-export type Verdict =
-  | {
-      readonly kind: "desired";
-      readonly desired: PresentSet;
-      readonly skipped?: Convergence["skipped"];
-      readonly mayBeStale: boolean;
-    }
-  | { readonly kind: "held"; readonly hold: Hold }
-  /** Its zone could not be read. */
-  | { readonly kind: "unknown"; readonly desired: PresentSet; readonly hold: Hold }
-  | { readonly kind: "blocked"; readonly foreignOwner: ForeignOwner; readonly reason: string; readonly wasTaken?: true }
-  | { readonly kind: "obsolete" }
-  | { readonly kind: "retained"; readonly reason: string };
-
-export interface Decision {
-  readonly setKey: SetKey;
-  readonly hostname: string;
-  /** Absent for a name with no readable zone. */
-  readonly zoneId: string | undefined;
-  readonly desired: DesiredSet;
-  readonly source: SourceRef | undefined;
-  readonly ownership: Ownership;
-  readonly verdict: Verdict;
-  readonly change: Change | undefined;
-}
-
-interface Outcome {
-  readonly verdict: Verdict;
-  readonly kind?: ChangeKind;
-  readonly operations?: readonly Operation[];
-  readonly needsRoom?: boolean;
-}
-
-interface SetInZone {
-  readonly id: string;
-  readonly records: ZoneRecords;
-  readonly ownership: Ownership;
-}
-
-const UNOWNED: Ownership = { records: [], claims: [], foreign: [] };
-
-export function isSynced({ verdict, change }: Decision): boolean {
-  return verdict.kind === "desired" && !verdict.skipped && !verdict.mayBeStale && !change;
-}
+import { sweep } from "./sweep.ts";
 
 function removeOurs({ records, claims }: Ownership): Operation[] {
   return [...records, ...claims].map(remove);
-}
-
-function blocked(hostname: string, obstacle: Foreign, ownership: Ownership, zone: ZoneRecords): Verdict {
-  return {
-    kind: "blocked",
-    foreignOwner: obstacle.foreignOwner,
-    reason: describeObstacle(hostname, obstacle, ownership, zone),
-  };
 }
 
 /** The loser of a race for a name withdraws, whatever else holds for that name. */
@@ -106,17 +45,12 @@ function overflows({ setKey, hostname, targets }: PresentSet, zone: ZoneRecords)
   return totalLength(texts) > MAX_SET_LENGTH || undefined;
 }
 
-function publish(
-  desired: PresentSet,
-  { id: zoneId, records: zone, ownership }: SetInZone,
-  input: PlannerInput,
-): Outcome {
+function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Outcome {
+  const { id: zoneId, records: zone, ownership } = home;
   const { rules, wasOurs, mayBeStale } = input;
   const { setKey, hostname } = desired;
-  const delegation = delegationOver(zone, setKey, desired.zone);
-  if (delegation) return { verdict: blocked(hostname, delegation, ownership, zone) };
-  const hidden = familyOf(setKey) === "NS" ? hiddenByDelegating(zone, hostname) : undefined;
-  if (hidden) return { verdict: { kind: "blocked", foreignOwner: { kind: "nobody" }, reason: describeHidden(hidden) } };
+  const delegated = delegationVerdict(desired, home, desired.zone);
+  if (delegated) return { verdict: delegated };
   const adopted = ownership.foreign.filter(({ foreignOwner }) => mayAdopt(rules.adoption, hostname, foreignOwner));
   if (adopted.length < ownership.foreign.length) {
     // A marker of another tool blocks only the adoption of a record that it might describe.
@@ -211,23 +145,21 @@ function verdictWithoutZone(
 
 /** `lastSource` is what the set was last published for. */
 export function planSet(desired: DesiredSet, lastSource: SourceRef | undefined, input: PlannerInput): Decision[] {
+  const forms = input.rules.restore?.get(desired.setKey);
+  if (!forms) return planSync(desired, lastSource, input);
+  // A name that a restore has given back was not taken from us, so sync would adopt it again.
+  const synced = planSync(desired, lastSource, { ...input, wasOurs: () => false });
+  return planRestore({ desired, forms, synced, source: desired.source ?? lastSource }, input);
+}
+
+function planSync(desired: DesiredSet, lastSource: SourceRef | undefined, input: PlannerInput): Decision[] {
   const { setKey, hostname } = desired;
   const { observed, rules } = input;
   const home = desired.zone === undefined ? undefined : observed.homes.get(desired.zone);
   // Until its zone is read, a name that the status leaves out may belong to another namespace than seems.
   const source = (typeof home === "object" && !input.knowsEverySource ? undefined : desired.source) ?? lastSource;
-  const decide = (
-    zoneId: string | undefined,
-    ownership: Ownership,
-    { verdict, kind, operations, needsRoom }: Outcome,
-  ): Decision => {
-    const change =
-      zoneId && kind && operations?.length
-        ? { kind, zoneId, setKey, hostname, operations, source, needsRoom }
-        : undefined;
-    return { setKey, hostname, zoneId, desired, source, ownership, verdict, change };
-  };
-
+  const decide = (zone: SetInZone | undefined, outcome: Outcome): Decision =>
+    decisionOf(desired, source, zone, outcome);
   const zones = [...observed.zones].map(([id, records]) => ({
     id,
     records,
@@ -237,10 +169,10 @@ export function planSet(desired: DesiredSet, lastSource: SourceRef | undefined, 
   const elsewhere = zones.filter((zone) => zone !== homeZone && isMarked(zone.ownership));
   const decisions: Decision[] = [];
   if (desired.state === "present" && homeZone) {
-    const { id, records, ownership } = homeZone;
+    const { records, ownership } = homeZone;
     const mayPublish = isMarked(ownership) || elsewhere.length === 0 || !isAnyZoneUnread(observed);
     const outcome = concede(hostname, ownership, records, rules) ?? (mayPublish && publish(desired, homeZone, input));
-    if (outcome) decisions.push(decide(id, ownership, outcome));
+    if (outcome) decisions.push(decide(homeZone, outcome));
   }
   const [atHome] = decisions;
   for (const zone of elsewhere) {
@@ -249,8 +181,12 @@ export function planSet(desired: DesiredSet, lastSource: SourceRef | undefined, 
     const outcome =
       concede(hostname, ownership, records, rules) ??
       (hold ? { verdict: { kind: "held", hold } } : retire(setKey, zone, input));
-    decisions.push(decide(id, ownership, outcome));
+    decisions.push(decide(zone, outcome));
+  }
+  for (const zone of rules.sweep ? zones : []) {
+    const outcome = desired.state === "absent" && sweep(desired, zone, input);
+    if (outcome) decisions.push(decide(zone, outcome));
   }
   const verdict = decisions.length === 0 && verdictWithoutZone(desired, home, input);
-  return verdict ? [decide(undefined, UNOWNED, { verdict })] : decisions;
+  return verdict ? [decide(undefined, { verdict })] : decisions;
 }

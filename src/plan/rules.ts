@@ -1,10 +1,11 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
 import { isReportCut } from "../api/status.ts";
-import { type Adoption, adoptionOf, adoptsFromExternalDns } from "../ownership/adoption.ts";
+import { type Adoption, adoptionOf, namesExternalDns, PREDECESSOR } from "../ownership/adoption.ts";
 import { type Owner, ownStatus } from "../ownership/owner.ts";
 import type { Viewpoint } from "../ownership/ownership.ts";
 import { deletionPolicyOf, forgottenZones } from "./deletion.ts";
+import type { Restore } from "./restore.ts";
 
 /** What a resource may do, and as whom. A ban is the setting that forbids the action. */
 export interface Rules extends Viewpoint {
@@ -14,6 +15,10 @@ export interface Rules extends Viewpoint {
   readonly deleteBan?: string;
   /** The status is too short to name the source of every record. */
   readonly isReportCut?: boolean;
+  /** The saved forms that record sets are pinned to. */
+  readonly restore?: Restore;
+  /** The former owners whose leftovers are to go, as `adoption` lists them. */
+  readonly sweep?: ReadonlySet<string>;
 }
 
 function syncRules(resource: CloudflareDns, owner: Owner): Rules {
@@ -25,7 +30,7 @@ function syncRules(resource: CloudflareDns, owner: Owner): Rules {
     owner,
     adoption,
     affix: adoption.affix,
-    seeksRegistries: adoptsFromExternalDns(adoption),
+    seeksRegistries: namesExternalDns(adoption.formerOwners),
     updateBan: spec.policy === "create-only" ? byPolicy : undefined,
     deleteBan: spec.policy === "sync" ? byCleanup : byPolicy,
     isReportCut: isReportCut(ownStatus(resource)),
@@ -37,8 +42,28 @@ function cleanupRules(owner: Owner): Rules {
   return { owner, adoption, affix: adoption.affix, seeksRegistries: false };
 }
 
-export function rulesOfResource(resource: CloudflareDns, owner: Owner): Rules {
-  return isDeleted(resource) ? cleanupRules(owner) : syncRules(resource, owner);
+export function rulesOfResource(
+  resource: CloudflareDns,
+  owner: Owner,
+  undo: Pick<Rules, "restore" | "sweep"> = {},
+): Rules {
+  return isDeleted(resource) ? cleanupRules(owner) : { ...syncRules(resource, owner), ...undo };
+}
+
+export function namesPredecessor({ adoption, sweep }: Rules): boolean {
+  return adoption.formerOwners.has(PREDECESSOR) || sweep?.has(PREDECESSOR) === true;
+}
+
+/** The rules, with these owner IDs wherever they say `predecessor`. */
+export function withPredecessors(rules: Rules, ids: readonly string[]): Rules {
+  const spelt = (owners: ReadonlySet<string>): ReadonlySet<string> =>
+    owners.has(PREDECESSOR) ? new Set([...owners, ...ids]) : owners;
+  const { adoption, sweep } = rules;
+  return {
+    ...rules,
+    adoption: { ...adoption, formerOwners: spelt(adoption.formerOwners) },
+    sweep: sweep && spelt(sweep),
+  };
 }
 
 /** The mistakes in the resource's own annotations. */

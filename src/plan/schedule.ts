@@ -4,8 +4,10 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
 import { pending } from "../api/hold.ts";
+import { valueAt } from "../api/metadata.ts";
 import type { PlanChange, Status } from "../api/status.ts";
 import { MAX_PLAN_CHANGES } from "../api/status.ts";
+import { KEYS } from "../keys/registry.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Change, Place } from "./change.ts";
 import { placeOf } from "./change.ts";
@@ -70,7 +72,11 @@ function mayBeHidden({ status, plan }: GatesInput): { readonly saved: boolean; r
 
 export function gatesOf(input: GatesInput): GateResult {
   const { resource, status, plan, delayed } = input;
-  if (isDeleted(resource) || !resource.spec.safety) return { kept: new Set() };
+  const { safety } = resource.spec;
+  const isGated = isDeleted(resource)
+    ? safety?.approveCleanup
+    : safety !== undefined || valueAt(resource.metadata.annotations, KEYS.sweep) !== undefined;
+  if (!isGated) return { kept: new Set() };
   const { changes, ownedNames } = plan.decisions;
   const due = new Set(changes.filter((change) => change.kind === "withdraw" && !delayed.has(change)).map(placeOf));
   // One that is due again is counted as due, and one that is back is not counted again among those owned.

@@ -9,7 +9,7 @@ import type { SetKey } from "../dns/record-sets.ts";
 import { KEYS } from "../keys/registry.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Place } from "./change.ts";
-import type { Decision } from "./planner.ts";
+import type { Decision } from "./decision.ts";
 
 /** About 100 KB of the status. Any more are remembered until a restart. */
 const MAX_SAVED = 10_000;
@@ -65,7 +65,11 @@ export class Takeovers {
       if (!isOutOfSight) this.#had.delete(setKey);
       this.#addZones(setKey, markedIn);
       if (this.#lost.size > 0) this.#lost.delete(digestOfSet(setKey));
-    } else if (!isOutOfSight && decisions.every(({ verdict }) => verdict.kind === "desired")) this.#had.delete(setKey);
+    } else if (
+      !isOutOfSight &&
+      decisions.every(({ verdict }) => verdict.kind === "desired" || verdict.kind === "pinned")
+    )
+      this.#had.delete(setKey);
   }
 
   #addZones(setKey: SetKey, zoneIds: readonly string[]): void {

@@ -7,12 +7,14 @@ import { emptyObjects, type Kind } from "../../src/api/kinds.ts";
 import type { Services } from "../../src/controller/pass.ts";
 import { reconcile } from "../../src/controller/reconciler.ts";
 import { ResourceState } from "../../src/controller/resource-state.ts";
+import { BackupCatalog } from "../../src/controller/undo/backup-catalog.ts";
 import { setOrDelete } from "../../src/dns/collections.ts";
 import { CloudflareRig, finished, TOKEN } from "../cloudflare/rig.ts";
 import { mergePatch } from "../simulation/cluster.ts";
 import { ReadLag } from "../support/cloudflare/lag.ts";
 import type { ZoneOptions } from "../support/cloudflare/zone.ts";
 import { listener, Manifests } from "../support/manifests.ts";
+import { MemoryBackups } from "./memory-backups.ts";
 
 const make = new Manifests("dns");
 const log = pino({ enabled: false });
@@ -21,16 +23,35 @@ export function hostnames(count: number) {
   return Array.from({ length: count }, (_, index) => `h${String(index).padStart(4, "0")}.example.com`);
 }
 
+/** Unlike `finished`, it leaves later timers alone: the catalog always has one. */
+async function untilSettled<T>(work: Promise<T>) {
+  const isSettled = work.then(
+    () => true,
+    () => true,
+  );
+  await vi.advanceTimersByTimeAsync(0);
+  while (!(await Promise.race([isSettled, Promise.resolve(false)]))) await vi.advanceTimersToNextTimerAsync();
+  return work;
+}
+
 export class PassRig extends CloudflareRig {
   resource: CloudflareDns;
   secret: Record<string, string> | undefined = { CLOUDFLARE_API_TOKEN: TOKEN };
   saves = 0;
   requeueAt = 0;
-  readonly settings = { installationUid: "cluster", resyncMs: 60_000, withdrawDelayMs: 0, settleMs: 120_000 };
+  readonly settings = {
+    installationUid: "cluster",
+    resyncMs: 60_000,
+    withdrawDelayMs: 0,
+    settleMs: 120_000,
+    backupRetentionMs: 0,
+  };
+  readonly backups = new MemoryBackups();
   unserved: Kind[] = [];
   aliveAt = () => Date.now();
   readonly #objects = emptyObjects();
   #state: ResourceState;
+  #catalog: BackupCatalog | undefined;
 
   constructor(names: string[], spec = {}, zone: ZoneOptions = {}) {
     super(zone);
@@ -65,6 +86,12 @@ export class PassRig extends CloudflareRig {
     this.#put(key, toRoute("HTTPRoute", { metadata: { namespace, name: hostname, ...metadata }, spec }));
   }
 
+  keepBackups(retentionMs = 86_400_000) {
+    const resources = this.#objects.CloudflareDNS;
+    this.#catalog = new BackupCatalog({ store: this.backups, retentionMs, resources, onOutdated() {}, log });
+    return this;
+  }
+
   /** From now on, a listing shows the zone as it was `ms` earlier. */
   lagReads(ms: number) {
     const lag = new ReadLag(this.zone);
@@ -89,6 +116,7 @@ export class PassRig extends CloudflareRig {
 
   edit(patch: object) {
     this.resource = mergePatch(this.resource, patch) as CloudflareDns;
+    this.#objects.CloudflareDNS.set("dns/dns", this.resource);
     return this.resource;
   }
 
@@ -121,6 +149,8 @@ export class PassRig extends CloudflareRig {
         patchStatus: (_resource, status) => save({ status }),
         patchMetadata: (_resource, metadata) => save({ metadata }),
       },
+      backupStore: this.backups,
+      catalog: this.#catalog,
       clients: this.clients,
       mayWrite: () => true,
     };
@@ -130,7 +160,7 @@ export class PassRig extends CloudflareRig {
     const state = this.#state;
     const retryMode = state.beginPass(this.resource);
     const pass = { ...this.#services(), state, retryMode, log, startedAt: Date.now(), beforeRelease: async () => {} };
-    const result = await finished(reconcile(pass));
+    const result = await (this.#catalog ? untilSettled : finished)(reconcile(pass));
     if (result.outcome !== "released") this.requeueAt = result.requeueAt;
     return result;
   }

@@ -3,10 +3,10 @@ import type { Hold } from "../../src/api/hold.ts";
 import { pending } from "../../src/api/hold.ts";
 import type { ClusterView } from "../../src/api/kinds.ts";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
+import { isSynced } from "../../src/plan/decision.ts";
 import { deletionPolicyOf, retainsOnDeletion } from "../../src/plan/deletion.ts";
 import type { ObservedState } from "../../src/plan/observed-state.ts";
 import type { PlanInput } from "../../src/plan/plan.ts";
-import { isSynced } from "../../src/plan/planner.ts";
 import { annotationErrors } from "../../src/plan/rules.ts";
 import { address, claim, marked, ownedBy, record, THEM, US } from "../ownership/records.ts";
 import {

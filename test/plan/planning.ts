@@ -2,9 +2,9 @@ import type { SourceRef } from "../../src/api/status.ts";
 import { type DnsRecord, indexByName } from "../../src/dns/records.ts";
 import { ownerOf } from "../../src/ownership/owner.ts";
 import { type Change, subjectOf } from "../../src/plan/change.ts";
+import type { Decision } from "../../src/plan/decision.ts";
 import type { ObservedState } from "../../src/plan/observed-state.ts";
 import { Plan, type PlanInput } from "../../src/plan/plan.ts";
-import type { Decision } from "../../src/plan/planner.ts";
 import { rulesOfResource } from "../../src/plan/rules.ts";
 import { US } from "../ownership/records.ts";
 import {

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { isAddress } from "../../src/dns/record-types.ts";
 import type { DnsRecord } from "../../src/dns/records.ts";
 import { type Change, digestOf, subjectOf } from "../../src/plan/change.ts";
+import { isSynced } from "../../src/plan/decision.ts";
 import type { PlanInput } from "../../src/plan/plan.ts";
-import { isSynced } from "../../src/plan/planner.ts";
 import { holds, shuffled } from "../dns/seeded.ts";
 import { address, claim, externalDns, marked, record, THEM, txt, US } from "../ownership/records.ts";
 import {

@@ -31,6 +31,7 @@ export async function plan(named: ResourceName | undefined, options: PlanOptions
   }
   if (options.owner && chosen.length > 1) throw new Error("--owner fits one resource; name it as NAMESPACE/NAME");
 
+  if (options.restore && chosen.length > 1) throw new Error("--restore fits one resource; name it as NAMESPACE/NAME");
   const clients = options.offline ? undefined : openTokenClients();
   for (const resource of chosen) resources.push(resourcePlan(await previewOf(resource, inputs, clients)));
   const report = { resources, warnings: inputs.warnings.concat(rivalries(resources)), skipped: inputs.skipped };

@@ -1,14 +1,21 @@
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { type ClusterView, describeSource } from "../../api/kinds.ts";
+import { keyOf } from "../../api/metadata.ts";
 import { asProblem, Problem } from "../../api/reasons.ts";
+import { serialsToRestore } from "../../backup/serials.ts";
+import type { Parsed } from "../../dns/text.ts";
+import { BackupStore, readRestore } from "../../kube/backup-store.ts";
+import { KubeClient } from "../../kube/client.ts";
 import { takeSnapshot } from "../../kube/snapshot.ts";
 import { KubeStore } from "../../kube/store.ts";
 import { deletionCredentials, primaryCredentials } from "../../observe/credentials.ts";
 import { ownerIdOf, ownStatus } from "../../ownership/owner.ts";
+import type { Restore } from "../../plan/restore.ts";
 import { watchedKinds } from "../../sources/registry.ts";
 import { environmentToken, TOKEN_VARIABLE } from "../cloudflare.ts";
 import { connectToCluster } from "../environment.ts";
+import { installationOf } from "../installation.ts";
 import type { InputOptions, Inputs, OwnerInfo, Token } from "./inputs.ts";
 import { statedAccount } from "./inputs.ts";
 
@@ -34,6 +41,21 @@ async function ownerIn(store: KubeStore, resource: CloudflareDns, installation?:
   return { origin: "installation", id: ownerIdOf(resource, uid) };
 }
 
+async function restoreIn(
+  client: KubeClient,
+  resource: CloudflareDns,
+  options: InputOptions,
+): Promise<Parsed<Restore> | undefined> {
+  const serials = options.restore ? { value: options.restore } : serialsToRestore(resource);
+  if (!serials?.value) return serials;
+  const store = new BackupStore(
+    client,
+    await installationOf(client, options.installationNamespace, resource),
+    () => false,
+  );
+  return readRestore(store, keyOf(resource.metadata), serials.value);
+}
+
 export async function clusterInputs(options: InputOptions): Promise<Inputs> {
   if (options.owner) throw new Error("--owner goes with -f; in a cluster, the resource's status names the owner");
   const client = connectToCluster(options.kubeconfig);
@@ -52,6 +74,7 @@ export async function clusterInputs(options: InputOptions): Promise<Inputs> {
       return kinds.length > 0 ? [`this kubeconfig may not list ${kinds.join(", ")} objects across the cluster`] : [];
     },
     owner: (resource) => ownerIn(store, resource, options.installationNamespace),
+    restore: (resource) => restoreIn(client, resource, options),
     tokens: (resource) => tokensOf(resource, view, store),
   };
 }

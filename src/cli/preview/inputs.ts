@@ -1,10 +1,13 @@
 // Where `plan` and `explain` find their objects, tokens and owners: in a cluster, or in manifests.
+
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { ClusterView } from "../../api/kinds.ts";
 import type { AccountRef } from "../../cloudflare/transport.ts";
+import type { Parsed } from "../../dns/text.ts";
 import type { Misfit } from "../../kube/snapshot.ts";
 import type { Skipped } from "../../manifests/skipped.ts";
 import { accountRefOf, referencedTunnel } from "../../observe/credentials.ts";
+import type { Restore } from "../../plan/restore.ts";
 
 export interface InputOptions {
   readonly kubeconfig?: string;
@@ -14,6 +17,8 @@ export interface InputOptions {
   readonly namespace?: string;
   readonly owner?: string;
   readonly offline?: boolean;
+  /** Serials to plan with, in place of those in the restore annotation. */
+  readonly restore?: readonly number[];
 }
 
 /** An owner ID and how it was found. A resource that has never written has none. */
@@ -41,6 +46,8 @@ export interface Inputs {
   gaps(resource: CloudflareDns): string[];
   /** Undefined leaves it to the claims in the zones. */
   owner(resource: CloudflareDns): Promise<OwnerInfo | undefined>;
+  /** What it would restore, if it asks to. */
+  restore(resource: CloudflareDns): Promise<Parsed<Restore> | undefined>;
   /** The second is for when Cloudflare refuses the first. */
   tokens(resource: CloudflareDns): Promise<[Token, Token?]>;
 }

@@ -1,4 +1,5 @@
 import { getHeapStatistics } from "node:v8";
+import { serialsToRestore } from "../../backup/serials.ts";
 import { readFiles } from "../../manifests/files.ts";
 import { addresslessGateways, impossibleZones, missingLoadBalancers, missingParents } from "../../manifests/gaps.ts";
 import { describeSkipped, hiddenObjects } from "../../manifests/skipped.ts";
@@ -38,6 +39,8 @@ export async function manifestInputs(paths: readonly string[], options: InputOpt
       ...missingLoadBalancers(view),
     ],
     gaps: (resource) => (offline ? impossibleZones(resource) : addresslessGateways(resource, view)),
+    restore: async (resource) =>
+      serialsToRestore(resource) && { error: "backups are in the cluster, so a restore cannot be planned with -f" },
     owner: async () => (owner ? { origin: "flag", id: owner } : undefined),
     tokens: async (resource) => [{ token, accountRef: statedAccount(resource, view) }],
   };

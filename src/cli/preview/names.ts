@@ -10,10 +10,11 @@ import type { SetKey } from "../../dns/record-sets.ts";
 import { familyOf } from "../../dns/record-sets.ts";
 import type { RecordValues } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
+import { KEYS } from "../../keys/registry.ts";
 import { describeForeignOwner, mainObstacle } from "../../ownership/describe.ts";
 import { type Action, actionOf, type Change } from "../../plan/change.ts";
+import type { Decision, Verdict } from "../../plan/decision.ts";
 import { describePlan, summarise } from "../../plan/gates.ts";
-import type { Decision, Verdict } from "../../plan/planner.ts";
 import type { Preview } from "./preview.ts";
 
 export type Outcome =
@@ -65,12 +66,16 @@ function stateOf(verdict: Verdict): State {
       return { outcome: "conflict", reason: verdict.reason };
     case "obsolete":
       return { outcome: "unchanged" };
+    case "leftover":
+      return verdict.hold ? held(verdict.hold) : { outcome: "unchanged" };
+    case "pinned":
+      return held(verdict.hold);
     case "retained":
       return { outcome: "retained", reason: verdict.reason };
   }
 }
 
-function motiveOf({ kind }: Change, { ownership, desired }: Decision): string | undefined {
+function motiveOf({ kind }: Change, { ownership, desired, pin }: Decision): string | undefined {
   switch (kind) {
     case "publish":
     case "update":
@@ -87,6 +92,10 @@ function motiveOf({ kind }: Change, { ownership, desired }: Decision): string | 
       return desired.state === "present" ? `it has moved to zone ${desired.zone}` : undefined;
     case "yield":
       return "gives way to an older claim";
+    case "restore":
+      return `restores backup ${pin?.serial}`;
+    case "sweep":
+      return `left by a former owner in ${KEYS.sweep}`;
   }
 }
 
@@ -98,7 +107,9 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
   const { hostname, zoneId, desired, source, verdict, change } = decision;
   const zone = (zoneId && live?.zones.readerOf(zoneId)?.zone.name) ?? desired.zone;
   const [type, state] = [typeOf(decision.setKey), stateOf(verdict)];
-  const rest = { source: source && plainSource(source), wanted: zone === desired.zone ? wantedBy(desired) : [] };
+  const wanted =
+    verdict.kind === "pinned" ? verdict.values.map(recordReport) : zone === desired.zone ? wantedBy(desired) : [];
+  const rest = { source: source && plainSource(source), wanted };
   if (!change) return { hostname, type, zone, ...state, ...rest, changes: [] };
   const suspended = resource.spec.suspend && !isDeleted(resource) ? "resume" : undefined;
   return {
@@ -106,7 +117,7 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
     type,
     zone,
     outcome: actionOf(change),
-    reason: [motiveOf(change, decision), state.reason].filter(Boolean).join("; ") || undefined,
+    reason: [motiveOf(change, decision), !decision.pin && state.reason].filter(Boolean).join("; ") || undefined,
     waitsFor: live?.gates.kept.has(change) ? "approval" : suspended,
     ...rest,
     changes: summarise(change).map(({ type, from, to }) => ({ type, from, to })),

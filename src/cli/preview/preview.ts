@@ -18,15 +18,19 @@ import { observe } from "../../observe/observe.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
 import { zoneCause } from "../../observe/observed-zones.ts";
 import { tunnelDomainOf } from "../../observe/tunnel.ts";
+import { claimantsOf, predecessorsOf } from "../../ownership/claimants.ts";
 import { ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import { deletionPolicyOf, needsCleanup } from "../../plan/deletion.ts";
 import type { GateResult } from "../../plan/gates.ts";
 import type { PlanInput } from "../../plan/plan.ts";
 import { Plan } from "../../plan/plan.ts";
+import type { Restore } from "../../plan/restore.ts";
+import { withRestoredZones } from "../../plan/restore.ts";
 import type { Rules } from "../../plan/rules.ts";
-import { annotationErrors, rulesOfResource } from "../../plan/rules.ts";
+import { annotationErrors, namesPredecessor, rulesOfResource, withPredecessors } from "../../plan/rules.ts";
 import { gatesOf } from "../../plan/schedule.ts";
-import { claimantsOf } from "./claimants.ts";
+import { sweepRequestOf } from "../../plan/sweep.ts";
+
 import type { Inputs, OwnerInfo } from "./inputs.ts";
 
 /** No marker can spell this ID, so it owns nothing. */
@@ -63,7 +67,9 @@ function planInput(desired: DesiredState, zones: ObservedZones, rules: Rules): P
 }
 
 function ownerByClaims(resource: CloudflareDns, zones: ObservedZones, rules: Rules): OwnerInfo {
-  const [id, ...others] = claimantsOf(resource, zones, rules);
+  const [id, ...others] = claimantsOf(resource, zones.state.zones.values()).filter(
+    (each) => !rules.adoption.formerOwners.has(each) && !rules.sweep?.has(each),
+  );
   if (id === undefined) return { origin: "none" };
   if (others.length === 0) return { origin: "claims", id };
   throw new Error(
@@ -75,22 +81,26 @@ async function planWith(
   resource: CloudflareDns,
   prefix: string,
   { view }: Inputs,
-  known: OwnerInfo | undefined,
+  { known, restore }: { known: OwnerInfo | undefined; restore: Restore | undefined },
   access: Access,
 ): Promise<[DesiredState, Live]> {
   const status = ownStatus(resource);
-  const rulesAs = (id = NO_OWNER): Rules => rulesOfResource(resource, ownerOf(resource, id, prefix));
+  const undo = { restore, sweep: sweepRequestOf(resource, view).owners };
+  const rulesAs = (id = NO_OWNER): Rules => rulesOfResource(resource, ownerOf(resource, id, prefix), undo);
   const tunnelDomain = isDeleted(resource) ? undefined : await tunnelDomainOf(resource, view, access);
   // Each zone is listed once, however many resources use it.
   const reading = {
     resource,
     access,
-    recordedZones: [...recordedZones(status).values()],
+    recordedZones: withRestoredZones([...recordedZones(status).values()], resource, restore),
     maxAgeMs: Number.POSITIVE_INFINITY,
   };
   const zones = await observe({ ...reading, rules: rulesAs(known?.id) });
   const owner = known ?? ownerByClaims(resource, zones, rulesAs());
-  const rules = rulesAs(owner.id);
+  const stated = rulesAs(owner.id);
+  const rules = namesPredecessor(stated)
+    ? withPredecessors(stated, predecessorsOf(resource, stated.owner.id, zones.state.zones.values()))
+    : stated;
 
   const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
   const plan = new Plan(status);
@@ -119,16 +129,24 @@ async function online(
   inputs: Inputs,
   clients: TokenClients,
 ): Promise<Preview> {
-  const known = await inputs.owner(resource);
+  const restore = await inputs.restore(resource);
+  const given = { known: await inputs.owner(resource), restore: restore?.value };
   const [primary, fallback] = await inputs.tokens(resource);
-  const first = await planWith(resource, prefix, inputs, known, accessWith(clients, primary));
+  const first = await planWith(resource, prefix, inputs, given, accessWith(clients, primary));
   const isRefused = first[1].zones.readers.some(({ problem }) => problem?.reason === "TokenRefused");
   const [desired, live] =
-    isRefused && fallback ? await planWith(resource, prefix, inputs, known, accessWith(clients, fallback)) : first;
+    isRefused && fallback ? await planWith(resource, prefix, inputs, given, accessWith(clients, fallback)) : first;
   const { decisions } = live.plan;
   const sets = askedSets([...decisions.setKeys].flatMap((setKey) => decisions.about(setKey)[0]?.desired ?? []));
   const warnings = live.zones.inactiveRemarks.concat(primary.warning ?? []);
-  return { resource, desired, sets, live, warnings, errors: zoneErrors(live.zones) };
+  return {
+    resource,
+    desired,
+    sets,
+    live,
+    warnings,
+    errors: zoneErrors(live.zones).concat(restore?.error ? `nothing is restored: ${restore.error}` : []),
+  };
 }
 
 function offline(resource: CloudflareDns, prefix: string, { view }: Inputs): Preview {
@@ -176,7 +194,7 @@ export async function previewOf(
   const invalidTarget = resourceTarget(resource, undefined)?.error ?? [];
   return {
     ...preview,
-    warnings: warnings.concat(annotationErrors(resource)),
+    warnings: warnings.concat(annotationErrors(resource), sweepRequestOf(resource, inputs.view).errors),
     errors: errors.concat(invalidTarget, preview.desired.index.specHold?.reason ?? [], inputs.gaps(resource)),
   };
 }

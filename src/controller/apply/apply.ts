@@ -8,12 +8,20 @@ import { placesOfIntent } from "../../plan/intents.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Schedule } from "../../plan/schedule.ts";
 import type { ObservedPass } from "../pass.ts";
+import { backUp } from "../undo/back-up.ts";
+import { finishedAnnotations } from "../undo/finished.ts";
 import { takeInReads } from "./confirm.ts";
 import { logDecisions, planInput, scheduleNow } from "./planning.ts";
 import { ZoneWriter } from "./zone-writer.ts";
 
-/** Returns what remains to be done. */
-export async function apply(pass: ObservedPass): Promise<Schedule> {
+export interface Applied {
+  /** What remains to be done. */
+  readonly remaining: Schedule;
+  /** The annotations that were removed, as their work was done. */
+  readonly finished: readonly string[];
+}
+
+export async function apply(pass: ObservedPass): Promise<Applied> {
   const { plan, intents, writes, rechecks } = pass.state;
 
   // Plan from the cache, which only says which names to look at.
@@ -26,12 +34,12 @@ export async function apply(pass: ObservedPass): Promise<Schedule> {
   if (takeInReads(pass, toRead)) schedule = scheduleNow(pass);
   logDecisions(pass, resolved, schedule);
 
-  // Write what is due and was read, and read it back.
+  // Back up and write what is due and was read, and read it back.
   const writable = schedule.due.filter((change) => pass.zones.freshRecords(change));
   const { usedAnnotation } = schedule.gates;
   if (usedAnnotation) await useApproval(pass, usedAnnotation, schedule.gates);
   if (writable.length > 0) {
-    await write(pass, writable);
+    await write(pass, await backUp(pass, writable));
     const written = withEveryZone(pass, writes.unconfirmed);
     await pass.zones.read(written);
     takeInReads(pass, written);
@@ -39,11 +47,15 @@ export async function apply(pass: ObservedPass): Promise<Schedule> {
 
   // Take stock.
   await listEmptiedZones(pass);
-  if (plan.refresh(planInput(pass), []) || writable.length > 0 || usedAnnotation) schedule = scheduleNow(pass);
+  const isReplanned = plan.refresh(planInput(pass), []);
+  const finished = await finishedAnnotations(pass);
+  for (const annotation of finished) await pass.state.patcher.removeAnnotation(annotation);
+  if (isReplanned || writable.length > 0 || usedAnnotation || pass.rules.sweep) schedule = scheduleNow(pass);
   intents.updateZones(pass.zones, plan.decisions);
   pass.backoff.retain(plan.decisions.changes);
+  pass.state.backups.retain(plan.decisions.changes);
   rechecks.noteChecked(plan.decisions.open, schedule.gates);
-  return schedule;
+  return { remaining: schedule, finished };
 }
 
 /** The names whose decision must not rest on an earlier pass's read. */

@@ -8,9 +8,9 @@ import type { BackoffWait } from "../../plan/schedule.ts";
 
 /**
  * `unisolated`: in a refused batch that was not split to the end. `unconfirmed`: accepted, but not seen afterwards.
- * `faulting`: draws a server error even when it is sent alone.
+ * `faulting`: draws a server error even when it is sent alone. `unsaved`: its backup failed, so it was not sent.
  */
-export type RefusalKind = FailureKind | "unisolated" | "unconfirmed" | "faulting";
+export type RefusalKind = FailureKind | "unisolated" | "unconfirmed" | "faulting" | "unsaved";
 
 export interface Refusal {
   readonly kind: RefusalKind;

@@ -9,10 +9,11 @@ import type { ObservedPass } from "../pass.ts";
 import { planInput } from "./planning.ts";
 
 function hasTakenEffect(change: Change, { decisions }: Plan): boolean {
-  const now = decisions
-    .about(change.setKey)
-    .find(({ zoneId, ownership }) => zoneId === change.zoneId && isMarked(ownership));
-  return actionOf(change) === "delete" ? !now : now !== undefined && !now.change;
+  const now = decisions.about(change.setKey).find(({ zoneId }) => zoneId === change.zoneId);
+  if (change.kind === "sweep") return now?.verdict.kind !== "leftover";
+  if (change.kind === "restore") return now?.verdict.kind === "pinned" && !now.change;
+  const isOurs = now !== undefined && isMarked(now.ownership);
+  return actionOf(change) === "delete" ? !isOurs : isOurs && !now.change;
 }
 
 /** A change that Cloudflare accepted and that is still needed afterwards must back off, or it would loop. */

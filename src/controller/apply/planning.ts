@@ -4,6 +4,7 @@ import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { describeSource } from "../../api/kinds.ts";
 import { familyOf, type SetKey } from "../../dns/record-sets.ts";
 import type { Change } from "../../plan/change.ts";
+import { isRemoval } from "../../plan/change.ts";
 import type { PlanInput } from "../../plan/plan.ts";
 import type { Schedule } from "../../plan/schedule.ts";
 import { scheduleOf } from "../../plan/schedule.ts";
@@ -37,14 +38,14 @@ export function scheduleNow({ state, backoff }: ObservedPass): Schedule {
 /** Drops the withdrawals that the cluster has put in doubt since the pass planned them. */
 export function stillDue(pass: ObservedPass, batch: readonly Change[]): readonly Change[] {
   const { patcher, plan } = pass.state;
-  if (isDeleted(patcher.resource) || !batch.some(({ kind }) => kind === "withdraw")) return batch;
+  if (isDeleted(patcher.resource) || !batch.some(isRemoval)) return batch;
   const isWatched = pass.cluster.healthySince(watchedKinds(patcher.resource)) !== undefined;
   const input = planInput(pass);
   const isUnchanged = ({ setKey }: Change): boolean => {
     const now = plan.resolve(setKey, input);
     return now.state === plan.decisions.about(setKey)[0]?.desired.state && (now.state === "present" || !now.hold);
   };
-  return batch.filter((change) => change.kind !== "withdraw" || (isWatched && isUnchanged(change)));
+  return batch.filter((change) => !isRemoval(change) || (isWatched && isUnchanged(change)));
 }
 
 /** At debug level: what was decided for each of `setKeys`, and why its change waits, if it does. */
@@ -52,7 +53,7 @@ export function logDecisions({ state, log }: ObservedPass, setKeys: Iterable<Set
   if (!log.isLevelEnabled("debug")) return;
   for (const setKey of setKeys) {
     for (const { hostname, zoneId, source, verdict, change } of state.plan.decisions.about(setKey)) {
-      const why = "hold" in verdict ? verdict.hold.reason : "reason" in verdict ? verdict.reason : undefined;
+      const why = "hold" in verdict ? verdict.hold?.reason : "reason" in verdict ? verdict.reason : undefined;
       const waitsFor = change && waiting.get(change)?.reason;
       const fields = {
         hostname,

@@ -1,8 +1,8 @@
 import { backoffMs } from "../../cloudflare/backoff.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
 import { isMarked } from "../../ownership/ownership.ts";
+import type { Decision } from "../../plan/decision.ts";
 import type { GateResult } from "../../plan/gates.ts";
-import type { Decision } from "../../plan/planner.ts";
 
 /** A live rival withdraws within seconds. After this many looks, the drift check is enough. */
 const MAX_CONTEST_LOOKS = 5;

@@ -7,12 +7,11 @@ import type { CloudflareError } from "../../cloudflare/errors.ts";
 import { asCloudflareError } from "../../cloudflare/errors.ts";
 import type { BatchBody, RecordBody } from "../../cloudflare/transport.ts";
 import { rulesFor } from "../../dns/record-types.ts";
-import type { RecordValues } from "../../dns/records.ts";
 import { DEADLINE_MS } from "../../kube/client.ts";
 import type { ZoneReader } from "../../observe/zone-reader.ts";
 import { zoneMismatch } from "../../observe/zone-reader.ts";
 import { formatClaimComment, formatComment, isData } from "../../ownership/markers.ts";
-import type { Change } from "../../plan/change.ts";
+import type { Change, NextRecord } from "../../plan/change.ts";
 import { intentsOf } from "../../plan/intents.ts";
 import type { ObservedPass } from "../pass.ts";
 import { withSourcesOf } from "../status/records.ts";
@@ -38,27 +37,42 @@ function distinctIntents(batch: readonly IntendedChange[]): PendingWrite[] {
 }
 
 function bodyOf(batch: readonly IntendedChange[], ownerId: string): BatchBody {
-  const body = {
-    patches: [] as (RecordBody & { id: string })[],
-    posts: [] as RecordBody[],
-  };
-  // Several texts may each remove the one marker that covered them all.
-  const deleted = new Set<string>();
+  const patches: (RecordBody & { id: string })[] = [];
+  // Several texts may each remove, or restore, the one marker that covered them all.
+  const [deleted, posts] = [new Set<string>(), new Map<string, RecordBody>()];
   for (const { change, intents } of batch) {
-    const marked = ({ type, name, content, proxied, ttl, tags }: RecordValues): RecordBody => {
+    const marked = ({
+      type,
+      name,
+      content,
+      proxied,
+      ttl,
+      tags,
+      settings,
+      comment: verbatim,
+    }: NextRecord): RecordBody => {
       const { operationId = "" } = intents.find((each) => each.type === type) ?? intents[0] ?? {};
-      const comment = isData({ type, content })
+      const marker = isData({ type, content })
         ? formatComment(ownerId, operationId)
         : change.source && formatClaimComment(change.source, operationId);
-      return { type, name, ...rulesFor(type)?.toFields(content), proxied, ttl, tags, comment };
+      return {
+        type,
+        name,
+        ...rulesFor(type)?.toFields(content),
+        proxied,
+        ttl,
+        tags,
+        settings,
+        comment: verbatim === undefined ? marker : verbatim || null,
+      };
     };
     for (const operation of change.operations) {
       switch (operation.verb) {
         case "create":
-          body.posts.push(marked(operation.next));
+          posts.set(`${operation.next.name} ${operation.next.type} ${operation.next.content}`, marked(operation.next));
           break;
         case "update":
-          body.patches.push({ id: operation.previous.id, ...marked(operation.next) });
+          patches.push({ id: operation.previous.id, ...marked(operation.next) });
           break;
         case "delete":
           deleted.add(operation.previous.id);
@@ -66,7 +80,7 @@ function bodyOf(batch: readonly IntendedChange[], ownerId: string): BatchBody {
       }
     }
   }
-  return { deletes: [...deleted].map((id) => ({ id })), ...body };
+  return { deletes: [...deleted].map((id) => ({ id })), patches, posts: [...posts.values()] };
 }
 
 /** Before the request, so that the previous record is in the log even if the process dies with it in flight. */

@@ -5,8 +5,8 @@ import { isDeleted } from "../../api/cloudflare-dns.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
 import type { ClusterCache } from "../../kube/cache.ts";
 import type { Change } from "../../plan/change.ts";
-import { placeOf } from "../../plan/change.ts";
-import type { Decision } from "../../plan/planner.ts";
+import { isRemoval, placeOf } from "../../plan/change.ts";
+import type { Decision } from "../../plan/decision.ts";
 import { watchedKinds } from "../../sources/registry.ts";
 import type { Settings } from "../pass.ts";
 
@@ -49,7 +49,7 @@ export class WithdrawDelay {
 
   /** Keeps a clock running for each of the decisions that needs one, and says how long each has yet to wait. */
   track(resource: CloudflareDns, decisions: readonly Decision[]): Delays {
-    const withdrawals = decisions.flatMap(({ change }) => (change?.kind === "withdraw" ? change : []));
+    const withdrawals = decisions.flatMap(({ change }) => (change && isRemoval(change) ? change : []));
     const vacant = decisions.filter(
       (each) => awaitsHandover(each) || (each.desired.state === "absent" && each.verdict.kind !== "held"),
     );

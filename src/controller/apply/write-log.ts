@@ -7,6 +7,7 @@ import type { ObservedZones } from "../../observe/observed-zones.ts";
 import type { Change, Place } from "../../plan/change.ts";
 import { placeOf } from "../../plan/change.ts";
 import { fateOf, placesOfIntent } from "../../plan/intents.ts";
+import { findVerbatim } from "../../plan/restore.ts";
 import type { Rules } from "../../plan/rules.ts";
 
 const FIRST_LOOK_MS = 400;
@@ -33,6 +34,11 @@ export interface Confirmed {
 /** As much of a place as an intent can tell: all of a name's texts are one. */
 function coarse({ zoneId, setKey }: Place): string {
   return placeOf({ zoneId, setKey: setKeyOf(hostnameOf(setKey), familyOf(setKey)) });
+}
+
+/** A record that is given back carries no operation ID, so it is its own trace. */
+function showsVerbatim({ operations }: Change, records: ZoneRecords | undefined): boolean {
+  return operations.some(({ next }) => next?.comment !== undefined && records && findVerbatim(records, next));
 }
 
 export class WriteLog {
@@ -144,7 +150,8 @@ export class WriteLog {
       // A batch lands whole, so any one trace of it will do.
       const isTraced = (intent: PendingWrite): boolean =>
         isShown(intent, records, intent.type === "TXT" && familyOf(change.setKey) === "address");
-      const isAwaited = accepted && passStart < accepted.until && !accepted.intents.some(isTraced);
+      const isAwaited =
+        accepted && passStart < accepted.until && !accepted.intents.some(isTraced) && !showsVerbatim(change, records);
       if (!records || isAwaited) continue;
       this.#unconfirmed.delete(place);
       confirmed.push({ change, wasAccepted: accepted !== undefined });

@@ -9,6 +9,7 @@ import { setKeyOfStatus } from "../../api/status.ts";
 import { groupBy, take } from "../../dns/collections.ts";
 import { describeSet } from "../../dns/record-sets.ts";
 import { compareText, firstFew } from "../../dns/text.ts";
+import { KEYS } from "../../keys/registry.ts";
 import type { Change, ChangeKind } from "../../plan/change.ts";
 import { annotationErrors } from "../../plan/rules.ts";
 import type { Warning } from "../../sources/source.ts";
@@ -33,11 +34,13 @@ export interface EventDraft {
   readonly message: string;
 }
 
-const NEWS: Record<ChangeKind, "Published" | "Withdrawn" | undefined> = {
+const NEWS: Record<ChangeKind, "Published" | "Withdrawn" | "Restored" | "Swept" | undefined> = {
   publish: "Published",
   adopt: "Published",
   withdraw: "Withdrawn",
   yield: "Withdrawn",
+  restore: "Restored",
+  sweep: "Swept",
   update: undefined,
   "restore-claim": undefined,
 };
@@ -64,7 +67,7 @@ export function saveWarning(resource: CloudflareDns, cause: string): EventDraft 
 /** Everything that is wrong at present. An object's author may not see the resource, so both are told. */
 export function currentWarnings(
   resource: CloudflareDns,
-  { causes, entries, inactiveZones }: Pick<Report, "causes" | "entries" | "inactiveZones">,
+  { causes, entries, inactiveZones, sweepErrors }: Pick<Report, "causes" | "entries" | "inactiveZones" | "sweepErrors">,
   advice: Iterable<Warning>,
 ): EventDraft[] {
   const self = sourceOf(resource);
@@ -72,6 +75,7 @@ export function currentWarnings(
   const told = new Set(failures.map(({ record: { source, error } }) => `${describeSource(source ?? self)} ${error}`));
   const drafts: EventDraft[] = [
     ...inactiveZones.map((message) => ({ about: self, reason: "ZoneNotActive", message })),
+    ...sweepErrors.map((message) => ({ about: self, reason: "SweepRefused", message })),
     ...failures.map(({ record, cause }) => ({
       about: record.source ?? self,
       reason: cause === "OwnershipConflict" ? cause : "RecordFailed",
@@ -87,6 +91,16 @@ export function currentWarnings(
     message: isOnObject(draft) ? `${describeSource(draft.about)}: ${draft.message}` : draft.message,
   }));
   return [...causeWarnings(resource, causes), ...onResource, ...drafts.filter(isOnObject).slice(0, MAX_ON_OBJECTS)];
+}
+
+export function annotationNews(resource: CloudflareDns, finished: readonly string[]): EventDraft[] {
+  return finished.map((key) => {
+    const [reason, why] =
+      key === KEYS.sweep
+        ? ["SweepFinished", "nothing of the owners that it listed is left at unwanted names"]
+        : ["RestoreFinished", "sync now leaves its names as they are"];
+    return { about: sourceOf(resource), reason, message: `Removed the annotation ${key}: ${why}` };
+  });
 }
 
 /** One Event for the resource and one for each object, however many names changed. */

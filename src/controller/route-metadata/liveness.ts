@@ -4,8 +4,8 @@ import { describeSource } from "../../api/kinds.ts";
 import type { SourceObject } from "../../api/source-object.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";
 import { hostnameOf } from "../../dns/record-sets.ts";
+import { isSynced } from "../../plan/decision.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { isSynced } from "../../plan/planner.ts";
 import type { Endpoint } from "../../sources/source.ts";
 import { setKeyOfEndpoint } from "../../sources/source.ts";
 

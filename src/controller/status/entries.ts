@@ -16,8 +16,8 @@ import { sameValue } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
 import { zoneHold } from "../../observe/observed-zones.ts";
+import type { Decision, Verdict } from "../../plan/decision.ts";
 import type { Plan } from "../../plan/plan.ts";
-import type { Decision, Verdict } from "../../plan/planner.ts";
 
 export interface Entry {
   readonly record: RecordStatus;
@@ -119,6 +119,14 @@ function linesOf(
       return hold
         ? each(hold.status === "Failed" ? publishedOrDesired(decision) : ownership.records, stateOf(hold, false))
         : [];
+    case "leftover":
+      return [];
+    case "pinned": {
+      const shown = verdict.values.map(
+        (value) => ownership.records.find((record) => sameValue(record, value)) ?? value,
+      );
+      return each(shown.length > 0 ? shown : publishedOrDesired(decision), stateOf(hold ?? verdict.hold));
+    }
     case "retained":
       return each(ownership.records, { status: "Skipped", error: verdict.reason, retained: true });
   }

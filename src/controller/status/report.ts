@@ -6,15 +6,17 @@ import { pending } from "../../api/hold.ts";
 import type { Cause, ConditionType, Problem } from "../../api/reasons.ts";
 import { resourceTarget } from "../../desired/defaults.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";
+import { describeSet } from "../../dns/record-sets.ts";
 import { KEYS } from "../../keys/registry.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
 import { zoneCause, zoneHold } from "../../observe/observed-zones.ts";
 import type { ZoneIdentity } from "../../observe/zone-reader.ts";
+import type { Decision } from "../../plan/decision.ts";
 import { describePlan } from "../../plan/gates.ts";
-import type { Decision } from "../../plan/planner.ts";
 import { annotationErrors } from "../../plan/rules.ts";
 import type { Schedule } from "../../plan/schedule.ts";
 import { UNCONFIRMED } from "../../plan/schedule.ts";
+import type { Applied } from "../apply/apply.ts";
 import type { ObservedPass } from "../pass.ts";
 import type { Assessment } from "./conditions.ts";
 import { entryCauses } from "./conditions.ts";
@@ -25,8 +27,8 @@ const MAX_DEFERRAL_MS = 300_000;
 const MAX_DEFERRED_CHECKS = 5;
 const NEXT_IN_LINE = pending("about to be written");
 
-export interface Report extends Assessment, Entries {
-  readonly remaining: Schedule;
+export interface Report extends Assessment, Entries, Applied {
+  readonly sweepErrors: readonly string[];
   readonly desired: DesiredState;
   readonly inactiveZones: readonly string[];
   /** `deferred`: the rate limit or the budget kept the pass from a read or a write. */
@@ -77,6 +79,26 @@ function specCauses({ state, desired, tunnelDomain }: ObservedPass): Cause[] {
   ];
 }
 
+function undoCauses({ restoreError }: ObservedPass, { waiting }: Schedule): Cause[] {
+  const unsaved = [...waiting.values()].find(({ cause }) => cause === "BackupFailed");
+  return [
+    ...(restoreError
+      ? [{ reason: "RestoreFailed" as const, message: `annotation ${KEYS.restore} restores nothing: ${restoreError}` }]
+      : []),
+    ...(unsaved ? [{ reason: "BackupFailed" as const, message: unsaved.reason }] : []),
+  ];
+}
+
+/** Leftovers are no records of the resource's, so `status.records` does not say why they stay. */
+function sweepRemarks(pass: ObservedPass, remaining: Schedule): string[] {
+  const stuck = pass.state.plan.decisions.open.flatMap((decision) => {
+    const { verdict, setKey } = decision;
+    const hold = verdict.kind === "leftover" && (verdict.hold ?? holdOf(pass, remaining, decision));
+    return hold && hold.cause !== "AwaitingApproval" ? `${describeSet(setKey)} is not swept yet: ${hold.reason}` : [];
+  });
+  return [...pass.sweepErrors.slice(0, 3), ...stuck.sort().slice(0, 1)];
+}
+
 function uncheckedBy(zones: ObservedZones): ConditionType[] {
   const failures = [...zones.failures.values()];
   if (failures.length === 0) return [];
@@ -96,7 +118,7 @@ function remarksOf({ zones, desired, state }: ObservedPass): string[] {
   return [desired.unreadableHold?.reason ?? [], formerZones, zones.inactiveRemarks, mistakes].flat();
 }
 
-export function reportOf(pass: ObservedPass, remaining: Schedule): Report {
+export function reportOf(pass: ObservedPass, { remaining, finished }: Applied): Report {
   const { zones, desired } = pass;
   const { patcher, plan, intents } = pass.state;
   const { entries, unlisted } = entriesOf({
@@ -110,6 +132,7 @@ export function reportOf(pass: ObservedPass, remaining: Schedule): Report {
   const awaited = remaining.gates.plan;
   const causes: Cause[] = [
     ...specCauses(pass),
+    ...undoCauses(pass, remaining),
     ...overdue(pass, isDeferred),
     ...[...zones.failures].map(([name, problem]) => zoneCause(name, problem)),
     ...(awaited ? [{ reason: "AwaitingApproval" as const, message: describePlan(patcher.resource, awaited) }] : []),
@@ -120,8 +143,10 @@ export function reportOf(pass: ObservedPass, remaining: Schedule): Report {
     unlisted,
     causes,
     unchecked: uncheckedBy(zones),
-    remarks: remarksOf(pass),
+    remarks: [...remarksOf(pass), ...sweepRemarks(pass, remaining)],
     remaining,
+    finished,
+    sweepErrors: pass.sweepErrors,
     desired,
     inactiveZones: zones.inactiveRemarks,
     result: zones.failures.size > 0 ? "error" : isDeferred ? "deferred" : "success",

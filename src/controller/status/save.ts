@@ -4,6 +4,7 @@ import { isDeleted } from "../../api/cloudflare-dns.ts";
 import type { Problem } from "../../api/reasons.ts";
 import { CONDITION_TYPES } from "../../api/reasons.ts";
 import type { Status } from "../../api/status.ts";
+import { listedBackups } from "../../backup/format.ts";
 import { resourceTarget } from "../../desired/defaults.ts";
 import { KEYS } from "../../keys/registry.ts";
 import type { ObservedPass, Pass } from "../pass.ts";
@@ -31,8 +32,10 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
   } = pass.state;
   const { plan, approval } = report.remaining.gates;
   const target = { resolvedTarget: resourceTarget(patcher.resource, pass.tunnelDomain)?.value?.content };
+  const heads = pass.catalog ? pass.catalog.headsOf(patcher.resource) : [];
   await intents.save({
     ...conditionFields(patcher, report),
+    ...(heads && { backups: listedBackups(heads) }),
     ...recordFields(report),
     ...(isDeleted(patcher.resource) ? {} : target),
     plan,

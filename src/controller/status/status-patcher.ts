@@ -11,6 +11,8 @@ import type { Owner } from "../../ownership/owner.ts";
 import { ownerIdOf, ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import { timestamp } from "./conditions.ts";
 
+const DISPENSABLE = ["adoption", "backups", "predecessors"] as const;
+
 function crdOutdated(): Problem {
   return new Problem(
     "CRDOutdated",
@@ -38,8 +40,8 @@ export class StatusPatcher {
   readonly #store: Store;
   #resource: CloudflareDns;
   #status: Status;
-  /** An older CRD has no `status.adoption`, and saving it at every pass would not help. */
-  #crdDropsAdoption = false;
+  /** Fields that an older CRD lacks. Saving them at every pass would not help. */
+  readonly #dropped = new Set<string>();
 
   constructor(resource: CloudflareDns, store: Store) {
     this.#store = store;
@@ -91,12 +93,15 @@ export class StatusPatcher {
   /** Saves the fields that differ, if any do. A report, which is a save with conditions, then also moves `lastSyncTime`. */
   async patch(fields: Status): Promise<void> {
     const patch = difference(this.#resource.status ?? {}, { ...this.#status, ...fields });
-    const isNews = Object.keys(patch).some((field) => field !== "adoption");
-    if (isNews || ("adoption" in patch && !this.#crdDropsAdoption)) {
-      if (isNews && fields.conditions) patch.lastSyncTime = timestamp();
+    const changed = Object.keys(patch).filter((field) => !this.#dropped.has(field));
+    if (changed.length > 0) {
+      if (fields.conditions && changed.some((field) => field !== "adoption")) patch.lastSyncTime = timestamp();
       this.#resource = await this.#store.patchStatus(this.#resource, patch);
       this.#status = this.#resource.status ?? {};
-      if (patch.adoption) this.#crdDropsAdoption = !this.#status.adoption;
+      for (const field of DISPENSABLE.filter((each) => patch[each])) {
+        if (this.#status[field]) this.#dropped.delete(field);
+        else this.#dropped.add(field);
+      }
     }
     if (fields.zones && !this.#status.zones) throw crdOutdated();
   }

@@ -600,6 +600,11 @@ spec:
                       x-kubernetes-validations:
                         - message: maxDeletions must be a count of 0 or more, or a percentage from 0% to 100%
                           rule: 'type(self) == int ? self >= 0 : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                    approveCleanup:
+                      description: >-
+                        When the resource is deleted, its records stay until cfgate.io/approve-destructive-plan equals
+                        status.plan.planHash.
+                      type: boolean
                 suspend:
                   description: Write nothing to Cloudflare. Deleting the resource still cleans up.
                   type: boolean
@@ -843,6 +848,10 @@ spec:
                       type: integer
                       format: int32
                       description: How many names would be withdrawn.
+                    sweeps:
+                      description: How many of those are a former owner's, and would be swept.
+                      type: integer
+                      format: int32
                     changes:
                       maxItems: 100
                       type: array
@@ -921,4 +930,37 @@ spec:
                       type: string
                   required:
                     - from
+                backups:
+                  description: The last 10 backups, oldest first.
+                  maxItems: 10
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      serial:
+                        type: integer
+                        format: int32
+                        description: What to put in cfgate.io/restore.
+                      takenAt:
+                        type: string
+                        format: date-time
+                        description: When it was saved.
+                      updates:
+                        type: integer
+                        format: int32
+                        description: How many of its names were about to be changed.
+                      deletes:
+                        type: integer
+                        format: int32
+                        description: How many of its names were about to be deleted.
+                    required:
+                      - serial
+                      - takenAt
+                      - updates
+                      - deletes
+                predecessors:
+                  description: Other owners whose claims were seen to name this resource. For the controller's own use.
+                  type: array
+                  items:
+                    type: string
               description: What cfdns last found and did.

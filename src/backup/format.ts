@@ -1,0 +1,67 @@
+// What a backup holds. It is stored, so every later release must read this shape.
+
+import { z } from "zod";
+import type { BackupStatus } from "../api/status.ts";
+import { MAX_LISTED_BACKUPS } from "../api/status.ts";
+import { FAMILIES } from "../dns/record-types.ts";
+
+const values = z.object({
+  type: z.string(),
+  name: z.string(),
+  content: z.string(),
+  proxied: z.boolean(),
+  ttl: z.number(),
+  tags: z.array(z.string()).readonly().optional(),
+});
+
+const savedRecord = values.extend({
+  id: z.string(),
+  comment: z.string(),
+  createdOn: z.string(),
+  settings: z.record(z.string(), z.unknown()).optional(),
+});
+
+const savedSet = z.object({
+  zoneId: z.string(),
+  zone: z.string(),
+  hostname: z.string(),
+  family: z.enum(FAMILIES),
+  /** Which of the name's texts it is. */
+  variant: z.string().optional(),
+  action: z.enum(["update", "delete"]),
+  source: z.object({ kind: z.string(), namespace: z.string(), name: z.string() }).optional(),
+  /** Markers included. */
+  before: z.array(savedRecord),
+  /** Without markers. Only for people to read. */
+  after: z.array(values),
+});
+
+export const backupSchema = z.object({
+  version: z.literal(1),
+  /** `namespace/name`. */
+  resource: z.string(),
+  serial: z.int(),
+  ownerId: z.string(),
+  takenAt: z.string(),
+  sets: z.array(savedSet),
+});
+
+export type SavedRecord = z.infer<typeof savedRecord>;
+export type SavedSet = z.infer<typeof savedSet>;
+export type Backup = z.infer<typeof backupSchema>;
+
+/** What is known of a backup without opening it. */
+export interface BackupHead extends BackupStatus, Pick<Backup, "resource" | "ownerId"> {
+  /** False if a chunk is missing, as when its save was cut short. */
+  readonly isComplete: boolean;
+  /** The names of its ConfigMaps. */
+  readonly chunks: readonly string[];
+}
+
+/** For `status.backups`. `heads` are one resource's, oldest first. */
+export function listedBackups(heads: readonly BackupHead[]): BackupStatus[] | undefined {
+  const listed = heads.filter(({ isComplete }) => isComplete).slice(-MAX_LISTED_BACKUPS);
+  return listed.length > 0
+    ? listed.map(({ serial, takenAt, updates, deletes }) => ({ serial, takenAt, updates, deletes }))
+    : undefined;
+}

@@ -1,0 +1,69 @@
+// From a change to what is saved of it, and from backups to what a restore wants.
+
+import { plainSource } from "../api/kinds.ts";
+import { addTo } from "../dns/collections.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf, setKeyOf, variantOf } from "../dns/record-sets.ts";
+import type { RecordValues } from "../dns/records.ts";
+import { isData } from "../ownership/markers.ts";
+import type { Ownership } from "../ownership/ownership.ts";
+import { isOurClaim, isOurRecord } from "../ownership/ownership.ts";
+import type { Change, NextRecord } from "../plan/change.ts";
+import { actionOf } from "../plan/change.ts";
+import type { SavedForm, VerbatimRecord } from "../plan/restore.ts";
+import type { Backup, SavedSet } from "./format.ts";
+
+/** A create loses nothing, and a race's loser never had the name. */
+export function needsBackup({ kind, operations }: Change): boolean {
+  return kind !== "yield" && operations.some(({ previous }) => previous);
+}
+
+function valuesOf({ type, name, content, proxied, ttl, tags }: RecordValues): RecordValues {
+  return { type, name, content, proxied, ttl, tags };
+}
+
+/** All of ours in the set, and whatever of other people's the change touches. */
+export function savedSetOf(change: Change, { records, claims }: Ownership, zone: string): SavedSet {
+  const { zoneId, setKey, hostname, operations, source } = change;
+  const touched = operations.flatMap(({ previous }) => previous ?? []);
+  const untouched = records.filter((record) => !touched.includes(record));
+  const after = operations.flatMap(({ previous, next }) =>
+    next && isData(next) ? { ...next, tags: next.tags ?? previous?.tags } : [],
+  );
+  return {
+    zoneId,
+    zone,
+    hostname,
+    family: familyOf(setKey),
+    variant: variantOf(setKey) || undefined,
+    action: actionOf(change) === "delete" ? "delete" : "update",
+    source: source && plainSource(source),
+    before: [...new Set([...records, ...claims, ...touched])].map(({ readOnly: _, ...record }) => record),
+    after: [...untouched, ...after].map(valuesOf),
+  };
+}
+
+function formOf({ serial, ownerId }: Backup, { zoneId, zone, source, before }: SavedSet): SavedForm {
+  const own: NextRecord[] = [];
+  const foreign: VerbatimRecord[] = [];
+  for (const saved of before) {
+    const [record, next] = [
+      { ...saved, readOnly: false },
+      { ...valuesOf(saved), settings: saved.settings },
+    ];
+    if (isOurRecord(record, ownerId)) own.push(next);
+    else if (!isOurClaim(record, { id: ownerId, prefix: "", claim: "" }))
+      foreign.push({ ...next, comment: saved.comment });
+  }
+  return { serial, zoneId, zone, source, own, foreign };
+}
+
+/** Adds a backup's sets to a restore, unless an older backup has given them. */
+export function addToRestore(restore: Map<SetKey, SavedForm[]>, backup: Backup): void {
+  for (const set of backup.sets) {
+    const [setKey, form] = [setKeyOf(set.hostname, set.family, set.variant), formOf(backup, set)];
+    // Our claim alone is nothing to go back to.
+    const isEmpty = form.own.length + form.foreign.length === 0;
+    if (!isEmpty && !restore.get(setKey)?.some(({ zone }) => zone === form.zone)) addTo(restore, setKey, form);
+  }
+}

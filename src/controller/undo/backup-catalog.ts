@@ -1,0 +1,129 @@
+// The backups that one term of leadership knows of. It gives each its serial, and deletes those that are due to go.
+
+import type { Logger } from "pino";
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import { keyOf } from "../../api/metadata.ts";
+import type { BackupHead, SavedSet } from "../../backup/format.ts";
+import { listedBackups } from "../../backup/format.ts";
+import { surplusBackups } from "../../backup/retention.ts";
+import { nextSerial, serialsToRestore } from "../../backup/serials.ts";
+import { groupBy } from "../../dns/collections.ts";
+import { BackupStore } from "../../kube/backup-store.ts";
+import { hasStatus } from "../../kube/client.ts";
+import { ownStatus } from "../../ownership/owner.ts";
+import { timestamp } from "../status/conditions.ts";
+
+/** Someone may delete a backup by hand, and nothing watches ConfigMaps. */
+const RELIST_MS = 600_000;
+const RETRY_MS = 15_000;
+
+export interface CatalogOptions {
+  readonly store: Pick<BackupStore, "list" | "save" | "remove" | "isClosed">;
+  readonly retentionMs: number;
+  readonly resources: ReadonlyMap<string, CloudflareDns>;
+  /** Hears of a resource whose `status.backups` is out of date. */
+  readonly onOutdated: (resource: string) => void;
+  readonly log: Logger;
+}
+
+export class BackupCatalog {
+  readonly #options: CatalogOptions;
+  /** By resource. Undefined until they are listed, and after a failed write, which may have gone through. */
+  #heads: Map<string, BackupHead[]> | undefined;
+  #listedAt = 0;
+  /** Outlasts the backups themselves, so that a serial does not come to mean another. */
+  readonly #lastSerials = new Map<string, number>();
+  /** One task at a time, so that no listing misses a save. */
+  #tasks: Promise<unknown> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
+  #isStopped = false;
+
+  constructor(options: CatalogOptions) {
+    this.#options = options;
+    this.#tidyIn(0);
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  /** Oldest first; undefined while they are not known. */
+  headsOf({ metadata }: CloudflareDns): readonly BackupHead[] | undefined {
+    return this.#heads && (this.#heads.get(keyOf(metadata)) ?? []);
+  }
+
+  /** Returns the serial, or undefined if the installation namespace is being deleted. Throws if it was not saved. */
+  save(resource: CloudflareDns, ownerId: string, sets: SavedSet[]): Promise<number | undefined> {
+    const { store } = this.#options;
+    const key = keyOf(resource.metadata);
+    return this.#inTurn(async () => {
+      try {
+        const heads = this.#heads ?? (await this.#list());
+        const serial = nextSerial(this.#lastSerials.get(key) ?? 0, resource);
+        const saved = await store.save({ version: 1, resource: key, serial, ownerId, takenAt: timestamp(), sets });
+        heads.set(key, [...(heads.get(key) ?? []), ...saved]);
+        this.#lastSerials.set(key, serial);
+        this.#tidyIn(0);
+        return serial;
+      } catch (error) {
+        this.#heads = undefined;
+        if (await store.isClosed().catch(() => false)) return undefined;
+        throw error;
+      }
+    });
+  }
+
+  #inTurn<T>(task: () => Promise<T>): Promise<T> {
+    const result = this.#tasks.then(task);
+    this.#tasks = result.catch(() => undefined);
+    return result;
+  }
+
+  async #list(): Promise<Map<string, BackupHead[]>> {
+    const heads = await this.#options.store.list();
+    for (const { resource, serial } of heads)
+      this.#lastSerials.set(resource, Math.max(serial, this.#lastSerials.get(resource) ?? 0));
+    this.#listedAt = Date.now();
+    this.#heads = groupBy(heads, ({ resource }) => resource);
+    return this.#heads;
+  }
+
+  #tidyIn(ms: number): void {
+    clearTimeout(this.#timer);
+    if (this.#isStopped) return;
+    const tidy = async (): Promise<void> => {
+      try {
+        this.#tidyIn(await this.#tidy());
+      } catch (error) {
+        this.#options.log.warn({ error: (error as Error).message }, "backups could not be listed or expired");
+        this.#tidyIn(hasStatus(error, 403) ? RELIST_MS : RETRY_MS);
+      }
+    };
+    this.#timer = setTimeout(() => void this.#inTurn(tidy), ms);
+  }
+
+  /** Returns how long until it is due again. */
+  async #tidy(): Promise<number> {
+    const { store, retentionMs, resources, onOutdated, log } = this.#options;
+    const all = this.#heads && Date.now() - this.#listedAt < RELIST_MS ? this.#heads : await this.#list();
+    const expiredAt = Date.now() - retentionMs;
+    for (const [key, heads] of all) {
+      const resource = resources.get(key);
+      for (const head of surplusBackups(heads, expiredAt, (resource && serialsToRestore(resource)?.value) ?? [])) {
+        await store.remove(head.chunks);
+        heads.splice(heads.indexOf(head), 1);
+        log.info({ resource: key, serial: head.serial }, "deleted a backup");
+      }
+    }
+    for (const [key, resource] of resources) {
+      const hasLost = ownStatus(resource).backups?.some(
+        ({ serial }) => !all.get(key)?.some((head) => head.serial === serial && head.isComplete),
+      );
+      if (hasLost ?? listedBackups(all.get(key) ?? []) !== undefined) onOutdated(key);
+    }
+    const waits = [...all.values()].flat().map(({ takenAt }) => Date.parse(takenAt) - expiredAt);
+    // One that is overdue is pinned by a restore.
+    return waits.reduce((soonest, wait) => Math.min(soonest, wait > 0 ? wait : RETRY_MS), RELIST_MS);
+  }
+}

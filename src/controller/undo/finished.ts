@@ -1,0 +1,33 @@
+// The restore and sweep annotations go once their work is done.
+
+import { KEYS } from "../../keys/registry.ts";
+import { ZoneReader } from "../../observe/zone-reader.ts";
+import { namesExternalDns } from "../../ownership/adoption.ts";
+import { isRestored } from "../../plan/restore.ts";
+import { planInput } from "../apply/planning.ts";
+import type { ObservedPass } from "../pass.ts";
+
+/** Only a listing of this pass can show that nothing is left. */
+async function isSweptClean(pass: ObservedPass): Promise<boolean> {
+  const { zones, rules, sweepErrors } = pass;
+  const { plan, writes, intents } = pass.state;
+  // A pinned set may be a leftover too.
+  const hasLeftovers = (): boolean =>
+    plan.decisions.open.some(({ verdict, pin }) => verdict.kind === "leftover" || pin);
+  const isQuiet = writes.unconfirmed.length === 0 && intents.unanswered.length === 0;
+  if (!rules.sweep || sweepErrors.length > 0 || !isQuiet || !plan.isComplete || hasLeftovers()) return false;
+  // Such a listing has the marked records alone, so it may lack those of external-dns.
+  const mayLack = ({ changesBetweenPages }: ZoneReader): boolean =>
+    changesBetweenPages && namesExternalDns(rules.sweep ?? []);
+  if (zones.readers.some(mayLack)) return false;
+  await Promise.all(zones.readers.filter(({ wasListed }) => !wasListed).map((reader) => reader.readAll()));
+  plan.refresh(planInput(pass), []);
+  return zones.readers.every((reader) => reader.wasListed && !mayLack(reader)) && !hasLeftovers();
+}
+
+/** Returns the annotations whose work is done. It may list the zones, and plan again. */
+export async function finishedAnnotations(pass: ObservedPass): Promise<string[]> {
+  const isSwept = await isSweptClean(pass);
+  const isDone = pass.rules.restore !== undefined && isRestored(pass.state.plan.decisions.open);
+  return [...(isSwept ? [KEYS.sweep] : []), ...(isDone ? [KEYS.restore] : [])];
+}

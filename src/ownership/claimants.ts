@@ -1,0 +1,42 @@
+// The owners whose claims name one resource. There are several once it has been made again, or its cluster has.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { keyOf } from "../api/metadata.ts";
+import type { ZoneRecords } from "../dns/records.ts";
+import { readClaim } from "./markers.ts";
+import { ownStatus } from "./owner.ts";
+
+const MAX_PREDECESSORS = 100;
+
+/** Each listing is searched once. The owner IDs, by the resource that their claims name. */
+const searched = new WeakMap<ZoneRecords, ReadonlyMap<string, ReadonlySet<string>>>();
+
+function search(zone: ZoneRecords): Map<string, Set<string>> {
+  const owners = new Map<string, Set<string>>();
+  for (const records of zone.values()) {
+    for (const { type, content } of records) {
+      const claim = type === "TXT" ? readClaim(content) : undefined;
+      if (claim?.kind === "owner" && claim.resource)
+        owners.set(claim.resource, (owners.get(claim.resource) ?? new Set()).add(claim.ownerId));
+    }
+  }
+  return owners;
+}
+
+export function claimantsOf({ metadata }: CloudflareDns, zones: Iterable<ZoneRecords>): string[] {
+  const owners = [...zones].flatMap((zone) => {
+    const found = searched.get(zone) ?? search(zone);
+    searched.set(zone, found);
+    return [...(found.get(`CloudflareDNS/${keyOf(metadata)}`) ?? [])];
+  });
+  return [...new Set(owners)].sort();
+}
+
+/** Those in the status count too: an owner's last claim may go before its records of other types do. */
+export function predecessorsOf(resource: CloudflareDns, ownerId: string, zones: Iterable<ZoneRecords>): string[] {
+  const owners = new Set([...(ownStatus(resource).predecessors ?? []), ...claimantsOf(resource, zones)]);
+  return [...owners]
+    .filter((id) => id !== ownerId)
+    .slice(-MAX_PREDECESSORS)
+    .sort();
+}

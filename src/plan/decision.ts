@@ -1,0 +1,111 @@
+// What the planner is given, and what it decides.
+
+import type { Hold } from "../api/hold.ts";
+import type { SourceRef } from "../api/status.ts";
+import type { DesiredSet, PresentSet } from "../desired/desired-set.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf } from "../dns/record-sets.ts";
+import type { RecordValues, ZoneRecords } from "../dns/records.ts";
+import { describeHidden, describeObstacle } from "../ownership/describe.ts";
+import type { Foreign, ForeignOwner, Ownership } from "../ownership/ownership.ts";
+import { delegationOver, hiddenByDelegating } from "../ownership/ownership.ts";
+import type { Change, ChangeKind, Operation, Place } from "./change.ts";
+import type { Convergence } from "./converge.ts";
+import type { ObservedState } from "./observed-state.ts";
+import type { Rules } from "./rules.ts";
+
+export interface PlannerInput {
+  readonly observed: ObservedState;
+  readonly rules: Rules;
+  /** False if a name may have been published for a source that is not on record. */
+  readonly knowsEverySource: boolean;
+  /** Whether the resource has had the name in that zone since its list of former owners last changed. */
+  readonly wasOurs: (place: Place) => boolean;
+  /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */
+  readonly mayBeStale: (place: Place) => boolean;
+}
+
+export type Verdict =
+  | {
+      readonly kind: "desired";
+      readonly desired: PresentSet;
+      readonly skipped?: Convergence["skipped"];
+      readonly mayBeStale: boolean;
+    }
+  | { readonly kind: "held"; readonly hold: Hold }
+  /** Its zone could not be read. */
+  | { readonly kind: "unknown"; readonly desired: PresentSet; readonly hold: Hold }
+  | { readonly kind: "blocked"; readonly foreignOwner: ForeignOwner; readonly reason: string; readonly wasTaken?: true }
+  | { readonly kind: "obsolete" }
+  /** It is a former owner's, and is to be swept. */
+  | { readonly kind: "leftover"; readonly hold?: Hold }
+  /** A restore decides it. `values` are the records that it has, or is about to have. */
+  | { readonly kind: "pinned"; readonly hold: Hold; readonly values: readonly RecordValues[] }
+  | { readonly kind: "retained"; readonly reason: string };
+
+export interface Decision {
+  readonly setKey: SetKey;
+  readonly hostname: string;
+  /** Absent for a name with no readable zone. */
+  readonly zoneId: string | undefined;
+  readonly desired: DesiredSet;
+  readonly source: SourceRef | undefined;
+  readonly ownership: Ownership;
+  readonly verdict: Verdict;
+  readonly change: Change | undefined;
+  /** Set under a restore. The pin is needed until the restore is done and sync would leave the set so. */
+  readonly pin?: { readonly serial: number; readonly isNeeded: boolean };
+}
+
+export interface Outcome {
+  readonly verdict: Verdict;
+  readonly kind?: ChangeKind;
+  readonly operations?: readonly Operation[];
+  readonly needsRoom?: boolean;
+}
+
+export interface SetInZone {
+  readonly id: string;
+  readonly records: ZoneRecords;
+  readonly ownership: Ownership;
+}
+
+export const UNOWNED: Ownership = { records: [], claims: [], foreign: [] };
+
+export function isSynced({ verdict, change }: Decision): boolean {
+  return verdict.kind === "desired" && !verdict.skipped && !verdict.mayBeStale && !change;
+}
+
+export function blocked(hostname: string, obstacle: Foreign, ownership: Ownership, zone: ZoneRecords): Verdict {
+  return {
+    kind: "blocked",
+    foreignOwner: obstacle.foreignOwner,
+    reason: describeObstacle(hostname, obstacle, ownership, zone),
+  };
+}
+
+export function decisionOf(
+  desired: DesiredSet,
+  source: SourceRef | undefined,
+  zone: SetInZone | undefined,
+  { verdict, kind, operations, needsRoom }: Outcome,
+): Decision {
+  const [{ setKey, hostname }, zoneId] = [desired, zone?.id];
+  const change =
+    zoneId && kind && operations?.length
+      ? { kind, zoneId, setKey, hostname, operations, source, needsRoom }
+      : undefined;
+  return { setKey, hostname, zoneId, desired, source, ownership: zone?.ownership ?? UNOWNED, verdict, change };
+}
+
+/** Set if the zone would not serve the record set, or would stop serving other names because of it. */
+export function delegationVerdict(
+  { setKey, hostname }: DesiredSet,
+  { records, ownership }: SetInZone,
+  apex: string,
+): Verdict | undefined {
+  const delegation = delegationOver(records, setKey, apex);
+  if (delegation) return blocked(hostname, delegation, ownership, records);
+  const hidden = familyOf(setKey) === "NS" ? hiddenByDelegating(records, hostname) : undefined;
+  return hidden && { kind: "blocked", foreignOwner: { kind: "nobody" }, reason: describeHidden(hidden) };
+}

@@ -1,0 +1,153 @@
+// Brings record sets back to their saved form, and keeps sync from changing them again.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { zoneNames } from "../api/cloudflare-dns.ts";
+import { pending } from "../api/hold.ts";
+import type { SourceRef, ZoneStatus } from "../api/status.ts";
+import type { DesiredSet } from "../desired/desired-set.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import type { DnsRecord, RecordValues, ZoneRecords } from "../dns/records.ts";
+import { sameValue, satisfies } from "../dns/records.ts";
+import { printable } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
+import { mainObstacle } from "../ownership/describe.ts";
+import { isData } from "../ownership/markers.ts";
+import { isMarked, ownershipOf } from "../ownership/ownership.ts";
+import type { NextRecord, Operation } from "./change.ts";
+import { claimOperations, remove } from "./converge.ts";
+import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
+import { blocked, decisionOf, delegationVerdict } from "./decision.ts";
+
+/** Someone else's record, to be written with its own comment. */
+export type VerbatimRecord = NextRecord & { readonly comment: string };
+
+/** A record set in one zone, as a backup has it. */
+export interface SavedForm {
+  readonly serial: number;
+  readonly zoneId: string;
+  readonly zone: string;
+  readonly source: SourceRef | undefined;
+  /** These come back with the present owner's markers. */
+  readonly own: readonly NextRecord[];
+  /** Markers included. */
+  readonly foreign: readonly VerbatimRecord[];
+}
+
+export type Restore = ReadonlyMap<SetKey, readonly SavedForm[]>;
+
+interface PinnedSet {
+  readonly desired: DesiredSet;
+  readonly source: SourceRef | undefined;
+  readonly forms: readonly SavedForm[];
+  /** What would be decided with no restore. */
+  readonly synced: readonly Decision[];
+}
+
+/** The record in the zone that is `saved`, if it is there. */
+export function findVerbatim(zone: ZoneRecords, saved: NextRecord): DnsRecord | undefined {
+  return zone.get(saved.name)?.find((record) => sameValue(record, saved) && record.comment === saved.comment);
+}
+
+/** Only our own records are edited or deleted. One whose value stays keeps its ID, and the others are reused. */
+function operationsTowards(wanted: readonly NextRecord[], ours: readonly DnsRecord[]): Operation[] {
+  const fits = (record: DnsRecord, next: NextRecord): boolean => record.name === next.name && record.type === next.type;
+  const staying = wanted.map((next) => ours.find((record) => fits(record, next) && sameValue(record, next)));
+  const spare = new Set(ours.filter((record) => !staying.includes(record)));
+  const operations = wanted.flatMap((saved, index): Operation[] => {
+    const previous = staying[index] ?? [...spare].find((record) => fits(record, saved));
+    if (!previous) return [{ verb: "create", next: saved }];
+    spare.delete(previous);
+    const next = { ...saved, tags: saved.tags ?? (previous.tags && []) };
+    return saved.comment === undefined && satisfies(previous, next) ? [] : [{ verb: "update", previous, next }];
+  });
+  return [...operations, ...[...spare].map(remove)];
+}
+
+function pinned({ serial }: SavedForm, values: readonly RecordValues[]): Verdict {
+  return {
+    kind: "pinned",
+    hold: pending(`pinned to backup ${serial} until sync would leave it so, or ${KEYS.restore} is removed`),
+    values,
+  };
+}
+
+function restore(desired: DesiredSet, form: SavedForm, zone: SetInZone, { rules }: PlannerInput): Outcome {
+  const { records, ownership } = zone;
+  const present = form.foreign.map((saved) => findVerbatim(records, saved));
+  const obstacle = mainObstacle(
+    ownership.foreign.filter(({ surface, record }) => surface !== "registry" && !present.includes(record)),
+  );
+  const refusal = obstacle
+    ? blocked(desired.hostname, obstacle, ownership, records)
+    : delegationVerdict(desired, zone, form.zone);
+  if (refusal) return { verdict: refusal };
+  const wanted = [...form.own, ...form.foreign.filter((_, index) => !present[index])];
+  const operations =
+    form.own.length > 0
+      ? [...operationsTowards(wanted, ownership.records), ...claimOperations(desired.setKey, ownership, [], rules)]
+      : operationsTowards(wanted, [...ownership.records, ...ownership.claims]);
+  return { verdict: pinned(form, [...form.own, ...form.foreign.filter(isData)]), kind: "restore", operations };
+}
+
+/** A held set may yet be changed once its hold ends, so that is no agreement. */
+function syncAgrees({ desired, synced }: PinnedSet): boolean {
+  const isHeld = desired.state !== "present" && desired.hold !== undefined;
+  return (
+    !isHeld && synced.every(({ change, verdict }) => !change && verdict.kind !== "held" && verdict.kind !== "unknown")
+  );
+}
+
+function decideForm(set: PinnedSet, form: SavedForm, input: PlannerInput): Decision {
+  const { observed, rules } = input;
+  const [{ desired }, source] = [set, set.source ?? form.source];
+  // A zone that was deleted and added again has a new ID.
+  const id = observed.homes.get(form.zone) ?? form.zoneId;
+  const records = typeof id === "string" ? observed.zones.get(id) : undefined;
+  if (typeof id !== "string" || !records) {
+    const hold = typeof id === "string" ? pending(`zone ${printable(form.zone)} cannot be read`) : id;
+    const verdict: Verdict = { kind: "pinned", hold, values: [] };
+    return { ...decisionOf(desired, source, undefined, { verdict }), pin: { serial: form.serial, isNeeded: true } };
+  }
+  const zone = { id, records, ownership: ownershipOf(records, desired.setKey, rules) };
+  const lost = set.synced.find(({ zoneId, change }) => zoneId === id && change?.kind === "yield");
+  const decision = lost ?? decisionOf(desired, source, zone, restore(desired, form, zone, input));
+  const isNeeded =
+    decision.change !== undefined || input.mayBeStale({ zoneId: id, setKey: desired.setKey }) || !syncAgrees(set);
+  return { ...decision, pin: { serial: form.serial, isNeeded } };
+}
+
+export function planRestore(set: PinnedSet, input: PlannerInput): Decision[] {
+  const restored = set.forms.map((form) => decideForm(set, form, input));
+  const [form] = set.forms;
+  // What we have of the set in other zones stays as it is.
+  const elsewhere = set.synced
+    .filter(({ zoneId, ownership }) => isMarked(ownership) && !restored.some((each) => each.zoneId === zoneId))
+    .map((each) =>
+      form && each.change?.kind !== "yield"
+        ? { ...each, verdict: pinned(form, each.ownership.records), change: undefined }
+        : each,
+    );
+  return restored.concat(elsewhere);
+}
+
+/** Whether the restore has done its work. One that others have blocked at every name has not, and stays in view. */
+export function isRestored(open: readonly Decision[]): boolean {
+  const pins = open.filter(({ pin }) => pin);
+  return (
+    !pins.some(({ pin }) => pin?.isNeeded) &&
+    (pins.length === 0 || pins.some(({ verdict }) => verdict.kind === "pinned"))
+  );
+}
+
+/** `recorded`, and the zones of a restore that have left both the spec and the status. */
+export function withRestoredZones(
+  recorded: readonly ZoneStatus[],
+  resource: CloudflareDns,
+  forms: Restore | undefined,
+): ZoneStatus[] {
+  const zones = new Map(recorded.map((zone) => [zone.id, zone]));
+  const configured = zoneNames(resource);
+  for (const { zoneId: id, zone: name } of [...(forms?.values() ?? [])].flat())
+    if (!zones.has(id) && !configured.includes(name)) zones.set(id, { id, name });
+  return [...zones.values()];
+}

@@ -1,0 +1,99 @@
+// What former owners have left at names that the resource does not want.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { isDeleted } from "../api/cloudflare-dns.ts";
+import type { ClusterView } from "../api/kinds.ts";
+import { keyOf, valueAt } from "../api/metadata.ts";
+import type { AbsentSet, DesiredSet } from "../desired/desired-set.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf, setKeyOf, setKeyOfRecord } from "../dns/record-sets.ts";
+import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
+import { KEYS } from "../keys/registry.ts";
+import { adoptFromValue, parseFormerOwners } from "../ownership/adoption.ts";
+import type { Marker } from "../ownership/markers.ts";
+import { claimName, isData, readClaim, readComment } from "../ownership/markers.ts";
+import { resourceOwning } from "../ownership/owner.ts";
+import type { ForeignOwner } from "../ownership/ownership.ts";
+import { isMarked, ownershipOf } from "../ownership/ownership.ts";
+import { hostsMarkedAt, readRegistry, registryMarkers } from "../ownership/registries.ts";
+import { remove } from "./converge.ts";
+import type { Outcome, PlannerInput, SetInZone } from "./decision.ts";
+import type { Rules } from "./rules.ts";
+
+export interface SweepRequest {
+  /** Absent if there is none to sweep. */
+  readonly owners?: ReadonlySet<string>;
+  /** The items of the annotation that are mistaken or refused. */
+  readonly errors: readonly string[];
+}
+
+export function sweepRequestOf(resource: CloudflareDns, view: Pick<ClusterView, "CloudflareDNS">): SweepRequest {
+  const text = isDeleted(resource) ? undefined : valueAt(resource.metadata.annotations, KEYS.sweep);
+  if (text === undefined) return { errors: [] };
+  const { owners, errors } = parseFormerOwners(KEYS.sweep, text);
+  for (const owner of owners) {
+    const live = resourceOwning(owner, view.CloudflareDNS.values());
+    if (!live) continue;
+    owners.delete(owner);
+    errors.push(
+      `annotation ${KEYS.sweep}: ${owner} is refused, since it is the live CloudflareDNS ${keyOf(live.metadata)}`,
+    );
+  }
+  return { owners: owners.size > 0 ? owners : undefined, errors };
+}
+
+function isSwept({ sweep: owners }: Rules, foreignOwner: ForeignOwner | undefined): boolean {
+  return owners?.has((foreignOwner && adoptFromValue(foreignOwner)) ?? "") ?? false;
+}
+
+function setsMarkedBy(record: DnsRecord, zone: ZoneRecords, rules: Rules): SetKey[] {
+  const names = (marker: Marker): boolean =>
+    marker.kind === "owner" && isSwept(rules, { kind: "resource", ownerId: marker.ownerId });
+  if (names(readComment(record.comment))) return [setKeyOfRecord(record) ?? []].flat();
+  if (record.type !== "TXT") return [];
+  const stem = claimName(rules.owner.prefix, "");
+  if (record.name.startsWith(stem) && names(readClaim(record.content)))
+    return [setKeyOf(record.name.slice(stem.length))];
+  if (!isSwept(rules, readRegistry(record.content))) return [];
+  return hostsMarkedAt(record.name, rules.affix).flatMap(({ hostname, family }) => {
+    const texts =
+      family === "TXT" ? (zone.get(hostname) ?? []).filter((each) => each.type === "TXT" && isData(each)) : [];
+    return [setKeyOf(hostname, family), ...texts.flatMap((text) => setKeyOfRecord(text) ?? [])];
+  });
+}
+
+/** Adds to `known` the record sets in a zone where a swept owner may have left something. */
+export function addSweptSets(zone: ZoneRecords, rules: Rules, known: Set<SetKey>): void {
+  if (!rules.sweep) return;
+  for (const records of zone.values())
+    for (const setKey of records.flatMap((record) => setsMarkedBy(record, zone, rules))) known.add(setKey);
+}
+
+function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules: Rules): DnsRecord[] {
+  const { foreign } = ownershipOf(zone, setKey, { ...rules, seeksRegistries: true });
+  const theirs = foreign.filter(({ foreignOwner, record }) => isSwept(rules, foreignOwner) && !record.readOnly);
+  // A record with no comment is external-dns's only by a marker, which counts for nothing beside another owner's.
+  const isShared = foreign.some((item) => item.surface !== "record" && !theirs.includes(item));
+  const certain = theirs.filter(
+    ({ surface, foreignOwner }) => !isShared || surface !== "record" || foreignOwner.kind === "resource",
+  );
+  // With its record gone, a marker in the old format is told from another name's by the new one beside it.
+  const isStray =
+    certain.length > 0 && foreign.every(({ surface }) => surface === "registry") && familyOf(setKey) === "address";
+  const old = isStray ? registryMarkers(zone, hostname, rules.affix, "address") : [];
+  const swept = [...certain, ...old.filter(({ foreignOwner }) => isSwept(rules, foreignOwner))];
+  return [...new Set(swept.map(({ record }) => record))];
+}
+
+/** For a set that nothing asks for. Whatever is ours there goes first. */
+export function sweep(
+  desired: AbsentSet,
+  { id, records, ownership }: SetInZone,
+  { observed, rules }: PlannerInput,
+): Outcome | undefined {
+  if (isMarked(ownership) || ![...observed.homes.values()].includes(id)) return undefined;
+  const leftovers = leftoversIn(desired, records, rules);
+  if (leftovers.length === 0) return undefined;
+  const { hold } = desired;
+  return { verdict: { kind: "leftover", hold }, kind: "sweep", operations: hold ? [] : leftovers.map(remove) };
+}

@@ -1,0 +1,316 @@
+import { describe, expect, test, vi } from "vitest";
+import { KubeError } from "../../src/kube/client.ts";
+import { THEM } from "../ownership/records.ts";
+import type { RecordInput } from "../support/cloudflare/record.ts";
+import { hostnames, PassRig } from "./rig.ts";
+
+const APP = "app.example.com";
+const [RESTORE, SWEEP, ADOPT_FROM] = ["cfgate.io/restore", "cfgate.io/sweep", "cfgate.io/adopt-from"];
+const APPROVE = "cfgate.io/approve-destructive-plan";
+const REPOINTED = { externalTarget: { value: "wrong.example.net" } };
+
+const fresh = (names: string[], spec = {}) => new PassRig(names, spec, { plan: "enterprise" }).keepBackups();
+const annotation = (rig: PassRig, key: string) => rig.resource.metadata.annotations?.[key];
+
+async function published(names: string[], spec = {}) {
+  const rig = fresh(names, spec);
+  await rig.pass();
+  return rig;
+}
+
+/** Every record, without what a restore may give anew: its ID and our operation IDs. */
+function contents(rig: PassRig) {
+  return rig.zone.records
+    .map(({ type, name, content, proxied, ttl, priority, tags, comment }) =>
+      JSON.stringify([name, type, content, priority, proxied, ttl, tags, comment?.replace(/,op=.*/, "")]),
+    )
+    .sort();
+}
+
+async function restore(rig: PassRig, serials: string | number) {
+  rig.annotate({ [RESTORE]: String(serials) });
+  await rig.run(1000);
+}
+
+async function approve(rig: PassRig, key = APPROVE) {
+  rig.annotate({ [key]: rig.status.plan?.planHash });
+  return rig.run(1000);
+}
+
+function leave(rig: PassRig, name: string, { owner = THEM, resource = "other/dns" } = {}) {
+  rig.zone.add({ type: "CNAME", name, content: "old.example.net", comment: `cfgate/owner=${owner}` });
+  const content = `"heritage=cfgate,cfgate/owner=${owner},cfgate/resource=CloudflareDNS/${resource}"`;
+  rig.zone.add({ type: "TXT", name: `_cfgate.${name}`, content });
+}
+
+function marker(name: string, owner = "prod"): RecordInput {
+  return { type: "TXT", name, content: `"heritage=external-dns,external-dns/owner=${owner}"` };
+}
+
+describe("a backup", () => {
+  test("is made for no create, and once for a pass however many batches it has", async () => {
+    const rig = await published(hostnames(1500));
+    expect(rig.backups.saved.size).toBe(0);
+    rig.want([]);
+    await rig.pass();
+    expect(rig.status.backups).toMatchObject([{ serial: 1, updates: 0, deletes: 1500 }]);
+  });
+
+  test("is not made again for a change that Cloudflare keeps refusing", async () => {
+    const rig = await published([APP]);
+    rig.editSpec({ defaults: { tags: ["a:b"] } });
+    rig.intercept = ({ operation }, serve) => (operation === "batch" ? Promise.reject(new Error("down")) : serve());
+    await rig.run(60_000);
+    expect([rig.batches.length > 3, rig.backups.saved.size]).toEqual([true, 1]);
+  });
+
+  test("that fails holds changes but not creates, and a cleanup, until its namespace is being deleted", async () => {
+    const rig = await published([APP]);
+    rig.backups.failure = new KubeError(403, "exceeded quota");
+    rig.want(["new.example.com"]);
+    await rig.run(30_000);
+    expect([rig.zone.hostnames, rig.ready?.reason]).toEqual([[APP, "new.example.com"], "BackupFailed"]);
+    rig.delete();
+    expect([await rig.run(30_000), rig.ready?.reason]).toEqual(["reported", "BackupFailed"]);
+    rig.backups.closed = true;
+    expect([await rig.run(15_000), rig.zone.records]).toEqual(["released", []]);
+  });
+
+  test("expires unless a restore pins it, and its serial is not used again", async () => {
+    const rig = await published([APP, "b.example.com"]);
+    for (const names of [[APP], []]) {
+      rig.want(names);
+      await rig.pass();
+    }
+    await restore(rig, 2);
+    await vi.advanceTimersByTimeAsync(86_401_000);
+    expect([...rig.backups.saved.keys()]).toEqual([2]);
+    rig.annotate({ [RESTORE]: null });
+    await vi.advanceTimersByTimeAsync(20_000);
+    await rig.pass();
+    expect(rig.status.backups).toMatchObject([{ serial: 3 }]);
+  });
+});
+
+describe("a restore", () => {
+  const records = [
+    { hostname: APP, type: "MX", values: ["10 a.example.net", "20 b.example.net"], tags: ["team:mail"] },
+    { hostname: APP, type: "TXT", values: ["v=spf1 -all", `é"${"x".repeat(600)}`], ttl: 300 },
+    { hostname: APP, type: "CAA", values: ["128 issue ca.example"] },
+    { hostname: `_sip._tcp.${APP}`, type: "SRV", values: ["0 1 5060 sip.example.net"] },
+    { hostname: "child.example.com", type: "NS", values: ["ns.example.net"] },
+  ];
+
+  test.for<[string, object]>([
+    ["a withdrawal of every type", { source: { gatewayRoutes: null, records: null } }],
+    ["a repointing", REPOINTED],
+    ["a change of type", { externalTarget: { type: "A", value: "192.0.2.1" } }],
+    ["new tags and settings", { defaults: { proxied: false, ttl: 120, tags: ["a:b"] } }],
+  ])("undoes %s whatever the gates, and pins it until the spec agrees", async ([, mistake]) => {
+    const rig = await published([APP], { source: { gatewayRoutes: {}, records } });
+    const [before, { spec }] = [contents(rig), rig.resource];
+    rig.editSpec(mistake);
+    await rig.pass();
+    expect(contents(rig)).not.toEqual(before);
+    rig.editSpec({ safety: { applyPolicy: "Manual" } });
+    await restore(rig, 1);
+    rig.restart();
+    await rig.run(130_000);
+    expect([contents(rig), rig.ready?.reason, rig.status.plan]).toEqual([before, "RecordsPending", undefined]);
+
+    const batches = rig.batches.length;
+    rig.editSpec({});
+    rig.resource = { ...rig.resource, spec };
+    await rig.run(1000);
+    await rig.pass();
+    // Tags that nothing states are left alone, so that too agrees.
+    expect([annotation(rig, RESTORE), rig.ready?.status, rig.batches.length]).toEqual([undefined, "True", batches]);
+  });
+
+  test("of several backups takes the oldest form, and is itself backed up", async () => {
+    const rig = await published([APP]);
+    const before = contents(rig);
+    for (const value of ["b.example.net", "c.example.net"]) {
+      rig.editSpec({ externalTarget: { value } });
+      await rig.pass();
+    }
+    await restore(rig, " 2, 1-1");
+    expect(contents(rig)).toEqual(before);
+    await restore(rig, 3);
+    expect(rig.zone.at(APP)[0]?.content).toBe("c.example.net");
+  });
+
+  test("gives an adopted record back in place, though reads lag and adopt-from is gone", async () => {
+    const rig = fresh([APP]);
+    const { id } = rig.zone.add({ type: "CNAME", name: APP, content: "old.example.net", ttl: 300, tags: ["a:b"] });
+    rig.zone.add(marker(`k8s.cname-${APP}`));
+    const before = contents(rig);
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod", "cfgate.io/external-dns-txt-prefix": "k8s." });
+    await rig.pass();
+    rig.lagReads(3000);
+    rig.annotate({ [RESTORE]: "1", "cfgate.io/external-dns-txt-prefix": null, [ADOPT_FROM]: null });
+    await rig.run(15_000);
+    expect([contents(rig), rig.zone.at(APP)[0]?.id, rig.batches.length]).toEqual([before, id, 2]);
+    expect([annotation(rig, RESTORE), rig.status.pendingWrites]).toEqual([undefined, undefined]);
+  });
+
+  test("stays pinned while sync would adopt the name again", async () => {
+    const rig = fresh([APP]);
+    leave(rig, APP);
+    const before = contents(rig);
+    rig.annotate({ [ADOPT_FROM]: THEM });
+    await rig.pass();
+    await restore(rig, 1);
+    await rig.run(130_000);
+    expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, "1"]);
+  });
+
+  test("reaches a zone that has left the spec", async () => {
+    const rig = await published([APP]);
+    rig.model.addZone("example.org");
+    rig.editSpec({ zones: [{ name: "example.org" }] });
+    await rig.run(1000);
+    expect([rig.zone.hostnames, rig.status.zones]).toEqual([[], undefined]);
+    await restore(rig, 1);
+    expect(rig.zone.hostnames).toEqual([APP]);
+  });
+
+  test("leaves a newcomer's name, waits while suspended, and gives way to deletion", async () => {
+    const rig = await published(hostnames(2));
+    rig.want([]);
+    await rig.pass();
+    const [first = "", second = ""] = hostnames(2);
+    rig.zone.add({ type: "A", name: second, content: "192.0.2.9" });
+    rig.editSpec({ suspend: true });
+    await restore(rig, 1);
+    expect(rig.zone.hostnames).toEqual([second]);
+    rig.editSpec({ suspend: false });
+    await rig.run(1000);
+    expect(rig.status.records).toMatchObject([
+      { hostname: second, status: "Failed" },
+      { hostname: first, status: "Pending" },
+    ]);
+    rig.delete();
+    expect([await rig.run(1000), rig.zone.hostnames]).toEqual(["released", [second]]);
+  });
+
+  test.for(["1", "one", "", "2-1", "1-99999"])("of %j restores nothing, and sync goes on unpinned", async (serials) => {
+    const rig = await published([APP]);
+    rig.editSpec(REPOINTED);
+    await restore(rig, serials);
+    await rig.run(70_000);
+    expect([rig.zone.at(APP)[0]?.content, rig.ready?.reason]).toEqual(["wrong.example.net", "RestoreFailed"]);
+  });
+
+  test("whose backup cannot be read after a restart does not let sync redo the mistake", async () => {
+    const rig = await published([APP]);
+    rig.want([]);
+    await rig.pass();
+    await restore(rig, 1);
+    rig.restart();
+    rig.backups.failure = new KubeError(0, "timeout");
+    rig.backups.closed = true;
+    await rig.run(70_000);
+    expect([rig.zone.hostnames, rig.ready?.reason]).toEqual([[APP], "RestoreFailed"]);
+  });
+
+  test("of 1,500 names takes no more requests than their first sync", async () => {
+    const rig = await published(hostnames(1500));
+    const first = rig.requests.length;
+    rig.want([]);
+    await rig.pass();
+    const before = rig.requests.length;
+    await restore(rig, 1);
+    expect(rig.zone.hostnames).toHaveLength(1500);
+    expect(rig.requests.length - before).toBeLessThanOrEqual(first);
+  });
+});
+
+describe("a sweep", () => {
+  test("awaits approval, spares wanted names and other owners, and can be undone", async () => {
+    const rig = fresh([APP], { policy: "upsert-only" });
+    for (const name of [APP, "old.example.com"]) leave(rig, name);
+    for (const [name, owner] of [
+      ["a", "prod"],
+      ["b", "staging"],
+    ]) {
+      rig.zone.add({ type: "A", name: `${name}.example.com`, content: "192.0.2.1" });
+      for (const prefix of ["", "a-"]) rig.zone.add(marker(`${prefix}${name}.example.com`, owner));
+    }
+    for (const prefix of ["", "cname-"]) rig.zone.add(marker(`${prefix}stray.example.com`));
+    const before = contents(rig);
+    rig.annotate({ [SWEEP]: ` ${THEM.toUpperCase()}, external-dns:prod` });
+    await rig.run(130_000);
+    expect([contents(rig), rig.status.plan?.deletes]).toEqual([before, 3]);
+    await approve(rig);
+    expect(rig.zone.records.map(({ name }) => name.replace(".example.com", "")).sort()).toEqual([
+      "_cfgate.app",
+      "a-b",
+      "app",
+      "b",
+      "b",
+    ]);
+    expect(rig.resource.metadata.annotations).toEqual({});
+    await restore(rig, 1);
+    expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, undefined]);
+  });
+
+  test("is not released by Manual's approval", async () => {
+    const rig = fresh([APP], { safety: { applyPolicy: "Manual" } });
+    leave(rig, "old.example.com");
+    rig.annotate({ [SWEEP]: THEM });
+    await rig.pass();
+    for (let round = 0; round < 2; round++) await approve(rig, "cfgate.io/approve-plan");
+    expect([rig.zone.hostnames, rig.ready?.message]).toEqual([
+      [APP, "old.example.com"],
+      expect.stringContaining(APPROVE),
+    ]);
+    await approve(rig);
+    expect(rig.zone.hostnames).toEqual([APP]);
+  });
+
+  test.for([
+    ["cluster/resource", "is the live CloudflareDNS"],
+    ["predecesor", "is neither an owner ID"],
+  ])("of %s is refused, and its annotation stays", async ([owner = "", message = ""]) => {
+    const rig = await published([APP]);
+    rig.annotate({ [SWEEP]: owner });
+    await rig.run(1000);
+    expect([annotation(rig, SWEEP), rig.status.plan, rig.ready?.message]).toEqual([
+      owner,
+      undefined,
+      expect.stringContaining(message),
+    ]);
+  });
+
+  test("keeps what a mistake in the spec may hide", async () => {
+    const rig = fresh([APP], { source: { gatewayRoutes: { labelSelector: "a in b" } } });
+    leave(rig, APP);
+    rig.annotate({ [SWEEP]: THEM });
+    await rig.run(1000);
+    expect([rig.status.plan, annotation(rig, SWEEP)]).toEqual([undefined, THEM]);
+  });
+
+  test("knows a predecessor after adoption has removed its last claim", async () => {
+    const rig = fresh([APP]);
+    leave(rig, APP, { resource: "dns/dns" });
+    leave(rig, "other.example.com", { owner: THEM.replaceAll("4", "5") });
+    rig.zone.add({ type: "MX", name: APP, content: "mail.example.net", priority: 1, comment: `cfgate/owner=${THEM}` });
+    rig.annotate({ [ADOPT_FROM]: "Predecessor" });
+    await rig.run(1000);
+    expect(rig.ready?.status).toBe("True");
+    rig.restart();
+    rig.annotate({ [SWEEP]: "predecessor" });
+    await rig.pass();
+    expect(rig.status.plan?.changes).toMatchObject([{ action: "delete", hostname: APP, type: "MX" }]);
+  });
+});
+
+test("with approveCleanup, a deleted resource keeps its records until that is approved, suspended or not", async () => {
+  const rig = await published(hostnames(3), { safety: { approveCleanup: true, applyPolicy: "Automatic" } });
+  rig.editSpec({ suspend: true, safety: { applyPolicy: "Manual" } });
+  rig.delete();
+  await rig.run(130_000);
+  expect([rig.zone.hostnames.length, rig.ready?.reason, rig.status.plan?.deletes]).toEqual([3, "AwaitingApproval", 3]);
+  expect([await approve(rig), rig.zone.records, rig.backups.saved.size]).toEqual(["released", [], 1]);
+});
