@@ -135,7 +135,7 @@ test("From external-dns: the imported resource changes no answer and keeps every
 test.for([
   { heading: "From hand-made records", markers: [] },
   {
-    heading: "After a cluster rebuild",
+    heading: "From another resource",
     comment: `cfgate/owner=${OLD_OWNER},op=0123456789`,
     markers: [
       {
