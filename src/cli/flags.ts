@@ -52,6 +52,11 @@ export function parseBudget(text: string): number {
   throw new InvalidArgumentError(`Use a whole number of at least ${MIN_BUDGET}.`);
 }
 
+export function parseSerial(text: string): number {
+  if (/^\d{1,9}$/.test(text.trim()) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Use the serial of one backup, such as 7.");
+}
+
 export function parseSerialList(text: string): number[] {
   const { value, error } = parseSerials(text);
   if (value) return value;

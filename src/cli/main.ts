@@ -9,7 +9,7 @@ import {
   kubeconfigOption,
   parseBudget,
 } from "./flags.ts";
-import { addExplain, addImport, addPlan, addSweep } from "./reading.ts";
+import { addBackups, addExplain, addImport, addPlan, addSweep } from "./reading.ts";
 import type { RunOptions } from "./run.ts";
 import { oneLine, printErrors } from "./terminal.ts";
 
@@ -59,6 +59,7 @@ program
 addPlan(program);
 addExplain(program);
 addSweep(program);
+addBackups(program);
 addImport(program);
 
 await program.parseAsync().catch(async (error: Error) => {

@@ -1,6 +1,7 @@
 // The command line of the commands that only read.
 
 import { Argument, type Command, Option } from "commander";
+import type { BackupsOptions } from "./backups/command.ts";
 import {
   installationOption,
   kubeconfigOption,
@@ -11,6 +12,7 @@ import {
   parseNamespace,
   parseOwner,
   parseResourceName,
+  parseSerial,
   parseSerialList,
   type ResourceName,
 } from "./flags.ts";
@@ -132,17 +134,48 @@ export function addSweep(program: Command): void {
     .option("--external-dns-txt-prefix <prefix>", "the --txt-prefix that external-dns ran with")
     .option("--external-dns-txt-suffix <suffix>", "the --txt-suffix that external-dns ran with")
     .option("--external-dns-txt-wildcard <label>", "the --txt-wildcard-replacement that external-dns ran with")
+    .option("--kubeconfig <file>", "ask this cluster which owners are live (default: only if two share a name)")
     .addOption(outputOption())
     .addHelpText(
       "after",
       examples(
         "cfdns sweep --zone example.com",
+        "cfdns sweep --zone example.com --kubeconfig ~/.kube/config",
         "cfdns sweep --zone example.com --external-dns-txt-prefix k8s. -o json",
       ),
     )
     .action(async (options: SweepOptions & Output) => {
       const { sweep } = await import("./sweep/command.ts");
       await finish(await sweep(options), options);
+    });
+}
+
+export function addBackups(program: Command): void {
+  program
+    .command("backups")
+    .summary("List the backups, or show one")
+    .description("List the backups, or show one. It changes nothing, and needs no Cloudflare token.")
+    .addArgument(
+      new Argument("[namespace/name]", "one CloudflareDNS, even a deleted one (default: all)").argParser(
+        parseResourceName,
+      ),
+    )
+    .option("--serial <number>", "verify this backup, and show each name before and after", parseSerial)
+    .addOption(kubeconfigOption())
+    .addOption(installationOption())
+    .option("-n, --namespace <name>", "only the backups of this namespace's resources", parseNamespace)
+    .addOption(outputOption())
+    .addHelpText(
+      "after",
+      examples(
+        "cfdns backups web/dns",
+        "cfdns backups web/dns --serial 7",
+        "cfdns backups --installation-namespace cfdns",
+      ),
+    )
+    .action(async (named: ResourceName | undefined, options: BackupsOptions & Output) => {
+      const { backups } = await import("./backups/command.ts");
+      await finish(await backups(named, options), options);
     });
 }
 

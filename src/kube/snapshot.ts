@@ -21,7 +21,7 @@ export interface Snapshot {
 }
 
 /** A kind that the caller may not list is `unreadable`, unless it is CloudflareDNS itself. */
-export async function takeSnapshot(client: KubeClient): Promise<Snapshot> {
+export async function takeSnapshot(client: KubeClient, kinds: readonly Kind[] = ALL_KINDS): Promise<Snapshot> {
   const objects = emptyObjects();
   const misfits: Misfit[] = [];
   const refused = new Set<Kind>();
@@ -50,6 +50,6 @@ export async function takeSnapshot(client: KubeClient): Promise<Snapshot> {
     }
   };
 
-  await Promise.all(ALL_KINDS.map(list));
+  await Promise.all(kinds.map(list));
   return { view: { ...objects, unreadable: ALL_KINDS.filter((kind) => refused.has(kind)), unserved }, misfits };
 }

@@ -137,6 +137,32 @@ describe("plan -f", () => {
     expect([adopting.owner.id, adopting.names[0].reason]).toEqual(["i/new", expect.stringContaining("adopted from")]);
   });
 
+  test("predecessor is spelt out, and its leftovers await approval", async () => {
+    own("old.example.com", "i/old");
+    const objects = [make.explicit([], {}, { annotations: { "cfgate.io/sweep": "predecessor" } })];
+    const [plan] = (await json("cfdns plan -f - --owner i/new", objects)).resources;
+    expect(plan).toMatchObject({
+      predecessors: ["i/old"],
+      names: [{ outcome: "delete", swept: true, waitsFor: "approval", reason: expect.stringContaining("owner i/old") }],
+    });
+    expect((await shell("cfdns plan -f -", objects)).stdout).toMatch(/Predecessors: none, .*pass --owner/);
+  });
+
+  test("--offline says that it leaves out a restore and a sweep, and finds a mistyped serial", async () => {
+    const dns = (serials) =>
+      make.explicit([], {}, { annotations: { "cfgate.io/restore": serials, "cfgate.io/sweep": "predecessor" } });
+    const { code, resources } = await json(`cfdns explain ${APP} --offline -f -`, [dns("7")]);
+    expect([code, resources[0].next]).toEqual([0, expect.stringContaining("without --offline")]);
+    expect(resources[0].warnings).toEqual([
+      expect.stringContaining("cfgate.io/restore"),
+      expect.stringContaining("cfgate.io/sweep"),
+    ]);
+    expect(await shell("cfdns plan --offline -f -", [dns("seven")])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("is not a backup's serial"),
+    });
+  });
+
   test("a zone that cannot be read is an error, and hides no other resource", async () => {
     const lost = make.explicit(["app.example.org"], { zones: [{ name: "example.org" }] }, { name: "lost" });
     const { code, stderr, resources } = await json("cfdns plan -f - --detailed-exitcode", [lost, make.explicit([APP])]);
@@ -358,6 +384,25 @@ describe("sweep", () => {
     ]);
   });
 
+  test("offers to sweep each owner that has a value, and does not look for a cluster", async () => {
+    own(APP, "i/r");
+    record("hand.example.com");
+    const { holders, warnings } = await json("cfdns sweep --zone example.com");
+    expect([holders.map(({ sweep }) => sweep), warnings]).toEqual([["i/r", undefined], []]);
+    expect((await shell("cfdns sweep --zone example.com")).stdout).toMatch(/may be live[\s\S]*cfgate.io\/sweep: i\/r/);
+  });
+
+  test("with no cluster, the later of two owners of one name is guessed to be live, and is not offered", async () => {
+    own("old.example.com", "i/old");
+    own(APP, "i/new");
+    const { code, holders, warnings } = await json("cfdns sweep --zone example.com");
+    expect(holders.map(({ adoptFrom, liveness, sweep }) => [adoptFrom, liveness, sweep])).toEqual([
+      ["i/new", "probably-live", undefined],
+      ["i/old", "probably-former", "i/old"],
+    ]);
+    expect([code, warnings]).toEqual([0, [expect.stringContaining("the cluster could not be asked")]]);
+  });
+
   test("another zone's ID is refused", async () => {
     record(APP);
     const { code, stderr } = await shell(`cfdns sweep --zone example.org --zone-id ${zone.id}`);
@@ -375,13 +420,15 @@ test.each([
   ["cfdns plan -f - --offline --detailed-exitcode", "cannot be used with"],
   ["cfdns plan --owner a/b", "--owner goes with -f"],
   ["cfdns plan --exclude charts", "--exclude goes with -f"],
+  ["cfdns backups --serial 7", "--serial fits one resource"],
+  ["cfdns backups web/dns --serial 7-9", "Use the serial of one backup"],
   ["cfdns explain 'a b'", "Use a hostname"],
 ])("%s fails with one line", async (script, expected) => {
   const { code, stdout, stderr } = await shell(script, [make.dns()]);
   expect([code, stdout, stderr.split("\n")]).toEqual([1, "", [expect.stringContaining(expected), ""]]);
 });
 
-test.each(["plan", "explain", "sweep"])("%s --help has an example", async (name) => {
+test.each(["plan", "explain", "sweep", "backups"])("%s --help has an example", async (name) => {
   expect((await shell(`cfdns ${name} --help`)).stdout).toContain(`Examples:\n  cfdns ${name} `);
 });
 

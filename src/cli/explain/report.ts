@@ -8,11 +8,11 @@ import { hostnameOf, setKeyOf } from "../../dns/record-sets.ts";
 import type { DnsRecord } from "../../dns/records.ts";
 import { describeForeignOwner } from "../../ownership/describe.ts";
 import { delegationOver, ownershipOf } from "../../ownership/ownership.ts";
-import { intersect } from "../../sources/routes/attachment.ts";
 import type { Warning } from "../../sources/source.ts";
 import type { OwnerInfo } from "../preview/inputs.ts";
-import { approvalOf, type NameReport, namesOf, type RecordReport, recordReport } from "../preview/names.ts";
+import { type NameReport, namesOf, type RecordReport, recordReport } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
+import { nextStep } from "./next.ts";
 import type { SourceTrace } from "./sources.ts";
 import { sourcesOf } from "./sources.ts";
 
@@ -25,6 +25,7 @@ export interface PublishedRecord extends RecordReport {
 export interface Trace extends ObjectName {
   readonly zone?: string;
   readonly owner?: OwnerInfo;
+  readonly predecessors?: readonly string[];
   readonly sources: readonly SourceTrace[];
   /** Where each setting comes from: of the name's addresses, or else of its only record set. */
   readonly origins?: Readonly<Record<"target" | "proxied" | "ttl", string> & { tags?: string }>;
@@ -69,53 +70,14 @@ function recordsAt(hostname: string, { live }: Preview): PublishedRecord[] | und
   return [...holders].map(([record, holder]) => shown(record, holder));
 }
 
-function stepForUnwanted(hostname: string, { resource, sets }: Preview, sources: readonly SourceTrace[]): string {
-  if (zoneOf(hostname, zoneNames(resource)) === undefined) return "To publish it, add its zone to spec.zones.";
-  if (sources.length > 0) return "Nothing that mentions it counts. To publish it, fix a reason above.";
-  const wildcard = [...sets.keys()]
-    .map(hostnameOf)
-    .find((name) => intersect(hostname, { hostname: name }) === hostname);
-  const step =
-    "Nothing asks for it. To publish it, add it to an object's hostnames, or to spec.source.explicit or spec.source.records.";
-  return wildcard ? `${step} The wildcard ${wildcard} may answer for it: explain that name.` : step;
-}
-
-function stepFor({ outcome, reason, waitsFor }: NameReport, preview: Preview): string {
-  if (waitsFor === "approval") return approvalOf(preview)?.message ?? "";
-  if (waitsFor === "resume") return "Set spec.suspend to false.";
-  switch (outcome) {
-    case "create":
-    case "update":
-      return "A running controller makes this change. If it does not, look at the resource's conditions.";
-    case "delete":
-      return "A running controller deletes it. To keep it, have an object or an entry that counts ask for it.";
-    case "unchanged":
-      return "Nothing: Cloudflare has what is wanted.";
-    case "conflict":
-      return `Free the name: ${reason}.`;
-    case "failed":
-      return `Fix this: ${reason}.`;
-    case "held":
-      return `It stays as it is until this changes: ${reason}.`;
-    case "skipped":
-      return "Change spec.policy or spec.cleanupPolicy, or make the change by hand.";
-    case "retained":
-      return "Nothing. If the record should go, delete it and its claim by hand.";
-    case "unknown":
-    case "wanted":
-      return preview.errors.length > 0
-        ? "Fix the errors, so that it can be compared with Cloudflare."
-        : "Run this without --offline to compare it with Cloudflare.";
-  }
-}
-
 export function traceOf(hostname: string, preview: Preview, view: ClusterView): Trace {
   const { resource, live, warnings, errors } = preview;
   const sets = [...preview.sets.values()].filter((set) => set.hostname === hostname);
   const desired = preview.sets.get(setKeyOf(hostname)) ?? (sets.length === 1 ? sets[0] : undefined);
   const sources = sourcesOf(hostname, preview, view);
   const names = namesOf(preview).filter((name) => name.hostname === hostname);
-  const pressing = names.find(({ outcome }) => outcome !== "unchanged") ?? names[0];
+  // A pinned name takes its settings from the backup.
+  const isPinned = desired && live?.plan.decisions.about(desired.setKey).some(({ pin }) => pin);
   const isAboutItsSources = ({ about, reason }: Warning): boolean =>
     ["AnnotationIgnored", "SettingIgnored"].includes(reason) &&
     (!isSourceObject(objectOf(view, about)) || sources.some((source) => isSameSource(source, about)));
@@ -128,9 +90,10 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
     name: resource.metadata.name,
     zone: zoneOf(hostname, zoneNames(resource)),
     owner: live?.owner,
+    predecessors: live?.predecessors,
     sources,
     origins:
-      desired?.state === "present"
+      desired?.state === "present" && !isPinned
         ? {
             target: desired.targets.origin,
             proxied: desired.proxied.origin,
@@ -140,7 +103,7 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
         : undefined,
     published: recordsAt(hostname, preview),
     names,
-    next: pressing ? stepFor(pressing, preview) : stepForUnwanted(hostname, preview, sources),
+    next: nextStep(hostname, names, preview, sources),
     warnings: [...new Set(warnings.concat(advice))],
     errors,
   };

@@ -27,13 +27,15 @@ export async function plan(named: ResourceName | undefined, options: PlanOptions
   if (key && chosen.length + resources.length === 0) {
     const others = firstFew([...inputs.view.CloudflareDNS.keys()], 5) || "none";
     const hint = /\.(?:ya?ml|json)$/.test(key) ? "put -f before each file" : `found: ${others}`;
-    throw new Error(`there is no CloudflareDNS ${key} in ${inputs.place}; ${hint}`);
+    const successor = options.restore ? "; to restore the backups of a deleted one, create it again first" : "";
+    throw new Error(`there is no CloudflareDNS ${key} in ${inputs.place}; ${hint}${successor}`);
   }
   if (options.owner && chosen.length > 1) throw new Error("--owner fits one resource; name it as NAMESPACE/NAME");
 
   if (options.restore && chosen.length > 1) throw new Error("--restore fits one resource; name it as NAMESPACE/NAME");
   const clients = options.offline ? undefined : openTokenClients();
-  for (const resource of chosen) resources.push(resourcePlan(await previewOf(resource, inputs, clients)));
+  for (const resource of chosen)
+    resources.push(resourcePlan(await previewOf(resource, inputs, clients), options.restore));
   const report = { resources, warnings: inputs.warnings.concat(rivalries(resources)), skipped: inputs.skipped };
   const hasChanges = resources.some(({ names }) => names.some(({ changes }) => changes.length > 0));
   return {

@@ -4,13 +4,17 @@ import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { describeSet, setKeyOfRecord } from "../../dns/record-sets.ts";
 import type { Skipped } from "../../manifests/skipped.ts";
+import { restoreCommand } from "../kubectl.ts";
 import type { OwnerInfo } from "../preview/inputs.ts";
 import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
 
 export interface ResourcePlan extends ObjectName {
   readonly owner?: OwnerInfo;
+  readonly predecessors?: readonly string[];
   readonly approval?: ApprovalReport;
+  /** With `--restore`, what makes the controller do it. */
+  readonly restoreCommand?: string;
   readonly names: readonly NameReport[];
   readonly warnings: readonly string[];
   readonly errors: readonly string[];
@@ -22,7 +26,8 @@ export interface PlanReport {
   readonly skipped?: Skipped;
 }
 
-export function resourcePlan(preview: Preview): ResourcePlan {
+/** `serials` are those of `--restore`. */
+export function resourcePlan(preview: Preview, serials: readonly number[] | undefined): ResourcePlan {
   const { resource, desired, live, warnings, errors } = preview;
   const names = namesOf(preview);
   const stated = new Set(names.map(({ reason, source }) => source && `${describeSource(source)}: ${reason}`));
@@ -36,7 +41,9 @@ export function resourcePlan(preview: Preview): ResourcePlan {
     namespace: resource.metadata.namespace,
     name: resource.metadata.name,
     owner: live?.owner,
+    predecessors: live?.predecessors,
     approval: approvalOf(preview),
+    restoreCommand: serials && live?.rules.restore && restoreCommand(resource.metadata, serials),
     names,
     warnings: warnings.concat(advice.filter((text) => !stated.has(text)).sort()),
     errors,

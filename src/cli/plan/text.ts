@@ -2,7 +2,7 @@ import { keyOf } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { describeSkipped } from "../../manifests/skipped.ts";
 import type { Outcome } from "../preview/names.ts";
-import { describeOwner, nameRows, warningLines } from "../preview/words.ts";
+import { nameRows, ownerLines, warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
 import type { PlanReport, ResourcePlan } from "./report.ts";
 
@@ -36,11 +36,12 @@ function resourceLines(plan: ResourcePlan): Line[] {
   const rows = table(plan.names.filter(({ outcome }) => outcome !== "unchanged").flatMap(nameRows), "  ");
   return [
     line(`CloudflareDNS ${keyOf(plan)}`, "bold"),
-    ...(plan.owner ? [line(`  Owner: ${describeOwner(plan.owner)}`, "dim")] : []),
+    ...ownerLines(plan.owner, plan.predecessors),
     ...(rows.length > 0 ? [line(), ...rows, line()] : []),
     ...warningLines(plan.warnings, "  "),
     line(`  ${summary(plan)}`, "bold"),
     ...(plan.approval ? [line(`  ${plan.approval.message}`)] : []),
+    ...(plan.restoreCommand ? [line(`  Nothing is restored until you run: ${plan.restoreCommand}`)] : []),
   ];
 }
 

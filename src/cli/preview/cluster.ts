@@ -46,6 +46,7 @@ async function restoreIn(
   resource: CloudflareDns,
   options: InputOptions,
 ): Promise<Parsed<Restore> | undefined> {
+  if (options.restore && isDeleted(resource)) return { error: "deletion wins over a restore" };
   const serials = options.restore ? { value: options.restore } : serialsToRestore(resource);
   if (!serials?.value) return serials;
   const store = new BackupStore(

@@ -10,8 +10,9 @@ import type { SetKey } from "../../dns/record-sets.ts";
 import { familyOf } from "../../dns/record-sets.ts";
 import type { RecordValues } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
-import { KEYS } from "../../keys/registry.ts";
 import { describeForeignOwner, mainObstacle } from "../../ownership/describe.ts";
+import type { Ownership } from "../../ownership/ownership.ts";
+import { readRegistry } from "../../ownership/registries.ts";
 import { type Action, actionOf, type Change } from "../../plan/change.ts";
 import type { Decision, Verdict } from "../../plan/decision.ts";
 import { describePlan, summarise } from "../../plan/gates.ts";
@@ -22,6 +23,12 @@ export type Outcome =
 
 export type RecordReport = Omit<RecordValues, "name">;
 
+export interface PinReport {
+  readonly serial: number;
+  /** False once the name is restored and sync would leave it so. */
+  readonly needed: boolean;
+}
+
 export interface NameReport {
   readonly hostname: string;
   /** Absent for a name's A, AAAA and CNAME records. */
@@ -30,6 +37,9 @@ export interface NameReport {
   readonly outcome: Outcome;
   readonly reason?: string;
   readonly waitsFor?: "approval" | "resume";
+  readonly pin?: PinReport;
+  /** Set where a sweep deletes a former owner's records. */
+  readonly swept?: true;
   readonly source?: SourceRef;
   readonly wanted: readonly RecordReport[];
   readonly changes: readonly Omit<PlanChange, "action" | "hostname">[];
@@ -75,8 +85,17 @@ function stateOf(verdict: Verdict): State {
   }
 }
 
-function motiveOf({ kind }: Change, { ownership, desired, pin }: Decision): string | undefined {
-  switch (kind) {
+function sweptOwner({ operations }: Change, { foreign }: Ownership): string {
+  const records = operations.flatMap(({ previous }) => previous ?? []);
+  const marked = foreign.filter(
+    ({ record, foreignOwner }) => foreignOwner.kind === "resource" && records.includes(record),
+  );
+  const owner = mainObstacle(marked)?.foreignOwner ?? records.flatMap(({ content }) => readRegistry(content) ?? [])[0];
+  return owner ? describeForeignOwner(owner) : "a former owner";
+}
+
+function motiveOf(change: Change, { ownership, desired, pin }: Decision): string | undefined {
+  switch (change.kind) {
     case "publish":
     case "update":
       return undefined;
@@ -93,9 +112,11 @@ function motiveOf({ kind }: Change, { ownership, desired, pin }: Decision): stri
     case "yield":
       return "gives way to an older claim";
     case "restore":
-      return `restores backup ${pin?.serial}`;
+      return change.operations.some(({ next }) => next?.comment !== undefined)
+        ? `restores backup ${pin?.serial} as its former holder had it, with that holder's comments and markers`
+        : `restores backup ${pin?.serial}`;
     case "sweep":
-      return `left by a former owner in ${KEYS.sweep}`;
+      return `swept: left by ${sweptOwner(change, ownership)}`;
   }
 }
 
@@ -104,12 +125,16 @@ function wantedBy(desired: DesiredSet): RecordReport[] {
 }
 
 function decided(decision: Decision, { resource, live }: Preview): NameReport {
-  const { hostname, zoneId, desired, source, verdict, change } = decision;
+  const { hostname, zoneId, desired, source, verdict, change, pin } = decision;
   const zone = (zoneId && live?.zones.readerOf(zoneId)?.zone.name) ?? desired.zone;
   const [type, state] = [typeOf(decision.setKey), stateOf(verdict)];
   const wanted =
     verdict.kind === "pinned" ? verdict.values.map(recordReport) : zone === desired.zone ? wantedBy(desired) : [];
-  const rest = { source: source && plainSource(source), wanted };
+  const rest = {
+    pin: pin && { serial: pin.serial, needed: pin.isNeeded },
+    source: source && plainSource(source),
+    wanted,
+  };
   if (!change) return { hostname, type, zone, ...state, ...rest, changes: [] };
   const suspended = resource.spec.suspend && !isDeleted(resource) ? "resume" : undefined;
   return {
@@ -117,8 +142,9 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
     type,
     zone,
     outcome: actionOf(change),
-    reason: [motiveOf(change, decision), !decision.pin && state.reason].filter(Boolean).join("; ") || undefined,
+    reason: [motiveOf(change, decision), !pin && state.reason].filter(Boolean).join("; ") || undefined,
     waitsFor: live?.gates.kept.has(change) ? "approval" : suspended,
+    swept: change.kind === "sweep" || undefined,
     ...rest,
     changes: summarise(change).map(({ type, from, to }) => ({ type, from, to })),
   };

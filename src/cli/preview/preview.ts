@@ -5,12 +5,15 @@ import { isDeleted, tunnelOf } from "../../api/cloudflare-dns.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { Problem } from "../../api/reasons.ts";
 import { recordedZones } from "../../api/status.ts";
+import { serialsToRestore } from "../../backup/serials.ts";
 import type { TokenClients } from "../../cloudflare/token-client.ts";
 import { resourceTarget } from "../../desired/defaults.ts";
 import type { DesiredSet, HeldSet, PresentSet } from "../../desired/desired-set.ts";
 import { DesiredState } from "../../desired/desired-state.ts";
 import { SourceLog } from "../../desired/source-log.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
+import type { Parsed } from "../../dns/text.ts";
+import { KEYS } from "../../keys/registry.ts";
 import type { Access } from "../../observe/access.ts";
 import { accessWith } from "../../observe/access.ts";
 import { referencedTunnel } from "../../observe/credentials.ts";
@@ -40,6 +43,8 @@ const UNKNOWN_TUNNEL = "tunnel-id.cfargotunnel.com";
 /** What is known once Cloudflare has been asked. */
 export interface Live {
   readonly owner: OwnerInfo;
+  /** Absent unless an annotation says `predecessor`. */
+  readonly predecessors?: readonly string[];
   readonly rules: Rules;
   readonly zones: ObservedZones;
   readonly plan: Plan;
@@ -98,9 +103,10 @@ async function planWith(
   const zones = await observe({ ...reading, rules: rulesAs(known?.id) });
   const owner = known ?? ownerByClaims(resource, zones, rulesAs());
   const stated = rulesAs(owner.id);
-  const rules = namesPredecessor(stated)
-    ? withPredecessors(stated, predecessorsOf(resource, stated.owner.id, zones.state.zones.values()))
-    : stated;
+  const predecessors = namesPredecessor(stated)
+    ? predecessorsOf(resource, stated.owner.id, zones.state.zones.values())
+    : undefined;
+  const rules = predecessors ? withPredecessors(stated, predecessors) : stated;
 
   const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
   const plan = new Plan(status);
@@ -113,7 +119,7 @@ async function planWith(
     unsure.map(({ setKey }) => setKey),
   );
   const gates = gatesOf({ resource, status, plan, delayed: new Map(), recentlyWithdrawn: [], applied: [] });
-  return [desired, { owner, rules, zones, plan, gates }];
+  return [desired, { owner, predecessors, rules, zones, plan, gates }];
 }
 
 function zoneErrors({ readers, failures }: ObservedZones): string[] {
@@ -121,6 +127,10 @@ function zoneErrors({ readers, failures }: ObservedZones): string[] {
     problem && zone.origin === "former" ? [[zone.name, problem] as const] : [],
   );
   return [...new Map([...former, ...failures])].map(([name, problem]) => zoneCause(name, problem).message);
+}
+
+function restoreErrors(restore: Parsed<unknown> | undefined): string[] {
+  return restore?.error ? [`nothing is restored: ${restore.error}`] : [];
 }
 
 async function online(
@@ -145,7 +155,7 @@ async function online(
     sets,
     live,
     warnings,
-    errors: zoneErrors(live.zones).concat(restore?.error ? `nothing is restored: ${restore.error}` : []),
+    errors: zoneErrors(live.zones).concat(restoreErrors(restore)),
   };
 }
 
@@ -160,6 +170,23 @@ function offline(resource: CloudflareDns, prefix: string, { view }: Inputs): Pre
   return { resource, desired, sets, warnings, errors: [] };
 }
 
+/** What a restore or a sweep does depends on the zones, so the wanted records alone would mislead. */
+function withUndoRemarks(preview: Preview, { view }: Inputs): Preview {
+  const restore = serialsToRestore(preview.resource);
+  const warnings = [
+    restore?.value ? `--offline leaves out ${KEYS.restore}, whose names are pinned to their backups instead` : [],
+    sweepRequestOf(preview.resource, view).owners ? `--offline leaves out what ${KEYS.sweep} would delete` : [],
+  ].flat();
+  return { ...preview, warnings: preview.warnings.concat(warnings), errors: restoreErrors(restore) };
+}
+
+function fateOfRecords(resource: CloudflareDns): string {
+  if (!needsCleanup(resource) || !deletionPolicyOf(resource).value) return "no record goes with it";
+  return resource.spec.safety?.approveCleanup
+    ? "its records go with it once that is approved"
+    : "its records go with it";
+}
+
 function describeFailure(error: Error, { place }: Inputs): string {
   return error instanceof Problem && error.reason === "TunnelNotFound" ? `${error.message} in ${place}` : error.message;
 }
@@ -172,7 +199,7 @@ async function look(resource: CloudflareDns, inputs: Inputs, clients: TokenClien
     if (prefix.error !== undefined || error !== undefined) throw new Error(error);
     if (clients) return await online(resource, prefix.value, inputs, clients);
     if (!isDeleted(resource)) referencedTunnel(resource, inputs.view);
-    return offline(resource, prefix.value, inputs);
+    return withUndoRemarks(offline(resource, prefix.value, inputs), inputs);
   } catch (error) {
     return { ...offline(resource, prefix.value ?? "", inputs), errors: [describeFailure(error as Error, inputs)] };
   }
@@ -187,9 +214,7 @@ export async function previewOf(
   const preview = await look(resource, inputs, clients);
   const { warnings, errors } = preview;
   if (isDeleted(resource)) {
-    const fate =
-      needsCleanup(resource) && deletionPolicyOf(resource).value ? "its records go with it" : "no record goes with it";
-    return { ...preview, warnings: [`the resource is being deleted, and ${fate}`, ...warnings] };
+    return { ...preview, warnings: [`the resource is being deleted, and ${fateOfRecords(resource)}`, ...warnings] };
   }
   const invalidTarget = resourceTarget(resource, undefined)?.error ?? [];
   return {

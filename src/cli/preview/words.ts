@@ -1,5 +1,6 @@
 // Lines that `plan` and `explain` share.
 import { describeSource } from "../../api/kinds.ts";
+import type { SourceRef } from "../../api/status.ts";
 import { describeValues } from "../../dns/records.ts";
 import { type Line, line, type Style } from "../terminal.ts";
 import type { OwnerInfo } from "./inputs.ts";
@@ -28,10 +29,24 @@ const LOOKS: Record<Outcome, readonly [sign: string, style?: Style]> = {
 
 const WAITS = { approval: "awaits approval", resume: "waits while spec.suspend is true" };
 
-export function describeOwner({ id, origin }: OwnerInfo): string {
+function describeOwner({ id, origin }: OwnerInfo): string {
   return origin === "none"
     ? "none found, so the resource counts as new and owns nothing"
     : `${id} (${ORIGINS[origin]})`;
+}
+
+/** `predecessors` is absent unless an annotation says `predecessor`. */
+export function ownerLines(owner: OwnerInfo | undefined, predecessors: readonly string[] | undefined): Line[] {
+  if (!owner) return [];
+  const none = owner.origin === "claims" ? "none, unless the owner above is one; if so, pass --owner" : "none";
+  return [
+    line(`  Owner: ${describeOwner(owner)}`, "dim"),
+    ...(predecessors ? [line(`  Predecessors: ${predecessors.join(", ") || none}`, "dim")] : []),
+  ];
+}
+
+export function describeOrigin(source: SourceRef): string {
+  return source.kind === "CloudflareDNS" ? "explicit entry" : describeSource(source);
 }
 
 export function warningLines(warnings: readonly string[], indent: string): Line[] {
@@ -50,7 +65,7 @@ function valuesOf({ outcome, wanted, changes }: NameReport): [type: string, valu
 export function nameRows(name: NameReport): Line[] {
   const { hostname, outcome, reason, waitsFor, source } = name;
   const [sign, style] = LOOKS[outcome];
-  const origin = source && source.kind !== "CloudflareDNS" ? describeSource(source) : source && "explicit entry";
+  const origin = source && describeOrigin(source);
   const [first = [name.type ?? "", ""], ...others] = valuesOf(name);
   const why = name.changes.length > 0 ? reason : reason && `${outcome}: ${reason}`;
   return [

@@ -10,11 +10,14 @@ import { ZoneReader } from "../../observe/zone-reader.ts";
 import { adoptionOf } from "../../ownership/adoption.ts";
 import { environmentToken, openTokenClients, TOKEN_VARIABLE } from "../cloudflare.ts";
 import type { Result } from "../terminal.ts";
-import { holdersIn } from "./report.ts";
+import { liveResources } from "./cluster.ts";
+import { namesakesOf } from "./liveness.ts";
+import { holderReports, holdersIn } from "./report.ts";
 import { sweepLines } from "./text.ts";
 
 export interface SweepOptions {
   readonly zone: string;
+  readonly kubeconfig?: string;
   readonly zoneId?: string;
   readonly accountId?: string;
   readonly accountName?: string;
@@ -51,6 +54,13 @@ export async function sweep(options: SweepOptions): Promise<Result> {
     [KEYS.externalDnsTxtWildcard]: options.externalDnsTxtWildcard ?? "",
   });
   const holders = holdersIn(records, options.claimPrefix ?? DEFAULT_PREFIX, affix);
-  const report = { zone: zone.name, zoneId: zone.id, holders };
+  const hasNamesakes = holders.some((holder) => namesakesOf(holder, holders).length > 0);
+  const cluster =
+    options.kubeconfig !== undefined || hasNamesakes ? await liveResources(options.kubeconfig) : undefined;
+  const reports = holderReports(holders, cluster?.value);
+  const warnings = cluster?.error ? [`the cluster could not be asked which owners are live: ${cluster.error}`] : [];
+  if (cluster?.value && reports.some(({ liveness }) => liveness === "probably-live"))
+    warnings.push("the cluster knows none of the owners that share a name, so which of them is live is a guess");
+  const report = { zone: zone.name, zoneId: zone.id, holders: reports, warnings };
   return { json: report, lines: sweepLines(report), errors: [] };
 }

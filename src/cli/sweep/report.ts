@@ -1,10 +1,11 @@
 // The JSON output of `cfdns sweep`: a zone's records by owner.
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { groupBy } from "../../dns/collections.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
 import { setKeyOfRecord } from "../../dns/record-sets.ts";
 import { isAddress } from "../../dns/record-types.ts";
 import type { DnsRecord, ZoneRecords } from "../../dns/records.ts";
-import { compareTargets } from "../../dns/records.ts";
+import { compareAge, compareTargets } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
 import { adoptFromValue, adoptionOf, mayAdopt } from "../../ownership/adoption.ts";
@@ -14,6 +15,7 @@ import type { Foreign, ForeignOwner } from "../../ownership/ownership.ts";
 import { ownershipOf } from "../../ownership/ownership.ts";
 import { type Affix, readRegistry, registryMarkers } from "../../ownership/registries.ts";
 import { type RecordReport, recordReport } from "../preview/names.ts";
+import { type Liveness, livenessOf } from "./liveness.ts";
 
 export interface SweptRecord extends RecordReport {
   readonly name: string;
@@ -25,6 +27,11 @@ export interface HolderReport {
   readonly kind: ForeignOwner["kind"];
   readonly description: string;
   readonly adoptFrom?: string;
+  /** The value for the sweep annotation; absent for a holder that is live, or is taken to be. */
+  readonly sweep?: string;
+  readonly liveness?: Liveness;
+  /** When its newest record or marker was created. */
+  readonly lastCreated: string;
   readonly records: readonly SweptRecord[];
   /** The names of its TXT markers that stand for no record of its own. */
   readonly strayClaims: readonly string[];
@@ -34,11 +41,18 @@ export interface SweepReport {
   readonly zone: string;
   readonly zoneId: string;
   readonly holders: readonly HolderReport[];
+  readonly warnings: readonly string[];
 }
 
 interface Item extends Foreign {
   /** A record has its claim, or a claim its record. */
   readonly paired: boolean;
+}
+
+export interface Holder {
+  readonly foreignOwner: ForeignOwner;
+  readonly items: readonly Item[];
+  readonly newest: DnsRecord;
 }
 
 function identityOf(foreignOwner: ForeignOwner): string {
@@ -72,7 +86,7 @@ function loneMarker(record: DnsRecord, prefix: string): ForeignOwner | undefined
   return readRegistry(record.content);
 }
 
-function holderReport(foreignOwner: ForeignOwner, items: readonly Item[]): HolderReport {
+function holderReport({ foreignOwner, items, newest }: Holder, liveness: Liveness | undefined): HolderReport {
   const value = adoptFromValue(foreignOwner);
   const isUsable = value !== undefined && mayAdopt(adoptionOf({ [KEYS.adoptFrom]: value }), "", foreignOwner);
   const sorted = items.toSorted(
@@ -82,6 +96,9 @@ function holderReport(foreignOwner: ForeignOwner, items: readonly Item[]): Holde
     kind: foreignOwner.kind,
     description: describeForeignOwner(foreignOwner),
     adoptFrom: isUsable ? value : undefined,
+    sweep: isUsable && liveness !== "live" && liveness !== "probably-live" ? value : undefined,
+    liveness,
+    lastCreated: newest.createdOn,
     records: sorted
       .filter(({ surface }) => surface === "record")
       .map(({ record, paired }) => ({
@@ -95,7 +112,7 @@ function holderReport(foreignOwner: ForeignOwner, items: readonly Item[]): Holde
   };
 }
 
-export function holdersIn(zone: ZoneRecords, prefix: string, affix: Affix): HolderReport[] {
+export function holdersIn(zone: ZoneRecords, prefix: string, affix: Affix): Holder[] {
   const items = new Map<DnsRecord, Item>();
   for (const [hostname, records] of zone) {
     const isAtClaim = hostname.startsWith(claimName(prefix, ""));
@@ -113,12 +130,24 @@ export function holdersIn(zone: ZoneRecords, prefix: string, affix: Affix): Hold
     const foreignOwner = record.type === "TXT" && !items.has(record) && loneMarker(record, prefix);
     if (foreignOwner) items.set(record, { record, foreignOwner, surface: "claim", paired: false });
   }
-  return [...groupBy(items.values(), ({ foreignOwner }) => identityOf(foreignOwner)).values()]
-    .flatMap((group) => {
-      // Only a claim says which resource an owner is.
-      const telling =
-        group.find(({ foreignOwner }) => foreignOwner.kind === "resource" && foreignOwner.resource) ?? group[0];
-      return telling ? holderReport(telling.foreignOwner, group) : [];
-    })
+  return [...groupBy(items.values(), ({ foreignOwner }) => identityOf(foreignOwner)).values()].flatMap((group) => {
+    // Only a claim says which resource an owner is.
+    const telling =
+      group.find(({ foreignOwner }) => foreignOwner.kind === "resource" && foreignOwner.resource) ?? group[0];
+    const newest = group
+      .map(({ record }) => record)
+      .sort(compareAge)
+      .at(-1);
+    return telling && newest ? { foreignOwner: telling.foreignOwner, items: group, newest } : [];
+  });
+}
+
+/** `resources` are the cluster's, if it has answered. */
+export function holderReports(
+  holders: readonly Holder[],
+  resources: readonly CloudflareDns[] | undefined,
+): HolderReport[] {
+  return holders
+    .map((holder) => holderReport(holder, livenessOf(holder, holders, resources)))
     .sort((a, b) => Number(!a.adoptFrom) - Number(!b.adoptFrom) || compareText(a.description, b.description));
 }

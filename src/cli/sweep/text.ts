@@ -1,14 +1,31 @@
 import { describeValues } from "../../dns/records.ts";
 import { counted } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
+import { warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
 import type { HolderReport, SweepReport } from "./report.ts";
 
-function hints({ kind, adoptFrom, records, strayClaims }: HolderReport): string[] {
+function standing({ liveness, sweep, lastCreated }: HolderReport): string[] {
+  switch (liveness) {
+    case "live":
+      return ["Live: it is a resource of this cluster, so it cannot be swept"];
+    case "absent":
+      return ["Not live in this cluster. Make sure that no other cluster runs it"];
+    case "probably-live":
+      return [`Probably live, as a guess: of the owners with this name, it created a record last (${lastCreated})`];
+    case "probably-former":
+      return [`Probably a former owner, as a guess: it has created no record since ${lastCreated}`];
+    case undefined:
+      return sweep ? ["It may be live. Adopt from it, or sweep it, only once it has stopped"] : [];
+  }
+}
+
+function hints({ kind, adoptFrom, sweep, records, strayClaims }: HolderReport): string[] {
   if (kind === "nobody") return [`To take a record over, list its name in ${KEYS.adoptExisting}`];
   const unpaired = strayClaims.length > 0;
   return [
     adoptFrom ? `${KEYS.adoptFrom}: ${adoptFrom}` : [],
+    sweep ? `${KEYS.sweep}: ${sweep}` : [],
     unpaired && kind === "external-dns"
       ? "If it ran with a TXT affix, pass --external-dns-txt-prefix, --external-dns-txt-suffix or --external-dns-txt-wildcard"
       : [],
@@ -29,12 +46,17 @@ function holderLines(holder: HolderReport): Line[] {
   return [
     line(),
     line(`Owned by ${holder.description}: ${counted(records.length, "record")}`, "bold"),
+    ...standing(holder).map((text) => line(`  ${text}`)),
     ...hints(holder).map((hint) => line(`  ${hint}`, "cyan")),
     ...table([...records, ...strays], "    "),
   ];
 }
 
-export function sweepLines({ zone, zoneId, holders }: SweepReport): Line[] {
+export function sweepLines({ zone, zoneId, holders, warnings }: SweepReport): Line[] {
   const total = holders.reduce((sum, { records }) => sum + records.length, 0);
-  return [line(`Zone ${zone} (${zoneId}): ${counted(total, "record")}`, "bold"), ...holders.flatMap(holderLines)];
+  return [
+    line(`Zone ${zone} (${zoneId}): ${counted(total, "record")}`, "bold"),
+    ...holders.flatMap(holderLines),
+    ...(warnings.length > 0 ? [line(), ...warningLines(warnings, "")] : []),
+  ];
 }

@@ -1,0 +1,52 @@
+// `cfdns backups`: what has been saved, and what one backup holds.
+import { keyOf } from "../../api/metadata.ts";
+import { BackupStore } from "../../kube/backup-store.ts";
+import { type KubeClient, KubeError } from "../../kube/client.ts";
+import { connectToCluster } from "../environment.ts";
+import type { ResourceName } from "../flags.ts";
+import { installationFor } from "../installation.ts";
+import type { Result } from "../terminal.ts";
+import { backupReport, listReport } from "./report.ts";
+import { backupLines, listLines } from "./text.ts";
+
+export interface BackupsOptions {
+  readonly kubeconfig?: string;
+  readonly installationNamespace?: string;
+  readonly namespace?: string;
+  readonly serial?: number;
+}
+
+async function list(store: BackupStore, key: string | undefined, namespace: string | undefined): Promise<Result> {
+  const scope = key ?? (namespace && `the resources in ${namespace}`);
+  const heads = (await store.list(key)).filter(
+    ({ resource }) => key !== undefined || namespace === undefined || resource.startsWith(`${namespace}/`),
+  );
+  const report = listReport(store.namespace, heads);
+  return { json: report, lines: listLines(report, scope), errors: [] };
+}
+
+async function show(store: BackupStore, key: string, serial: number): Promise<Result> {
+  const { value, error } = await store.read(key, serial);
+  if (!value) throw new Error(error);
+  const report = backupReport(store.namespace, value);
+  return { json: report, lines: backupLines(report), errors: [] };
+}
+
+async function read(client: KubeClient, key: string | undefined, options: BackupsOptions): Promise<Result> {
+  const store = new BackupStore(
+    client,
+    options.installationNamespace ?? (await installationFor(client, key)),
+    () => false,
+  );
+  return key && options.serial ? show(store, key, options.serial) : list(store, key, options.namespace);
+}
+
+export async function backups(named: ResourceName | undefined, options: BackupsOptions): Promise<Result> {
+  if (options.serial && !named) throw new Error("--serial fits one resource; name it as NAMESPACE/NAME");
+  const client = connectToCluster(options.kubeconfig);
+  const key = named && keyOf({ namespace: named.namespace ?? options.namespace ?? client.namespace, name: named.name });
+  return read(client, key, options).catch((cause: unknown) => {
+    if (!(cause instanceof KubeError)) throw cause;
+    throw new Error(`cannot read the backups at ${client.server}: ${cause.message}`, { cause });
+  });
+}

@@ -1,0 +1,33 @@
+// Which of a zone's holders are live, and so must not be swept.
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import { compareAge } from "../../dns/records.ts";
+import { resourceOwning } from "../../ownership/owner.ts";
+import type { Holder } from "./report.ts";
+
+/** `absent` is from the cluster that was asked. The last two are guesses among holders of one name. */
+export type Liveness = "live" | "absent" | "probably-live" | "probably-former";
+
+function resourceOf({ foreignOwner }: Holder): string | undefined {
+  return foreignOwner.kind === "resource" ? foreignOwner.resource : undefined;
+}
+
+/** The other holders whose claims name the same namespace and name. */
+export function namesakesOf(holder: Holder, holders: readonly Holder[]): Holder[] {
+  const resource = resourceOf(holder);
+  return resource === undefined ? [] : holders.filter((other) => other !== holder && resourceOf(other) === resource);
+}
+
+/** `resources` are the cluster's, if it has answered. */
+export function livenessOf(
+  holder: Holder,
+  holders: readonly Holder[],
+  resources: readonly CloudflareDns[] | undefined,
+): Liveness | undefined {
+  if (holder.foreignOwner.kind !== "resource") return undefined;
+  const isLive = ({ foreignOwner }: Holder): boolean =>
+    foreignOwner.kind === "resource" && resourceOwning(foreignOwner.ownerId, resources ?? []) !== undefined;
+  if (isLive(holder)) return "live";
+  const namesakes = namesakesOf(holder, holders);
+  if (namesakes.length === 0 || namesakes.some(isLive)) return resources && "absent";
+  return namesakes.every(({ newest }) => compareAge(newest, holder.newest) < 0) ? "probably-live" : "probably-former";
+}
