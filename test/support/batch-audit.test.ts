@@ -10,9 +10,9 @@ const claim = { type: "TXT", name: "_cfgate.app.example.com", content: '"heritag
 const ours = [zone.add(record), zone.add(claim)];
 const theirs = zone.add({ ...record, content: "192.0.2.2", comment: "cfgate/owner=usurper" });
 
-function broken(batch: Batch, annotations = {}, type = "A") {
+function broken(batch: Batch, annotations = {}, type = "A", more = {}) {
   const pendingWrites = [{ zoneId: zone.id, hostname: record.name, type, operationId: "saved" }];
-  const status = { ownerId: "us", ownershipPrefix: "_cfgate", pendingWrites };
+  const status = { ownerId: "us", ownershipPrefix: "_cfgate", pendingWrites, ...more };
   const dns = { ...new Manifests("test").dns({}, { annotations }), status };
   return auditBatch(batch, zone, [dns]).map(({ invariant }) => invariant);
 }
@@ -48,4 +48,21 @@ test("a record that is sent as data alone is audited too", () => {
   const caa = { type: "CAA", name: record.name, data: { flags: 0, tag: "issue", value: "ca.example.net" } };
   expect(broken({ posts: [{ ...caa, comment: record.comment }] }, {}, "CAA")).toEqual([]);
   expect(broken({ posts: [caa] }, {}, "CAA")).toEqual(["intent-first"]);
+});
+
+test("an approved sweep may delete the records of the owners that it lists, and change none", () => {
+  const sweep = (owner: string) => ({ "cfgate.io/sweep": owner });
+  const approved = { approval: { planHash: "hash" }, predecessors: ["usurper"] };
+  expect(broken({ deletes: [theirs] }, sweep("usurper"), "A", approved)).toEqual([]);
+  expect(broken({ deletes: [theirs] }, sweep("predecessor"), "A", approved)).toEqual([]);
+  expect(broken({ deletes: [theirs] }, sweep("usurper"))).toEqual(["foreign-unchanged"]);
+  expect(broken({ deletes: [theirs] }, sweep("another"), "A", approved)).toEqual(["foreign-unchanged"]);
+  expect(broken({ patches: [theirs] }, sweep("usurper"), "A", approved)).toEqual(["foreign-unchanged"]);
+});
+
+test("a restore may recreate someone else's record as it was, but not delete one", () => {
+  const restore = { "cfgate.io/restore": "1" };
+  expect(broken({ posts: [{ ...record, comment: "by hand" }] }, restore)).toEqual([]);
+  expect(broken({ posts: [{ ...record, comment: "cfgate/owner=us,op=other" }] }, restore)).toEqual(["intent-first"]);
+  expect(broken({ deletes: [theirs] }, restore)).toEqual(["foreign-unchanged"]);
 });

@@ -26,6 +26,8 @@ export function auditBatch(batch: Batch, zone: Zone, resources: Dns[]): Violatio
     }
   }
   for (const record of created.filter((post) => !isMarker(post))) {
+    // A restore gives someone else's record back with its own comment.
+    if (writers.some(({ dns, operationFor }) => operationFor(record) && restores(dns) && !owns(dns, record))) continue;
     const saved = writers.flatMap(({ operationFor }) => operationFor(record) ?? []);
     if (saved.length > 0 && !saved.some((id) => record.comment?.endsWith(`,op=${id}`))) {
       report("intent-first", record, "does not carry its saved operation ID");
@@ -33,7 +35,9 @@ export function auditBatch(batch: Batch, zone: Zone, resources: Dns[]): Violatio
   }
   for (const record of edited) {
     const intending = writers.filter(({ operationFor }) => operationFor(record));
-    if (!(intending.length > 0 ? intending : writers).some(({ dns }) => owns(dns, record) || adopts(dns))) {
+    const isDeleted = batch.deletes?.some(({ id }) => id === record.id);
+    const mayEdit = (dns: Dns) => owns(dns, record) || adopts(dns) || (isDeleted && sweeps(dns, record, zone));
+    if (!(intending.length > 0 ? intending : writers).some(({ dns }) => mayEdit(dns))) {
       report("foreign-unchanged", record, "was changed by a resource that does not own it");
     }
   }
@@ -58,9 +62,31 @@ function isMarker({ type, content = "" }: RecordInput): boolean {
   return type === "TXT" && textOf(content).includes("heritage=");
 }
 
-function owns({ status }: Dns, record: RecordInput): boolean {
+/** The owner that a record's own text names, as the annotations write it. */
+function ownerOf(record: RecordInput): string | undefined {
   const marker = isMarker(record) ? textOf(record.content ?? "") : record.comment;
-  return marker?.split(",").includes(`cfgate/owner=${status?.ownerId}`) ?? false;
+  const [, tool, owner] = /(?:^|,)(cfgate|external-dns)\/owner=([^,]+)/.exec(marker ?? "") ?? [];
+  return tool === "external-dns" ? `${tool}:${owner}` : owner;
+}
+
+function owns({ status }: Dns, record: RecordInput): boolean {
+  return status?.ownerId !== undefined && ownerOf(record) === status.ownerId;
+}
+
+function restores({ metadata }: Dns): boolean {
+  return Boolean(metadata.annotations?.["cfgate.io/restore"]);
+}
+
+/** A sweep needs an approval, and reaches only the owners that it lists. */
+function sweeps({ metadata, status }: Dns, record: RecordInput, zone: Zone): boolean {
+  const listed = (metadata.annotations?.["cfgate.io/sweep"] ?? "").split(",").map((item) => item.trim());
+  const owners = listed.includes("predecessor") ? listed.concat((status?.predecessors as string[]) ?? []) : listed;
+  // A record of external-dns is known by a marker, whose name has the record's first label somewhere in it.
+  const [label] = record.name.replace("*.", "").split(".");
+  const markers = ownerOf(record)
+    ? [record]
+    : zone.records.filter((other) => isMarker(other) && other.name.includes(label));
+  return Boolean(status?.approval) && markers.some((marker) => owners.includes(ownerOf(marker)));
 }
 
 function adopts({ metadata }: Dns): boolean {
