@@ -1,7 +1,7 @@
 // The two rules for the pure folders that oxlint's own cannot express. .oxlintrc.json says where they apply.
 import { dirname, resolve } from "node:path";
 
-const PURE_FILE = /\/src\/(dns|sources|desired|ownership|plan|api|keys)\//;
+const PURE_FILE = /\/src\/(dns|sources|desired|ownership|plan|backup|api|keys)\//;
 const PURE_MODULES = ["zod", "ipaddr.js", "parse-duration", "node:url", "node:crypto", "node:util"];
 const IMPURE_MEMBERS = ["Date.now", "Math.random"];
 

@@ -1,7 +1,8 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Metadata } from "../api/metadata.ts";
 import { identitySchema } from "../api/metadata.ts";
-import { hasStatus, KubeClient } from "../kube/client.ts";
+import type { KubeClient } from "../kube/client.ts";
+import { hasStatus } from "../kube/client.ts";
 import { listAll, pathOf } from "../kube/listing.ts";
 import { ownStatus } from "../ownership/owner.ts";
 

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterChange, Kind } from "../api/kinds.ts";
 import { backoffMs } from "../cloudflare/backoff.ts";
-import { BackupStore } from "../kube/backup-store.ts";
+import type { BackupStore } from "../kube/backup-store.ts";
 import type { InformerState } from "../kube/informer.ts";
 import type { ResourceReading } from "./metrics.ts";
 import { WorkQueue } from "./queue.ts";

@@ -2,7 +2,7 @@ import { isDeleted } from "../api/cloudflare-dns.ts";
 import { accessWith } from "../observe/access.ts";
 import type { Credentials } from "../observe/credentials.ts";
 import { observe } from "../observe/observe.ts";
-import { ObservedZones } from "../observe/observed-zones.ts";
+import type { ObservedZones } from "../observe/observed-zones.ts";
 import { tunnelDomainOf } from "../observe/tunnel.ts";
 import { predecessorsOf } from "../ownership/claimants.ts";
 import type { Owner } from "../ownership/owner.ts";

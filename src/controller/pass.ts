@@ -5,7 +5,7 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { RetryMode } from "../cloudflare/shared-read.ts";
 import type { TokenClients } from "../cloudflare/token-client.ts";
 import type { DesiredState } from "../desired/desired-state.ts";
-import { BackupStore } from "../kube/backup-store.ts";
+import type { BackupStore } from "../kube/backup-store.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import type { Store } from "../kube/store.ts";
 import type { Access } from "../observe/access.ts";
@@ -13,7 +13,7 @@ import type { ObservedZones } from "../observe/observed-zones.ts";
 import type { Rules } from "../plan/rules.ts";
 import type { Backoff } from "./apply/backoff.ts";
 import type { ResourceState } from "./resource-state.ts";
-import { BackupCatalog } from "./undo/backup-catalog.ts";
+import type { BackupCatalog } from "./undo/backup-catalog.ts";
 
 export interface Settings {
   readonly installationUid: string;

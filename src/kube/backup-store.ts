@@ -9,7 +9,8 @@ import { KEYS } from "../keys/registry.ts";
 import type { Restore, SavedForm } from "../plan/restore.ts";
 import type { Chunk } from "./backup-chunks.ts";
 import { backupIn, chunkSchema, chunksOf, headsOf, labelOf } from "./backup-chunks.ts";
-import { KubeClient, KubeError, unlessMissing } from "./client.ts";
+import type { KubeClient } from "./client.ts";
+import { KubeError, unlessMissing } from "./client.ts";
 import { listAll, pathOf } from "./listing.ts";
 
 export class BackupStore {

@@ -6,7 +6,7 @@ import { asProblem, Problem } from "../../api/reasons.ts";
 import { serialsToRestore } from "../../backup/serials.ts";
 import type { Parsed } from "../../dns/text.ts";
 import { BackupStore, readRestore } from "../../kube/backup-store.ts";
-import { KubeClient } from "../../kube/client.ts";
+import type { KubeClient } from "../../kube/client.ts";
 import { takeSnapshot } from "../../kube/snapshot.ts";
 import { KubeStore } from "../../kube/store.ts";
 import { deletionCredentials, primaryCredentials } from "../../observe/credentials.ts";

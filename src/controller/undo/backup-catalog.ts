@@ -8,7 +8,7 @@ import { listedBackups } from "../../backup/format.ts";
 import { surplusBackups } from "../../backup/retention.ts";
 import { nextSerial, serialsToRestore } from "../../backup/serials.ts";
 import { groupBy } from "../../dns/collections.ts";
-import { BackupStore } from "../../kube/backup-store.ts";
+import type { BackupStore } from "../../kube/backup-store.ts";
 import { hasStatus } from "../../kube/client.ts";
 import { ownStatus } from "../../ownership/owner.ts";
 import { timestamp } from "../status/conditions.ts";

@@ -1,7 +1,7 @@
 // The restore and sweep annotations go once their work is done.
 
 import { KEYS } from "../../keys/registry.ts";
-import { ZoneReader } from "../../observe/zone-reader.ts";
+import type { ZoneReader } from "../../observe/zone-reader.ts";
 import { namesExternalDns } from "../../ownership/adoption.ts";
 import { isRestored } from "../../plan/restore.ts";
 import { planInput } from "../apply/planning.ts";

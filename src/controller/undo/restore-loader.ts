@@ -5,7 +5,8 @@ import { Problem } from "../../api/reasons.ts";
 import { serialsToRestore } from "../../backup/serials.ts";
 import type { Parsed } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
-import { BackupStore, readRestore } from "../../kube/backup-store.ts";
+import type { BackupStore } from "../../kube/backup-store.ts";
+import { readRestore } from "../../kube/backup-store.ts";
 import { KubeError } from "../../kube/client.ts";
 import type { Restore } from "../../plan/restore.ts";
 
