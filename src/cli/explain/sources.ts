@@ -13,6 +13,8 @@ import type { Endpoint } from "../../sources/source.ts";
 import { setKeyOfEndpoint } from "../../sources/source.ts";
 import type { Preview } from "../preview/preview.ts";
 
+const BEING_DELETED = "the resource is being deleted";
+
 export interface SourceTrace extends SourceRef {
   /** Which entry. */
   readonly field?: string;
@@ -30,7 +32,7 @@ function notCounted(...reasons: string[]): Verdict {
 function verdictOn(endpoint: Endpoint, { resource, sets }: Preview): Verdict {
   const { hostname, source, hold } = endpoint;
   if (zoneOf(hostname, zoneNames(resource)) === undefined) return notCounted(`${hostname} is in no configured zone`);
-  if (isDeleted(resource)) return notCounted("the resource is being deleted");
+  if (isDeleted(resource)) return notCounted(BEING_DELETED);
   const desired = sets.get(setKeyOfEndpoint(endpoint));
   const winner = desired?.source;
   if (!winner) return notCounted(...[(desired?.state === "held" ? desired.hold : hold)?.reason ?? []].flat());
@@ -67,7 +69,9 @@ function entryTraces(hostname: string, { resource, sets }: Preview): SourceTrace
       if (normalName(entry.hostname) !== hostname) return [];
       const family = "type" in entry ? TYPE_RULES[entry.type].family : "address";
       const own = [...sets.values()].filter((set) => set.hostname === hostname && familyOf(set.setKey) === family);
-      const reasons = own.flatMap((set) => (set.state === "held" ? set.hold.reason : []));
+      const reasons = isDeleted(resource)
+        ? [BEING_DELETED]
+        : own.flatMap((set) => (set.state === "held" ? set.hold.reason : []));
       return {
         ...sourceOf(resource),
         field: `spec.source.${list}[${index}]`,
