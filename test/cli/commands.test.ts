@@ -48,9 +48,9 @@ async function json(script, objects, env) {
   return { ...outcome, ...JSON.parse(outcome.stdout) };
 }
 
-function claim(name, owner, resource = "web/dns") {
+function claim(name, owner, resource = "web/dns", fixed = {}) {
   const content = `"heritage=cfgate,cfgate/owner=${owner},cfgate/resource=CloudflareDNS/${resource}"`;
-  zone.add({ type: "TXT", name: `_cfgate.${name}`, content });
+  zone.add({ type: "TXT", name: `_cfgate.${name}`, content }, fixed);
 }
 
 function record(name, owner, content = TARGET) {
@@ -326,6 +326,7 @@ describe("explain", () => {
 });
 
 describe("sweep", () => {
+  const claimAt = (time, name, owner) => claim(name, owner, "web/dns", { created_on: time });
   const brief = ({ holders }) =>
     holders.map(({ kind, adoptFrom, records, strayClaims }) => [
       adoptFrom ?? kind,
@@ -393,14 +394,22 @@ describe("sweep", () => {
   });
 
   test("with no cluster, the later of two owners of one name is guessed to be live, and is not offered", async () => {
-    own("old.example.com", "i/old");
-    own(APP, "i/new");
+    claimAt("2020-01-01T00:00:00Z", "old.example.com", "i/old");
+    claimAt("2021-01-01T00:00:00Z", APP, "i/new");
     const { code, holders, warnings } = await json("cfdns sweep --zone example.com");
     expect(holders.map(({ adoptFrom, liveness, sweep }) => [adoptFrom, liveness, sweep])).toEqual([
       ["i/new", "probably-live", undefined],
       ["i/old", "probably-former", "i/old"],
     ]);
     expect([code, warnings]).toEqual([0, [expect.stringContaining("the cluster could not be asked")]]);
+  });
+
+  test("two owners of one name that last created at the same time are both kept from a sweep", async () => {
+    for (const label of ["a", "b"]) claimAt("2020-01-01T00:00:00Z", `${label}.example.com`, `i/${label}`);
+    expect((await json("cfdns sweep --zone example.com")).holders.map(({ sweep }) => sweep)).toEqual([
+      undefined,
+      undefined,
+    ]);
   });
 
   test("another zone's ID is refused", async () => {

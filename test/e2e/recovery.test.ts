@@ -115,9 +115,12 @@ test("a rebuilt cluster sweeps its predecessor and external-dns by plan's hash, 
   const claim = `"heritage=cfgate,cfgate/owner=${former},cfgate/resource=CloudflareDNS/${name}"`;
   const marker = '"heritage=external-dns,external-dns/owner=prod"';
   s.zone.plan = "pro";
-  for (const owner of ["earlier", "later"]) {
+  for (const [owner, year] of Object.entries({ earlier: 2020, later: 2021 })) {
     const content = `"heritage=cfgate,cfgate/owner=i/${owner},cfgate/resource=CloudflareDNS/elsewhere/dns"`;
-    s.foreign({ type: "TXT", name: `_cfgate.${owner}.example.com`, content });
+    s.zone.add(
+      { type: "TXT", name: `_cfgate.${owner}.example.com`, content },
+      { created_on: `${year}-01-01T00:00:00Z` },
+    );
   }
   s.zone.add({ type: "CNAME", name: OLD, content: TARGET, comment: `cfgate/owner=${former},op=0123456789` });
   s.zone.add({ type: "TXT", name: `_cfgate.${OLD}`, content: claim });

@@ -1,6 +1,5 @@
 // Which of a zone's holders are live, and so must not be swept.
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
-import { compareAge } from "../../dns/records.ts";
 import { resourceOwning } from "../../ownership/owner.ts";
 import type { Holder } from "./report.ts";
 
@@ -29,5 +28,7 @@ export function livenessOf(
   if (isLive(holder)) return "live";
   const namesakes = namesakesOf(holder, holders);
   if (namesakes.length === 0 || namesakes.some(isLive)) return resources && "absent";
-  return namesakes.every(({ newest }) => compareAge(newest, holder.newest) < 0) ? "probably-live" : "probably-former";
+  // A tie is no reason to sweep either.
+  const isLater = ({ newest }: Holder): boolean => Date.parse(newest.createdOn) > Date.parse(holder.newest.createdOn);
+  return namesakes.some(isLater) ? "probably-former" : "probably-live";
 }
