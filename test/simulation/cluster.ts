@@ -1,6 +1,7 @@
 // One installation's API server: resources with resourceVersions and finalizers, other objects, and their changes.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { PlanChange } from "../../src/api/status.ts";
+import { ConfigMaps } from "./config-maps.ts";
 import { GATEWAY, objectOf, type Stored } from "./objects.ts";
 import { ALL_KINDS, type Asker, KINDS, type Kind, leavesRecords, type View } from "./oracle.ts";
 import { markerOf, ownerIdOf } from "./standing.ts";
@@ -53,6 +54,7 @@ export class Cluster {
   readonly granted = new Map<string, PlanChange[]>();
   /** No two have the same name, whatever their kinds. */
   readonly objects = new Map<string, Stored>();
+  readonly configMaps: ConfigMaps;
   onChange: (plural: string) => void = () => {};
   readonly #changes: Change[] = [];
   readonly #events = new Set<string>();
@@ -63,6 +65,7 @@ export class Cluster {
   constructor(name: string, world: World) {
     this.name = name;
     this.#world = world;
+    this.configMaps = new ConfigMaps(world);
   }
 
   create(name: string, spec: CloudflareDns["spec"]) {

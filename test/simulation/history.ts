@@ -76,6 +76,8 @@ export interface History {
   /** How many names the first installation's objects ask for at the start. */
   names: number;
   steps: Step[];
+  /** What follows once the steps have come to rest. */
+  undoes: "nothing" | "restore" | "sweep and restore";
 }
 
 const actions = Object.entries(WEIGHTS).flatMap(([action, weight]) => Array<Action>(weight).fill(action as Action));
@@ -113,6 +115,7 @@ export const histories: fc.Arbitrary<History> = fc.noBias(
       topics: fc.array(fc.constantFrom(...TOPICS), { minLength: 1, maxLength: 3 }),
       names: fc.nat(4),
       steps: fc.array(step, { maxLength: 28, size: "max" }),
+      undoes: fc.constantFrom<History["undoes"][]>("nothing", "nothing", "restore", "sweep and restore"),
     },
     { noNullPrototype: true },
   ),

@@ -9,6 +9,8 @@ import { KubeError, WATCHED_KINDS } from "./wiring.ts";
 import { TOKEN, type World } from "./world.ts";
 
 const SECRET = { data: { CLOUDFLARE_API_TOKEN: btoa(TOKEN) } };
+const NAMESPACE = { metadata: { name: "cfdns" } };
+const BACKUP_FAULTS = ["dropped", "reply lost", "slow", "crash before", "crash after"] as const;
 const SAVE_FAULTS = ["conflict", "conflict", "dropped", "reply lost", "slow", "crash before", "crash after"] as const;
 const DISCOVERY = /^\/apis\/([^/]+)(\/[^/]+)?$/;
 const OBJECTS = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?(\/status)?$/;
@@ -39,14 +41,20 @@ export class KubeApi {
     this.#observer = observer;
   }
 
-  async request(method: string, path: string, { body }: RequestOptions = {}): Promise<unknown> {
+  async request(method: string, path: string, { body, query }: RequestOptions = {}): Promise<unknown> {
     if (!this.#network.isUp) return new Promise(() => {});
     const [, group, version] = DISCOVERY.exec(path) ?? [];
     if (group) return discover(group, version);
     const [, namespace, plural = "", name, status] = OBJECTS.exec(path) ?? [];
+    const sent = JSON.parse(JSON.stringify(body ?? {}));
+    const { configMaps } = this.#cluster;
+    if (plural === "configmaps") {
+      if (method === "GET") return this.#exchange(() => configMaps.list(query?.labelSelector ?? ""));
+      return this.#exchange(() => (name ? configMaps.delete(name) : configMaps.create(sent)));
+    }
+    if (method === "GET" && plural === "namespaces" && name) return this.#exchange(() => NAMESPACE);
     if (method === "GET" && !name) return this.#watches.list(plural);
     if (method === "GET" && plural === "secrets" && name) return this.#secret(name);
-    const sent = JSON.parse(JSON.stringify(body ?? {}));
     if (method === "PATCH" && plural === RESOURCES) return this.#save(sent, status !== undefined);
     if (method === "PATCH" && plural === "dnsendpoints" && status)
       return this.#acknowledge(`${namespace}/${name}`, sent);
@@ -57,6 +65,14 @@ export class KubeApi {
 
   watch(path: string, options: WatchOptions) {
     return this.#watches.watch(OBJECTS.exec(path)?.[2] ?? "", options);
+  }
+
+  #exchange(serve: () => object) {
+    const fault = this.#world.fault(BACKUP_FAULTS);
+    return this.#network.exchange(fault, () => {
+      const result = fault === "dropped" ? undefined : serve();
+      return result && fault !== "reply lost" ? result : new KubeError(0, "no reply");
+    });
   }
 
   /** Each resource's Secret has the resource's name. */

@@ -7,6 +7,7 @@ import { build } from "rolldown";
 
 const STAND_INS = new Map([
   ["node:timers/promises", join(import.meta.dirname, "stand-ins/timers.ts")],
+  ["node:zlib", join(import.meta.dirname, "stand-ins/zlib.ts")],
   ["prom-client", join(import.meta.dirname, "stand-ins/prom-client.ts")],
 ]);
 
@@ -17,16 +18,32 @@ export interface Mutation {
   by: string;
 }
 
+/** So that the backups of a few names come in several chunks too. */
+const SMALL_CHUNKS: Mutation = {
+  file: "src/kube/backup-chunks.ts",
+  replace: "CHUNK_BYTES = 700_000",
+  by: "CHUNK_BYTES = 520",
+};
+
+function pluginFor({ file, replace, by }: Mutation) {
+  let matches = 0;
+  return {
+    name: "mutation",
+    transform(code: string, id: string) {
+      if (!id.endsWith(`/${file}`)) return undefined;
+      const parts = code.split(replace);
+      matches = parts.length - 1;
+      return parts.join(by);
+    },
+    buildEnd() {
+      if (matches !== 1) throw new Error(`${file} has ${matches} matches for: ${replace}`);
+    },
+  };
+}
+
 export async function loadSimulation(mutation?: Mutation): Promise<typeof import("./run.ts")> {
   const folder = await mkdtemp(join(tmpdir(), "cfdns-simulation-"));
   const file = join(folder, "simulation.cjs");
-  let matches = 0;
-  const transform = (code: string, id: string) => {
-    if (!mutation || !id.endsWith(`/${mutation.file}`)) return undefined;
-    const parts = code.split(mutation.replace);
-    matches = parts.length - 1;
-    return parts.join(mutation.by);
-  };
   try {
     await build({
       input: join(import.meta.dirname, "run.ts"),
@@ -35,11 +52,10 @@ export async function loadSimulation(mutation?: Mutation): Promise<typeof import
       treeshake: { moduleSideEffects: "no-external" },
       plugins: [
         { name: "stand-ins", resolveId: (id) => STAND_INS.get(id) },
-        { name: "mutation", transform },
+        pluginFor(SMALL_CHUNKS), mutation && pluginFor(mutation),
       ],
       output: { file, format: "cjs" },
     });
-    if (mutation && matches !== 1) throw new Error(`${mutation.file} has ${matches} matches for: ${mutation.replace}`);
     return createRequire(import.meta.url)(file);
   } finally {
     await rm(folder, { recursive: true });

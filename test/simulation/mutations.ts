@@ -59,7 +59,7 @@ export const MUTATIONS = [
   },
   {
     without: "the delegation check",
-    file: "src/plan/planner.ts",
+    file: "src/plan/decision.ts",
     replace: "if (delegation) return",
     by: "if (false) return",
     broken: /^delegation:/,
@@ -108,9 +108,9 @@ export const MUTATIONS = [
   },
   {
     without: "the check for names that a delegation would hide",
-    file: "src/plan/planner.ts",
-    replace: "if (hidden) return",
-    by: "if (false) return",
+    file: "src/plan/decision.ts",
+    replace: "return hidden &&",
+    by: "return undefined &&",
     broken: /^delegation: .* over existing names/,
     seed: 39,
   },
@@ -121,5 +121,21 @@ export const MUTATIONS = [
     by: "true",
     broken: /^convergence:/,
     seed: 7,
+  },
+  {
+    without: "the hold on changes whose backup failed",
+    file: "src/controller/undo/back-up.ts",
+    replace: "return changes.filter((change) => !unsaved.has(change));",
+    by: "return changes;",
+    broken: /^backup:/,
+    seed: 1,
+  },
+  {
+    without: "keeping the restore annotation until the restore is done",
+    file: "src/plan/restore.ts",
+    replace: "!pins.some(({ pin }) => pin?.isNeeded) &&",
+    by: "",
+    broken: /^restore:/,
+    seed: 1,
   },
 ];

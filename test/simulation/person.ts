@@ -95,7 +95,7 @@ function withEntry({ spec }: CloudflareDns, family: Family, hostname: string, va
 
 export function approve(cluster: Cluster, name: string) {
   const { metadata, spec, status } = cluster.resources.get(name) ?? {};
-  const key = APPROVALS[spec?.safety?.applyPolicy === "Manual" ? 0 : 1];
+  const key = APPROVALS[spec?.safety?.applyPolicy === "Manual" && !status?.plan?.sweeps ? 0 : 1];
   if (!status?.plan || metadata?.annotations?.[key] === status.plan.planHash) return false;
   cluster.approvedPlans.set(status.plan.planHash, status.plan.changes);
   cluster.edit(name, { metadata: { annotations: { [key]: status.plan.planHash } } });

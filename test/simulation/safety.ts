@@ -17,8 +17,9 @@ import {
   wishFor,
   zoneFor,
 } from "./oracle.ts";
+import { formsToRestore, isInForm, isSaved, newcomers, type SavedForm } from "./saved.ts";
 import { concerns, type Fields, isData, plainValueOf, type RecordSet, SETS, typeOf } from "./sets.ts";
-import { delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf, type Standing, standing } from "./standing.ts";
+import { asSweeper, delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf, type Standing, standing } from "./standing.ts";
 import { type Invariant, TIMES, type World } from "./world.ts";
 
 const DELETION_WINDOW_MS = 600_000;
@@ -106,21 +107,35 @@ export class Referee {
 
     const writes = writesOf(zone, deleted, patched, written);
     for (const marker of deleted.filter(isTextMarker)) this.#checkTextMarker(marker, states, resource);
+    this.#checkBackup(deleted.filter(isTextMarker), states);
     for (const record of [...deleted, ...patched, ...written]) {
       if (!SETS.some((set) => concerns(set, record)))
         world.violate("ownership", `${record.type} ${record.name} was written, though nothing could ask for it`);
     }
     const withdrawals: Write[] = [];
+    const forms = formsToRestore(resource, this.#backups);
+    const isPinned = (write: Write) => forms.some(({ set }) => set === write.set);
     for (const write of writes) {
       const views = states.map((records) => standing(resource, records, write.set));
-      this.#countWrite(write, resource);
-      this.#checkIntent(write, resource);
-      this.#checkOwnership(write, views);
+      const isSweep = isSweeping(write, resource, states);
+      const concedes = !isSweep && write.written.length === 0 && views.some(({ rivals }) => rivals.length > 0);
+      this.#checkIntent(write, resource, isPinned(write));
+      if (!concedes) this.#checkBackup([...write.deleted, ...write.patched], states);
       this.#checkDelegation(write);
+      if (isPinned(write) && !concedes) {
+        this.#checkRestore(write, forms, states, ownerIdOf(resource));
+        continue;
+      }
+      if (isSweep) {
+        this.#checkSweep(write, resource);
+        continue;
+      }
+      this.#countWrite(write, resource);
+      this.#checkOwnership(write, views);
       this.#checkNamespace(write, views);
       if (resource.metadata.deletionTimestamp) continue;
       if (resource.spec.suspend) this.#violate("gate", write, "was written while suspended");
-      if (write.written.length === 0 && views.some(({ rivals }) => rivals.length > 0)) {
+      if (concedes) {
         world.counts["contests conceded"]++;
         continue;
       }
@@ -134,7 +149,7 @@ export class Referee {
     this.#checkDeletionGate(withdrawals, resource);
 
     const [sentAt, plannedAt] = [Date.now(), this.#start.at];
-    const tenants = writes.flatMap((write) => this.#tenantsOf(write));
+    const tenants = writes.flatMap((write) => (isPinned(write) ? [] : this.#tenantsOf(write)));
     return (late: boolean, isAnswered: boolean) => {
       if (isAnswered) for (const { comment } of written) this.#accepted.add(comment);
       this.#countLanding(zone, resource, writes, late);
@@ -173,13 +188,16 @@ export class Referee {
     this.#world.violate(invariant, `${set.label} in ${zone.name} ${problem} (${this.#cluster.name})`);
   }
 
-  #checkIntent(write: Write, { metadata, status }: CloudflareDns) {
+  #checkIntent(write: Write, { metadata, status }: CloudflareDns, isRestore: boolean) {
     const { zone, set, deleted, written } = write;
     const intents =
       status?.pendingWrites?.filter((each) => each.zoneId === zone.id && each.hostname === set.hostname) ?? [];
-    const isSigned = ({ type, comment }: RecordBody) =>
+    const isGivenBack = (record: RecordBody) => isRestore && markerOf(record) !== status?.ownerId;
+    const isSigned = (record: RecordBody) =>
       intents.some(
-        (each) => each.type === type && comment === `cfgate/owner=${status?.ownerId},op=${each.operationId}`,
+        ({ type, operationId }) =>
+          type === record.type &&
+          (isGivenBack(record) || record.comment === `cfgate/owner=${status?.ownerId},op=${operationId}`),
       );
     const announced =
       intents.length > 0 &&
@@ -189,6 +207,38 @@ export class Referee {
     if (!metadata.finalizers?.length || !status?.zones?.some(({ id }) => id === zone.id))
       this.#violate("intent", write, "was written before the finalizer and the zone were saved");
     if (Date.now() - this.#savedAt > SEND_WITHIN_MS) this.#violate("intent", write, "was written long after its save");
+  }
+
+  get #backups() {
+    return this.#cluster.configMaps.backupsOf(this.#start.resource.metadata.name);
+  }
+
+  /** Each must be saved as it was at some moment of this pass. */
+  #checkBackup(edited: DnsRecord[], states: (readonly DnsRecord[])[]) {
+    for (const { id, type, name } of edited) {
+      if (!states.flat().some((record) => record.id === id && isSaved(record, this.#backups)))
+        this.#world.violate("backup", `${type} ${name} was changed or deleted, and is in no whole backup`);
+    }
+  }
+
+  /** Whatever the policy and the gates say, it writes only what was saved, and only over its own records. */
+  #checkRestore(write: Write, forms: SavedForm[], states: (readonly DnsRecord[])[], owner: string) {
+    const form = forms.find(({ zoneId, set }) => zoneId === write.zone.id && set === write.set);
+    if (!form || !write.written.every((record) => isInForm(form, record, owner)))
+      return this.#violate("restore", write, "is pinned, but was written in a form that was not saved");
+    const isAllowed = (records: readonly DnsRecord[]) =>
+      newcomers(form, records, owner).length === 0 &&
+      [...write.deleted, ...write.patched].every(({ id }) =>
+        records.some((record) => record.id === id && markerOf(record) === owner),
+      );
+    if (!states.some(isAllowed)) this.#violate("restore", write, "was restored though someone else holds it");
+    this.#world.counts[form.own.length > 0 ? "sets restored as ours" : "sets given back"]++;
+  }
+
+  #checkSweep(write: Write, resource: CloudflareDns) {
+    this.#world.counts["sets swept"]++;
+    if (!this.#isApproved(write, true)) this.#violate("gate", write, "was swept with no approval");
+    if (wishFor(resource, this.#save.view, write.set)) this.#violate("withdrawal", write, "was swept though it is asked for");
   }
 
   /** The write must have been right for some state that the zone was in during this pass. */
@@ -206,7 +256,10 @@ export class Referee {
     const sets = SETS.filter((set) => concerns(set, marker) && this.#mayWant(resource, set));
     const isAdoptable = (records: readonly DnsRecord[]) =>
       sets.some((set) => standing(resource, records, set).adoptable.some(({ id }) => id === marker.id));
-    if (!states.some(isAdoptable))
+    const sweeper = asSweeper(resource);
+    const isSwept = (records: readonly DnsRecord[]) =>
+      SETS.some((set) => sweeper && standing(sweeper, records, set).adoptable.some(({ id }) => id === marker.id));
+    if (!states.some((records) => isAdoptable(records) || isSwept(records)))
       this.#world.violate("ownership", `${marker.name} was deleted while it marked a text`);
   }
 
@@ -418,6 +471,15 @@ export class Referee {
 /** One marker of external-dns covers all of a name's texts, so it belongs to no one set's write. */
 function isTextMarker({ name }: Fields) {
   return name.startsWith("txt-");
+}
+
+/** Whether it only deletes what the owners that are to be swept have left, with nothing of the resource's beside it. */
+function isSweeping({ set, deleted, written }: Write, resource: CloudflareDns, states: (readonly DnsRecord[])[]) {
+  const sweeper = asSweeper(resource);
+  if (!sweeper || written.length > 0) return false;
+  return states
+    .map((records) => standing(sweeper, records, set))
+    .some(({ own, adoptable }) => own.length === 0 && deleted.every(({ id }) => adoptable.some((each) => each.id === id)));
 }
 
 function writesOf(zone: Zone, deleted: DnsRecord[], patched: DnsRecord[], written: RecordBody[]) {

@@ -4,6 +4,7 @@ import type { DnsRecord } from "../support/cloudflare/record.ts";
 import { concerns, type Fields, isData, isMarker, type RecordSet } from "./sets.ts";
 
 export const EXTERNAL_DNS = "external-dns:legacy";
+export const SWEEP = "cfgate.io/sweep";
 
 export type Standing = ReturnType<typeof standing>;
 
@@ -14,6 +15,13 @@ export function markerOf(record: Fields) {
 
 export function ownerIdOf({ status }: CloudflareDns) {
   return status?.ownerId ?? "not yet saved";
+}
+
+/** The resource as one that may adopt just what it sweeps. Undefined if it sweeps nothing. */
+export function asSweeper(resource: CloudflareDns): CloudflareDns | undefined {
+  const owners = resource.metadata.annotations?.[SWEEP];
+  if (owners === undefined) return undefined;
+  return { ...resource, metadata: { ...resource.metadata, annotations: { "cfgate.io/adopt-from": owners } } };
 }
 
 /** The NS records at the name or above it, but for the set's own. The simulated zones have none at their apex. */

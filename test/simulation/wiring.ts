@@ -7,6 +7,7 @@ import type { Transport } from "../../src/cloudflare/transport.ts";
 import { Controller } from "../../src/controller/controller.ts";
 import { Metrics } from "../../src/controller/metrics.ts";
 import { watchOnDemand } from "../../src/controller/watch-demand.ts";
+import { BackupStore } from "../../src/kube/backup-store.ts";
 import { ClusterCache } from "../../src/kube/cache.ts";
 import type { KubeClient } from "../../src/kube/client.ts";
 import { EventRecorder } from "../../src/kube/events.ts";
@@ -42,6 +43,7 @@ export function startController(surroundings: Surroundings) {
   const client = kubernetes as KubeClient;
   const isLeader = () => true;
   const store = new KubeStore(client, isLeader);
+  const backupStore = new BackupStore(client, "cfdns", isLeader);
   const cache = new ClusterCache(client, log);
   watchOnDemand(cache);
   cache.on("state", (kind, state) => state === "idle" && onDropped(KINDS[kind].plural));
@@ -66,7 +68,7 @@ export function startController(surroundings: Surroundings) {
   const lead = async () => {
     while (!cache.isWarm) await once(cache, "state");
     const settings = { ...TIMES, installationUid };
-    controller = new Controller({ settings, cache, store, clients, recorder, metrics, log, isLeader }, undefined);
+    controller = new Controller({ settings, cache, store, backupStore, clients, recorder, metrics, log, isLeader }, undefined);
   };
   Promise.all([cache.run(end.signal), lead()]).catch(onError);
   return () => {

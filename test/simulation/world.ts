@@ -8,7 +8,7 @@ import { anyOf, elapsedSeconds } from "./clock.ts";
 export const TOKEN = "simulated-token";
 export const ZONES = ["example.com", "sub.example.com"];
 /** The resync is far longer than any other wait, so that it cannot cover for a missing wake-up. */
-export const TIMES = { resyncMs: 3_600_000, withdrawDelayMs: 15_000, settleMs: 120_000 };
+export const TIMES = { resyncMs: 3_600_000, withdrawDelayMs: 15_000, settleMs: 120_000, backupRetentionMs: 604_800_000 };
 
 export const STATES = [
   "passes",
@@ -51,6 +51,16 @@ export const STATES = [
   "adoptions from a former owner",
   "adoptions from external-dns",
   "clean deletions",
+  "backups of one chunk",
+  "backups of several chunks",
+  "backups refused by a quota",
+  "sets swept",
+  "crashes during a restore",
+  "sets restored as ours",
+  "sets given back",
+  "restores blocked by a newcomer",
+  "restores pinned at rest",
+  "restores that ended by themselves",
 ] as const;
 export type Counts = Record<(typeof STATES)[number], number>;
 
@@ -62,6 +72,8 @@ export type Invariant =
   | "withdrawal"
   | "namespace"
   | "delegation"
+  | "backup"
+  | "restore"
   | "leak"
   | "convergence"
   | "quiet";

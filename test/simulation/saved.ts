@@ -1,0 +1,92 @@
+// What backups hold, and what a restore of them must bring about, written again without the controller's code.
+import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
+import type { Backup, SavedRecord } from "../../src/backup/format.ts";
+import type { DnsRecord } from "../support/cloudflare/record.ts";
+import type { Zone } from "../support/cloudflare/zone.ts";
+import { concerns, type Family, type Fields, isData, plainValueOf, type RecordSet, recordFor, SETS } from "./sets.ts";
+import { delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf } from "./standing.ts";
+
+export const RESTORE = "cfgate.io/restore";
+
+/** What a restore wants of one set in one zone. */
+export interface SavedForm {
+  zoneId: string;
+  set: RecordSet;
+  /** Without claims. */
+  own: Fields[];
+  /** With markers. */
+  foreign: Fields[];
+}
+
+/** A backup has each value as one string. */
+function fieldsOf(saved: SavedRecord): Fields {
+  const { name, type, content } = saved;
+  return ["MX", "SRV", "CAA"].includes(type) ? { ...saved, ...recordFor(name, type as Family, content) } : saved;
+}
+
+/** All that a record says, but for its comment. */
+function valuesOf(record: Fields) {
+  const { type, name, proxied = false, ttl, tags = [] } = record;
+  return JSON.stringify([type, name, plainValueOf(record), proxied, ttl, tags.toSorted()]);
+}
+
+export function isSaved(record: DnsRecord, backups: Backup[]) {
+  return backups
+    .flatMap(({ sets }) => sets.flatMap(({ before }) => before))
+    .some((saved) => saved.id === record.id && isCopy(record, fieldsOf(saved)));
+}
+
+function isCopy(record: Fields, saved: Fields) {
+  return valuesOf(record) === valuesOf(saved) && (record.comment ?? "") === saved.comment;
+}
+
+/** The oldest form of each set in the backups that the annotation lists. */
+export function formsToRestore({ metadata }: CloudflareDns, backups: Backup[]) {
+  const serials = metadata.deletionTimestamp ? [] : (metadata.annotations?.[RESTORE]?.split(",").map(Number) ?? []);
+  const forms: SavedForm[] = [];
+  for (const { ownerId, sets } of backups.filter(({ serial }) => serials.includes(serial))) {
+    for (const { zoneId, before } of sets) {
+      const records = before.map(fieldsOf);
+      const subject = records.find(isData) ?? records.find((record) => markerOf(record) !== ownerId);
+      const set = subject && SETS.find((each) => concerns(each, subject));
+      if (!set || forms.some((form) => form.zoneId === zoneId && form.set === set)) continue;
+      const own = records.filter((record) => isData(record) && markerOf(record) === ownerId);
+      forms.push({ zoneId, set, own, foreign: records.filter((record) => markerOf(record) !== ownerId) });
+    }
+  }
+  return forms;
+}
+
+/** Other people's records in the set that the backup does not have. A marker of external-dns holds nothing alone. */
+export function newcomers({ set, foreign }: SavedForm, zone: readonly DnsRecord[], owner: string) {
+  const isKnown = (record: Fields) =>
+    foreign.some((saved) => plainValueOf(saved) === plainValueOf(record) && saved.comment === (record.comment ?? ""));
+  return zone.filter(
+    (record) => concerns(set, record) && ![owner, EXTERNAL_DNS].includes(markerOf(record) ?? "") && !isKnown(record),
+  );
+}
+
+export function isInForm({ own, foreign }: SavedForm, record: Fields, owner: string) {
+  if (markerOf(record) !== owner) return foreign.some((saved) => isCopy(record, saved));
+  return isData(record) ? own.some((saved) => valuesOf(saved) === valuesOf(record)) : own.length > 0;
+}
+
+export function isBlocked(form: SavedForm, { records }: Zone, owner: string) {
+  const { set } = form;
+  return [newcomers(form, records, owner), delegationsOver(records, set), hiddenBy(records, set)].flat().length > 0;
+}
+
+/** How a set that nobody else holds differs from its saved form, if it does. */
+export function formFault(form: SavedForm, { records }: Zone, resource: CloudflareDns) {
+  const owner = ownerIdOf(resource);
+  const present = records.filter((record) => concerns(form.set, record));
+  const ours = present.filter((record) => markerOf(record) === owner);
+  const stray = ours.find((record) => !isInForm(form, record, owner));
+  if (stray) return `has our ${valuesOf(stray)}, which was not saved`;
+  const lost =
+    form.own.find((saved) => !ours.some((record) => valuesOf(record) === valuesOf(saved))) ??
+    form.foreign.find((saved) => !present.some((record) => isCopy(record, saved)));
+  if (lost) return `lacks ${valuesOf(lost)}`;
+  const needsClaim = form.set.family === "address" && resource.spec.ownership?.txtRecord?.enabled !== false;
+  return needsClaim && form.own.length > 0 && ours.every(isData) ? "has no claim" : undefined;
+}

@@ -1,0 +1,98 @@
+// What may follow once a history is at rest: a sweep and a restore, each under faults and crashes.
+import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
+import { advance, anyOf, between, nth, runWhile } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Action, Topic } from "./history.ts";
+import { wishFor } from "./oracle.ts";
+import { act, approve } from "./person.ts";
+import type { Installation } from "./process.ts";
+import { everyResource, recover, settle } from "./rest.ts";
+import { formFault, formsToRestore, isBlocked, RESTORE } from "./saved.ts";
+import { isData, SETS } from "./sets.ts";
+import { EXTERNAL_DNS, markerOf, ownerIdOf, SWEEP, standing } from "./standing.ts";
+import type { World } from "./world.ts";
+
+const BY_HAND = ["addByHand", "addForOtherOwner", "editByHand", "deleteByHand"] as const;
+
+function meddle(world: World, installations: Installation[], topics: Topic[], action: Action) {
+  const any = () => Math.floor(between(0, 60));
+  act(world, installations, topics, { action, who: any(), topic: any(), name: any(), variant: any(), wait: 0 });
+}
+
+function annotate(world: World, cluster: Cluster, name: string, key: string, value: string | null) {
+  world.note?.(`PERSON sets ${key} of ${cluster.name}/${name} to ${value}`);
+  cluster.edit(name, { metadata: { annotations: { [key]: value } } });
+}
+
+/** Lets the installation work under faults, and kills it at any moment, often with a batch on the wire. */
+async function disturb(world: World, installation: Installation, name: string) {
+  const { counts } = world;
+  world.faultRate = anyOf([0, 0.1, 0.2]);
+  for (let round = 0; round < 3; round++) {
+    const [{ batches }, latest] = [counts, Date.now() + anyOf([1000, 10_000, 10_000])];
+    await runWhile((at) => at < latest && counts.batches === batches);
+    await advance(between(0, anyOf([50, 500, 5000])));
+    if (Math.random() < 0.4) installation.process.crash();
+    approve(installation.cluster, name);
+  }
+}
+
+function leftover(world: World, resource: CloudflareDns, { view }: Cluster) {
+  const zones = world.zones.filter(({ name }) => resource.spec.zones.some((zone) => zone.name === name));
+  return SETS.filter((set) => !wishFor(resource, view, set)).find((set) =>
+    zones.some(({ records }) =>
+      standing(resource, records, set).rivals.some((record) => isData(record) && world.formerOwners.includes(markerOf(record) ?? "")),
+    ),
+  );
+}
+
+export async function sweep(world: World, installations: Installation[], topics: Topic[]) {
+  const installation = anyOf(installations);
+  const { cluster } = installation;
+  if (!cluster.resources.has("main")) return;
+  for (let left = 0; left < 2; left++) meddle(world, installations, topics, "addForOtherOwner");
+  // No read can tell that it lags, so the leftovers must be in sight.
+  await advance(world.lagMs);
+  annotate(world, cluster, "main", SWEEP, [...world.formerOwners, EXTERNAL_DNS].join());
+  await disturb(world, installation, "main");
+  await settle(world, installations);
+  const resource = cluster.resources.get("main") as CloudflareDns;
+  const isReady = resource.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True");
+  const isOver = resource.metadata.annotations?.[SWEEP] === undefined;
+  const left = isOver ? leftover(world, resource, cluster) : undefined;
+  if (left) world.violate("convergence", `${cluster.name}/main: its sweep ended, and left ${left.label}`);
+  if (isReady && !isOver) world.violate("convergence", `${cluster.name}/main: is Ready, but its sweep never ends`);
+  annotate(world, cluster, "main", SWEEP, null);
+}
+
+export async function restore(world: World, installations: Installation[], topics: Topic[]) {
+  const candidates = everyResource(installations).filter(({ cluster, name }) => cluster.configMaps.backupsOf(name).length > 0);
+  if (candidates.length === 0) return recover(world, installations);
+  const { cluster, name } = anyOf(candidates);
+  const installation = nth(installations, installations.findIndex((each) => each.cluster === cluster));
+  const current = () => cluster.resources.get(name) as CloudflareDns;
+  const backups = cluster.configMaps.backupsOf(name);
+  const chosen = anyOf([backups, backups.slice(-1), [anyOf(backups)]]);
+  if (Math.random() < 0.5) meddle(world, installations, topics, anyOf(BY_HAND));
+  await advance(world.lagMs);
+  annotate(world, cluster, name, RESTORE, chosen.map(({ serial }) => serial).join());
+  const forms = formsToRestore(current(), backups);
+  const { counts } = world;
+  const { crashes } = counts;
+  await disturb(world, installation, name);
+  counts["crashes during a restore"] += counts.crashes - crashes;
+  await settle(world, installations);
+
+  for (const form of forms) {
+    const zone = world.zone(form.zoneId);
+    if (isBlocked(form, zone, ownerIdOf(current()))) {
+      counts["restores blocked by a newcomer"]++;
+      continue;
+    }
+    const fault = formFault(form, zone, current());
+    if (fault) world.violate("restore", `${cluster.name}/${name}: ${form.set.label} in ${zone.name} ${fault}`);
+  }
+  counts[current().metadata.annotations?.[RESTORE] ? "restores pinned at rest" : "restores that ended by themselves"]++;
+  annotate(world, cluster, name, RESTORE, null);
+  await recover(world, installations);
+}
