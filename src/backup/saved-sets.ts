@@ -58,12 +58,24 @@ function formOf({ serial, ownerId }: Backup, { zoneId, zone, source, before }: S
   return { serial, zoneId, zone, source, own, foreign };
 }
 
+/** One marker of external-dns covers all of a name's texts and goes after them, so a later backup has it. */
+function withSharedMarkers(older: SavedForm, later: SavedForm): SavedForm {
+  if (older.own.length > 0) return older;
+  const markers = later.foreign.filter(
+    (each) => !isData(each) && !older.foreign.some(({ name }) => name === each.name),
+  );
+  return { ...older, foreign: [...older.foreign, ...markers] };
+}
+
 /** Adds a backup's sets to a restore, unless an older backup has given them. */
 export function addToRestore(restore: Map<SetKey, SavedForm[]>, backup: Backup): void {
   for (const set of backup.sets) {
     const [setKey, form] = [setKeyOf(set.hostname, set.family, set.variant), formOf(backup, set)];
     // Our claim alone is nothing to go back to.
     const isEmpty = form.own.length + form.foreign.length === 0;
-    if (!isEmpty && !restore.get(setKey)?.some(({ zone }) => zone === form.zone)) addTo(restore, setKey, form);
+    const forms = restore.get(setKey) ?? [];
+    const older = forms.find(({ zone }) => zone === form.zone);
+    if (!older && !isEmpty) addTo(restore, setKey, form);
+    else if (older && set.family === "TXT") forms[forms.indexOf(older)] = withSharedMarkers(older, form);
   }
 }
