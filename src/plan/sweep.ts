@@ -6,7 +6,7 @@ import type { ClusterView } from "../api/kinds.ts";
 import { keyOf, valueAt } from "../api/metadata.ts";
 import type { AbsentSet, DesiredSet } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
-import { familyOf, setKeyOf, setKeyOfRecord } from "../dns/record-sets.ts";
+import { familyOf, setKeyOf, setKeyOfRecord, variantOf } from "../dns/record-sets.ts";
 import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { KEYS } from "../keys/registry.ts";
 import { adoptFromValue, parseFormerOwners } from "../ownership/adoption.ts";
@@ -77,6 +77,8 @@ function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules:
   const certain = theirs.filter(
     ({ surface, foreignOwner }) => !isShared || surface !== "record" || foreignOwner.kind === "resource",
   );
+  // A marker that has outlived its texts is swept once, for the name, so that its plan is the same after any listing.
+  if (variantOf(setKey) && certain.every(({ surface }) => surface === "registry")) return [];
   // With its record gone, a marker in the old format is told from another name's by the new one beside it.
   const isStray =
     certain.length > 0 && foreign.every(({ surface }) => surface === "registry") && familyOf(setKey) === "address";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { PassRig } from "./rig.ts";
 
 const APP = "app.example.com";
-const RESTORE = "cfgate.io/restore";
+const [RESTORE, SWEEP] = ["cfgate.io/restore", "cfgate.io/sweep"];
 const REGISTRY = '"heritage=external-dns,external-dns/owner=prod"';
 
 function contents(rig: PassRig) {
@@ -25,6 +25,22 @@ test("a restore gives an adopted text back with the marker that a later backup h
   for (const { id, comment } of rig.zone.at(APP, "TXT")) if (!comment) rig.zone.remove(id);
   await rig.nextPass();
   expect([contents(rig), rig.backups.saved.size]).toEqual([[`${APP} one`], 2]);
+  rig.annotate({ [RESTORE]: "1-2" });
+  await rig.run(1000);
+  expect(contents(rig)).toEqual(before);
+});
+
+test("the marker of swept texts forms one plan, which a listing does not change", async () => {
+  const rig = withTexts();
+  const before = contents(rig);
+  rig.annotate({ [SWEEP]: "external-dns:prod" });
+  await rig.run(30_000);
+  for (const sweeps of [2, 1]) {
+    expect(rig.status.plan?.sweeps).toBe(sweeps);
+    rig.annotate({ "cfgate.io/approve-destructive-plan": rig.status.plan?.planHash });
+    await rig.run(30_000);
+  }
+  expect(rig.zone.records).toEqual([]);
   rig.annotate({ [RESTORE]: "1-2" });
   await rig.run(1000);
   expect(contents(rig)).toEqual(before);
