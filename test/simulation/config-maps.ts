@@ -36,8 +36,9 @@ export class ConfigMaps {
 
   list(labelSelector: string) {
     const terms = labelSelector.split(",").map((term) => term.split("="));
-    const items = [...this.#stored.values()]
-      .filter(({ metadata: { labels } }) => terms.every(([key = "", value]) => (value ? labels[key] === value : key in labels)));
+    const items = [...this.#stored.values()].filter(({ metadata: { labels } }) =>
+      terms.every(([key = "", value]) => (value ? labels[key] === value : key in labels)),
+    );
     return { metadata: { resourceVersion: "1" }, items };
   }
 

@@ -52,7 +52,8 @@ export async function loadSimulation(mutation?: Mutation): Promise<typeof import
       treeshake: { moduleSideEffects: "no-external" },
       plugins: [
         { name: "stand-ins", resolveId: (id) => STAND_INS.get(id) },
-        pluginFor(SMALL_CHUNKS), mutation && pluginFor(mutation),
+        pluginFor(SMALL_CHUNKS),
+        mutation && pluginFor(mutation),
       ],
       output: { file, format: "cjs" },
     });

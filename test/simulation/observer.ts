@@ -57,7 +57,9 @@ export class Observer {
     const edited = [...body.deletes, ...body.patches].flatMap(({ id }) => this.#world.lastSeen(zone, id) ?? []);
     // A sweep deletes, and a restore writes, the markers of owners that are gone.
     const living = [...this.#cluster.resources.values()].map((resource) => this.#ownerOf(resource));
-    const signer = [...body.posts, ...body.patches, ...edited].map(markerOf).find((owner) => living.includes(owner ?? ""));
+    const signer = [...body.posts, ...body.patches, ...edited]
+      .map(markerOf)
+      .find((owner) => living.includes(owner ?? ""));
     const referee = this.#referees.get(signer ?? "") ?? this.#lastSaver;
     if (!referee) this.#world.violate("intent", `a batch for ${zone.name} was sent before any save`);
     return referee?.batchSent(zone, body);

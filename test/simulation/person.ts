@@ -12,7 +12,7 @@ import { type Asker, BAD_VALUE, KINDS, type Kind, kindsOf, NAMESPACES, type Name
 import type { Installation } from "./process.ts";
 import { cutOver, type Family, familyOf, HOSTNAMES, isData, recordFor, registryName, typeOf, VALUES } from "./sets.ts";
 import { EXTERNAL_DNS } from "./standing.ts";
-import { type World, ZONES } from "./world.ts";
+import { OLD_OWNER, type World, ZONES } from "./world.ts";
 
 const TAGS = [["env:prod"], null, [], ["env:test", "tier:1"], null];
 const TARGETS = ["192.0.2.1", "192.0.2.2", "origin.example.net", "2001:db8::2"];
@@ -218,7 +218,7 @@ export function act(world: World, installations: Installation[], topics: Topic[]
       byHand(() => zone.add(recordFor(hostname, other, value)));
     },
     addForOtherOwner: () => {
-      const owner = nth([EXTERNAL_DNS, nth(world.formerOwners, 0)], variant >> 2);
+      const owner = nth([EXTERNAL_DNS, OLD_OWNER], variant >> 2);
       byHand(() => addForOtherOwner(zone, hostname, family, values, owner));
     },
     editByHand: () => {

@@ -94,4 +94,3 @@ export async function recover(world: World, installations: Installation[]) {
   if (contested) world.violate("convergence", `two owners still mark ${contested.label}`);
   for (const { status } of resources) statusSchema.parse(status);
 }
-

@@ -19,7 +19,16 @@ import {
 } from "./oracle.ts";
 import { formsToRestore, isInForm, isSaved, newcomers, type SavedForm } from "./saved.ts";
 import { concerns, type Fields, isData, plainValueOf, type RecordSet, SETS, typeOf } from "./sets.ts";
-import { asSweeper, delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf, type Standing, standing } from "./standing.ts";
+import {
+  asSweeper,
+  delegationsOver,
+  EXTERNAL_DNS,
+  hiddenBy,
+  markerOf,
+  ownerIdOf,
+  type Standing,
+  standing,
+} from "./standing.ts";
 import { type Invariant, TIMES, type World } from "./world.ts";
 
 const DELETION_WINDOW_MS = 600_000;
@@ -238,7 +247,8 @@ export class Referee {
   #checkSweep(write: Write, resource: CloudflareDns) {
     this.#world.counts["sets swept"]++;
     if (!this.#isApproved(write, true)) this.#violate("gate", write, "was swept with no approval");
-    if (wishFor(resource, this.#save.view, write.set)) this.#violate("withdrawal", write, "was swept though it is asked for");
+    if (wishFor(resource, this.#save.view, write.set))
+      this.#violate("withdrawal", write, "was swept though it is asked for");
   }
 
   /** The write must have been right for some state that the zone was in during this pass. */
@@ -479,7 +489,9 @@ function isSweeping({ set, deleted, written }: Write, resource: CloudflareDns, s
   if (!sweeper || written.length > 0) return false;
   return states
     .map((records) => standing(sweeper, records, set))
-    .some(({ own, adoptable }) => own.length === 0 && deleted.every(({ id }) => adoptable.some((each) => each.id === id)));
+    .some(
+      ({ own, adoptable }) => own.length === 0 && deleted.every(({ id }) => adoptable.some((each) => each.id === id)),
+    );
 }
 
 function writesOf(zone: Zone, deleted: DnsRecord[], patched: DnsRecord[], written: RecordBody[]) {

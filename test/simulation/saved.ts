@@ -3,7 +3,18 @@ import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { Backup, SavedRecord } from "../../src/backup/format.ts";
 import type { DnsRecord } from "../support/cloudflare/record.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
-import { concerns, type Family, type Fields, isData, plainValueOf, type RecordSet, recordFor, SETS } from "./sets.ts";
+import {
+  concerns,
+  type Family,
+  type Fields,
+  isData,
+  isMarker,
+  plainValueOf,
+  type RecordSet,
+  recordFor,
+  SETS,
+  takesValue,
+} from "./sets.ts";
 import { delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf } from "./standing.ts";
 
 export const RESTORE = "cfgate.io/restore";
@@ -45,13 +56,19 @@ export function formsToRestore({ metadata }: CloudflareDns, backups: Backup[]) {
   const serials = metadata.deletionTimestamp ? [] : (metadata.annotations?.[RESTORE]?.split(",").map(Number) ?? []);
   const forms: SavedForm[] = [];
   for (const { ownerId, sets } of backups.filter(({ serial }) => serials.includes(serial))) {
-    for (const { zoneId, before } of sets) {
+    for (const { zoneId, hostname, family, variant = "", before } of sets) {
       const records = before.map(fieldsOf);
-      const subject = records.find(isData) ?? records.find((record) => markerOf(record) !== ownerId);
-      const set = subject && SETS.find((each) => concerns(each, subject));
-      if (!set || forms.some((form) => form.zoneId === zoneId && form.set === set)) continue;
+      // The marker of a name's texts may be all that is left of them.
+      const set = SETS.find(
+        (each) => each.hostname === hostname && each.family === family && takesValue(each, variant),
+      ) ?? { hostname, family: "TXT", text: "none", label: `the marker of ${hostname}` };
       const own = records.filter((record) => isData(record) && markerOf(record) === ownerId);
-      forms.push({ zoneId, set, own, foreign: records.filter((record) => markerOf(record) !== ownerId) });
+      const foreign = records.filter((record) => markerOf(record) !== ownerId);
+      const older = forms.find((form) => form.zoneId === zoneId && form.set.label === set.label);
+      if (!older && own.length + foreign.length > 0) forms.push({ zoneId, set, own, foreign });
+      // That marker goes after the texts that it covered, and must come back with them.
+      if (family === "TXT" && older?.own.length === 0 && older.foreign.every(isData))
+        older.foreign.push(...foreign.filter(isMarker));
     }
   }
   return forms;

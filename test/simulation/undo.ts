@@ -10,7 +10,7 @@ import { everyResource, recover, settle } from "./rest.ts";
 import { formFault, formsToRestore, isBlocked, RESTORE } from "./saved.ts";
 import { isData, SETS } from "./sets.ts";
 import { EXTERNAL_DNS, markerOf, ownerIdOf, SWEEP, standing } from "./standing.ts";
-import type { World } from "./world.ts";
+import { OLD_OWNER, type World } from "./world.ts";
 
 const BY_HAND = ["addByHand", "addForOtherOwner", "editByHand", "deleteByHand"] as const;
 
@@ -41,7 +41,7 @@ function leftover(world: World, resource: CloudflareDns, { view }: Cluster) {
   const zones = world.zones.filter(({ name }) => resource.spec.zones.some((zone) => zone.name === name));
   return SETS.filter((set) => !wishFor(resource, view, set)).find((set) =>
     zones.some(({ records }) =>
-      standing(resource, records, set).rivals.some((record) => isData(record) && world.formerOwners.includes(markerOf(record) ?? "")),
+      standing(resource, records, set).rivals.some((record) => isData(record) && markerOf(record) === OLD_OWNER),
     ),
   );
 }
@@ -53,7 +53,7 @@ export async function sweep(world: World, installations: Installation[], topics:
   for (let left = 0; left < 2; left++) meddle(world, installations, topics, "addForOtherOwner");
   // No read can tell that it lags, so the leftovers must be in sight.
   await advance(world.lagMs);
-  annotate(world, cluster, "main", SWEEP, [...world.formerOwners, EXTERNAL_DNS].join());
+  annotate(world, cluster, "main", SWEEP, [OLD_OWNER, EXTERNAL_DNS].join());
   await disturb(world, installation, "main");
   await settle(world, installations);
   const resource = cluster.resources.get("main") as CloudflareDns;
@@ -66,10 +66,15 @@ export async function sweep(world: World, installations: Installation[], topics:
 }
 
 export async function restore(world: World, installations: Installation[], topics: Topic[]) {
-  const candidates = everyResource(installations).filter(({ cluster, name }) => cluster.configMaps.backupsOf(name).length > 0);
+  const candidates = everyResource(installations).filter(
+    ({ cluster, name }) => cluster.configMaps.backupsOf(name).length > 0,
+  );
   if (candidates.length === 0) return recover(world, installations);
   const { cluster, name } = anyOf(candidates);
-  const installation = nth(installations, installations.findIndex((each) => each.cluster === cluster));
+  const installation = nth(
+    installations,
+    installations.findIndex((each) => each.cluster === cluster),
+  );
   const current = () => cluster.resources.get(name) as CloudflareDns;
   const backups = cluster.configMaps.backupsOf(name);
   const chosen = anyOf([backups, backups.slice(-1), [anyOf(backups)]]);

@@ -68,7 +68,10 @@ export function startController(surroundings: Surroundings) {
   const lead = async () => {
     while (!cache.isWarm) await once(cache, "state");
     const settings = { ...TIMES, installationUid };
-    controller = new Controller({ settings, cache, store, backupStore, clients, recorder, metrics, log, isLeader }, undefined);
+    controller = new Controller(
+      { settings, cache, store, backupStore, clients, recorder, metrics, log, isLeader },
+      undefined,
+    );
   };
   Promise.all([cache.run(end.signal), lead()]).catch(onError);
   return () => {

@@ -6,9 +6,16 @@ import type { Zone } from "../support/cloudflare/zone.ts";
 import { anyOf, elapsedSeconds } from "./clock.ts";
 
 export const TOKEN = "simulated-token";
+/** A resource of a cluster that is gone. */
+export const OLD_OWNER = "0000000a-0000-4000-8000-00000000000a/0000000b-0000-4000-8000-00000000000b";
 export const ZONES = ["example.com", "sub.example.com"];
 /** The resync is far longer than any other wait, so that it cannot cover for a missing wake-up. */
-export const TIMES = { resyncMs: 3_600_000, withdrawDelayMs: 15_000, settleMs: 120_000, backupRetentionMs: 604_800_000 };
+export const TIMES = {
+  resyncMs: 3_600_000,
+  withdrawDelayMs: 15_000,
+  settleMs: 120_000,
+  backupRetentionMs: 604_800_000,
+};
 
 export const STATES = [
   "passes",
@@ -105,7 +112,7 @@ export class World {
   readonly lagMs = anyOf([0, 0, 500, 5000]);
   readonly lags = new Map(this.zones.map((zone) => [zone.id, new ReadLag(zone)]));
   /** The owners of resources that went and left their records. */
-  readonly formerOwners = ["rebuilt-cluster/old-resource"];
+  readonly formerOwners = [OLD_OWNER];
   readonly counts: Counts;
   readonly trace: string[] | undefined;
   faultRate: number;
