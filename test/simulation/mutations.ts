@@ -15,7 +15,7 @@ export const MUTATIONS = [
     replace: "if (isOurRecord(record, owner.id)) records.push(record);",
     by: "if (isAddress(record)) records.push(record);",
     broken: /^ownership:/,
-    seed: 5,
+    seed: 1,
   },
   {
     without: "the settle wait",
@@ -23,7 +23,7 @@ export const MUTATIONS = [
     replace: "new Date(Date.now() + this.#settleMs)",
     by: "new Date(Date.now())",
     broken: /^(leak|convergence):/,
-    seed: 133,
+    seed: 247,
   },
   {
     without: "the wait for a lagging read",
@@ -39,7 +39,7 @@ export const MUTATIONS = [
     replace: "if (gates.kept.has(change)) return AWAITING_APPROVAL;",
     by: "",
     broken: /^gate:/,
-    seed: 9,
+    seed: 3,
   },
   {
     without: "the wake-up after the withdraw delay",
@@ -47,7 +47,7 @@ export const MUTATIONS = [
     replace: "if (delayedUntil !== undefined) nextDueAt = Math.min(nextDueAt, delayedUntil);",
     by: "",
     broken: /^convergence:/,
-    seed: 16,
+    seed: 1,
   },
   {
     without: "the wait before a name changes namespace",
@@ -55,7 +55,7 @@ export const MUTATIONS = [
     replace: "namespace !== undefined && !hasLapsed",
     by: "false",
     broken: /^namespace:/,
-    seed: 39,
+    seed: 29,
   },
   {
     without: "the delegation check",
@@ -88,7 +88,7 @@ export const MUTATIONS = [
     replace: "if (!targets) return held(error);",
     by: "if (!targets) return [];",
     broken: /^withdrawal:/,
-    seed: 47,
+    seed: 51,
   },
   {
     without: "the rule that a name has one SPF policy",
@@ -112,7 +112,7 @@ export const MUTATIONS = [
     replace: "return hidden &&",
     by: "return undefined &&",
     broken: /^delegation: .* over existing names/,
-    seed: 39,
+    seed: 26,
   },
   {
     without: "comparing tags",
