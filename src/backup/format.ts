@@ -30,7 +30,7 @@ const savedSet = z.object({
   variant: z.string().optional(),
   action: z.enum(["update", "delete"]),
   source: z.object({ kind: z.string(), namespace: z.string(), name: z.string() }).optional(),
-  /** Markers included. */
+  /** Markers included. Empty for a new text that replaced another. */
   before: z.array(savedRecord),
   /** Without markers. Only for people to read. */
   after: z.array(values),

@@ -1,7 +1,6 @@
 // From a change to what is saved of it, and from backups to what a restore wants.
 
 import { plainSource } from "../api/kinds.ts";
-import { addTo } from "../dns/collections.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf, setKeyOf, variantOf } from "../dns/record-sets.ts";
 import type { RecordValues } from "../dns/records.ts";
@@ -11,11 +10,12 @@ import { isOurClaim, isOurRecord } from "../ownership/ownership.ts";
 import type { Change, NextRecord } from "../plan/change.ts";
 import { actionOf } from "../plan/change.ts";
 import type { SavedForm, VerbatimRecord } from "../plan/restore.ts";
+import { isMarkerOnly } from "../plan/restore.ts";
 import type { Backup, SavedSet } from "./format.ts";
 
 /** A create loses nothing, and a race's loser never had the name. */
 export function needsBackup({ kind, operations }: Change): boolean {
-  return kind !== "yield" && operations.some(({ previous }) => previous);
+  return kind === "update" || (kind !== "yield" && operations.some(({ previous }) => previous));
 }
 
 function valuesOf({ type, name, content, proxied, ttl, tags }: RecordValues): RecordValues {
@@ -58,12 +58,14 @@ function formOf({ serial, ownerId }: Backup, { zoneId, zone, source, before }: S
   return { serial, zoneId, zone, source, own, foreign };
 }
 
-/** Adds a backup's sets to a restore, unless an older backup has given them. */
+/** Adds a backup's sets to a restore, unless an older backup has given their records. */
 export function addToRestore(restore: Map<SetKey, SavedForm[]>, backup: Backup): void {
   for (const set of backup.sets) {
     const [setKey, form] = [setKeyOf(set.hostname, set.family, set.variant), formOf(backup, set)];
     // Our claim alone is nothing to go back to.
-    const isEmpty = form.own.length + form.foreign.length === 0;
-    if (!isEmpty && !restore.get(setKey)?.some(({ zone }) => zone === form.zone)) addTo(restore, setKey, form);
+    if (set.before.length > 0 && form.own.length + form.foreign.length === 0) continue;
+    const forms = restore.get(setKey) ?? [];
+    const older = forms.find(({ zone }) => zone === form.zone);
+    if (!older || isMarkerOnly(older)) restore.set(setKey, [...forms.filter((each) => each !== older), form]);
   }
 }

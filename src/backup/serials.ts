@@ -1,4 +1,4 @@
-// The serials that `cfgate.io/restore` names.
+// The serials that the restore annotation names.
 
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";

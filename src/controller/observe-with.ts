@@ -1,4 +1,6 @@
 import { isDeleted } from "../api/cloudflare-dns.ts";
+import { pending } from "../api/hold.ts";
+import { asProblem, Problem } from "../api/reasons.ts";
 import { accessWith } from "../observe/access.ts";
 import type { Credentials } from "../observe/credentials.ts";
 import { observe } from "../observe/observe.ts";
@@ -28,15 +30,21 @@ export async function observeWith(pass: Pass, owner: Owner, credentials: Credent
   const restore = await state.restores.load(resource, pass.backupStore);
   const sweep = sweepRequestOf(resource, cluster.view);
   const stated = rulesOfResource(resource, owner, { restore: restore?.value, sweep: sweep.owners });
-  const tunnelDomain = isDeleted(resource) ? undefined : await tunnelDomainOf(resource, cluster.view, access);
+  const tunnel = isDeleted(resource)
+    ? undefined
+    : await tunnelDomainOf(resource, cluster.view, access).catch(asProblem);
+  // A restore needs no target, so it goes on while every other name is held.
+  if (tunnel instanceof Problem && !stated.restore) throw tunnel;
+  const [tunnelDomain, tunnelProblem] = tunnel instanceof Problem ? [undefined, tunnel] : [tunnel, undefined];
   // An old listing may still show a name as ours, which would then seem to be taken under the new list.
   const hasNewFormerOwners = state.plan.takeovers.follow(resource);
+  const isNewSweep = stated.sweep !== undefined && pass.retryMode === "now";
   const zones = await observe({
     resource,
     rules: stated,
     access,
     recordedZones: withRestoredZones(state.intents.zones, resource, stated.restore),
-    maxAgeMs: hasNewFormerOwners ? 0 : settings.resyncMs,
+    maxAgeMs: hasNewFormerOwners || isNewSweep ? 0 : settings.resyncMs,
     patienceMs: ZONE_PATIENCE_MS,
     isWrongZoneId: state.retries.isWrongZoneId,
   });
@@ -44,8 +52,9 @@ export async function observeWith(pass: Pass, owner: Owner, credentials: Credent
   const rules = namesPredecessor(stated)
     ? withPredecessors(stated, await findPredecessors(pass, owner, zones))
     : stated;
-  const desired = state.desiredState({ resource, cluster, tunnelDomain, prefix: owner.prefix });
-  const faults = { restoreError: restore?.error, sweepErrors: sweep.errors };
+  const hold = tunnelProblem && pending(tunnelProblem.message, tunnelProblem.reason);
+  const desired = state.desiredState({ resource, cluster, tunnelDomain, prefix: owner.prefix, hold });
+  const faults = { tunnelProblem, restoreError: restore?.error, sweepErrors: sweep.errors };
   return {
     ...pass,
     ...faults,

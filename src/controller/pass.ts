@@ -2,6 +2,7 @@
 
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import type { Problem } from "../api/reasons.ts";
 import type { RetryMode } from "../cloudflare/shared-read.ts";
 import type { TokenClients } from "../cloudflare/token-client.ts";
 import type { DesiredState } from "../desired/desired-state.ts";
@@ -52,6 +53,8 @@ export interface ObservedPass extends Pass {
   readonly access: Access;
   readonly backoff: Backoff;
   readonly tunnelDomain: string | undefined;
+  /** It halts the pass, unless there is a restore. */
+  readonly tunnelProblem: Problem | undefined;
   readonly zones: ObservedZones;
   readonly desired: DesiredState;
   /** Why the restore annotation has no effect, if it has none. */

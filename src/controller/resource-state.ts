@@ -14,7 +14,7 @@ import { WriteLog } from "./apply/write-log.ts";
 import type { Services } from "./pass.ts";
 import { Retries } from "./retries.ts";
 import { StatusPatcher } from "./status/status-patcher.ts";
-import { BackupLog } from "./undo/back-up.ts";
+import { BackupLog } from "./undo/backup-log.ts";
 import { RestoreLoader } from "./undo/restore-loader.ts";
 
 /** What this process knows of one resource between passes. Losing it costs time and requests, never safety. */

@@ -40,6 +40,8 @@ export interface DesiredInput {
   readonly cluster: { readonly view: ClusterView };
   readonly tunnelDomain: string | undefined;
   readonly prefix: string;
+  /** Set if nothing can be said of any name, as when the tunnel is missing. */
+  readonly hold?: Hold;
 }
 
 /** What has been published so far. It decides which namespace has a name, and what an unreadable object holds. */
@@ -55,10 +57,10 @@ function isNonEmpty(endpoints: readonly Endpoint[]): endpoints is Endpoints {
   return endpoints.length > 0;
 }
 
-function basisOf({ resource: { metadata, spec }, cluster, tunnelDomain, prefix }: DesiredInput): string {
+function basisOf({ resource: { metadata, spec }, cluster, tunnelDomain, prefix, hold }: DesiredInput): string {
   const { unreadable, unserved } = cluster.view;
   const isDeleted = metadata.deletionTimestamp !== undefined;
-  return JSON.stringify([spec, metadata.annotations, isDeleted, tunnelDomain, prefix, unreadable, unserved]);
+  return JSON.stringify([spec, metadata.annotations, isDeleted, tunnelDomain, prefix, hold, unreadable, unserved]);
 }
 
 export class DesiredState {
@@ -106,12 +108,14 @@ export class DesiredState {
     return this.#basis === basisOf(input);
   }
 
-  /** Whether some object cannot be read, and so may be the source of any name that `sources` lacks. */
-  mayHideSource(sources: SourceLog): boolean {
-    return unknownSourceHold(this.#unknowns(sources)) !== undefined;
+  /** Set while some object cannot be read, and so may ask for any name that `sources` lacks. */
+  hiddenSourceHold(sources: SourceLog): Hold | undefined {
+    return unknownSourceHold(this.#unknowns(sources));
   }
 
   resolve(setKey: SetKey, history: History): DesiredSet {
+    const { hold } = this.#input;
+    if (hold) return { state: "absent", setKey, hostname: hostnameOf(setKey), hold };
     const endpoints = this.#countingEndpoints(setKey, history.sources.get(setKey));
     const entries = this.#entriesBySet.get(setKey) ?? [];
     const set = isNonEmpty(entries)

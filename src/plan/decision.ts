@@ -19,6 +19,8 @@ export interface PlannerInput {
   readonly rules: Rules;
   /** False if a name may have been published for a source that is not on record. */
   readonly knowsEverySource: boolean;
+  /** Set while an object whose names cannot be read may ask for a leftover's. */
+  readonly hiddenSource?: Hold;
   /** Whether the resource has had the name in that zone since its list of former owners last changed. */
   readonly wasOurs: (place: Place) => boolean;
   /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */

@@ -12,6 +12,21 @@ import type { Decision } from "./decision.ts";
 
 const REPLACED = pending("no longer wanted, but kept until the text that may replace it is published");
 
+/** Whether `text` may be the edited form of the one that `withdrawal` removes. */
+export function mayReplace(
+  text: Pick<Decision, "setKey" | "hostname"> & Pick<Change, "source">,
+  withdrawal: Change,
+): boolean {
+  const { kind, setKey, hostname, source } = withdrawal;
+  const areTexts = familyOf(setKey) === "TXT" && familyOf(text.setKey) === "TXT";
+  return (
+    kind === "withdraw" &&
+    areTexts &&
+    hostname === text.hostname &&
+    (!source || !text.source || isSameSource(source, text.source))
+  );
+}
+
 /**
  * An edited text is a new record set, and the old one must not go while that fails or is yet to be published.
  * It does go first if the new one `lacksRoom` beside it.
@@ -26,9 +41,8 @@ export function behindReplacements(
       ? change.kind === "publish" && !lacksRoom(change)
       : verdict.kind === "held" && verdict.hold.status === "Failed" && !isMarked(ownership);
   const arriving = groupBy(texts.filter(isArriving), ({ hostname }) => hostname);
-  const isReplaced = ({ kind, hostname, source }: Change): boolean =>
-    kind === "withdraw" &&
-    (arriving.get(hostname) ?? []).some((other) => !source || !other.source || isSameSource(source, other.source));
+  const isReplaced = (change: Change): boolean =>
+    (arriving.get(change.hostname) ?? []).some((text) => mayReplace(text, change));
   return new Map(texts.flatMap(({ change }) => (change && isReplaced(change) ? [[change, REPLACED]] : [])));
 }
 

@@ -87,7 +87,7 @@ export class Plan {
     );
     this.#desired = desired;
     this.#decide(input, this.#rebase(input) || isNew ? this.#withEverySet(input, some) : some, some);
-    if (this.isComplete && !input.rules.isReportCut && !desired.mayHideSource(this.sourceLog))
+    if (this.isComplete && !input.rules.isReportCut && !desired.hiddenSourceHold(this.sourceLog))
       this.sourceLog.noteWhole();
     return some;
   }
@@ -116,7 +116,12 @@ export class Plan {
 
   /** Only the `dirty` sets, and those not met before, are resolved again. */
   #decide(input: PlanInput, setKeys: ReadonlySet<SetKey>, dirty: ReadonlySet<SetKey>): void {
-    const plannerInput = { ...input, wasOurs: this.takeovers.wasOurs, knowsEverySource: this.sourceLog.isWhole };
+    const plannerInput = {
+      ...input,
+      wasOurs: this.takeovers.wasOurs,
+      knowsEverySource: this.sourceLog.isWhole,
+      hiddenSource: input.rules.sweep && input.desired.hiddenSourceHold(this.sourceLog),
+    };
     for (const setKey of setKeys) {
       const known = dirty.has(setKey) ? undefined : this.decisions.about(setKey)[0]?.desired;
       this.#decideSet(known ?? this.resolve(setKey, input), plannerInput);

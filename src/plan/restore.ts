@@ -1,5 +1,6 @@
 // Brings record sets back to their saved form, and keeps sync from changing them again.
 
+import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { zoneNames } from "../api/cloudflare-dns.ts";
 import { pending } from "../api/hold.ts";
@@ -10,9 +11,12 @@ import type { DnsRecord, RecordValues, ZoneRecords } from "../dns/records.ts";
 import { sameValue, satisfies } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
+import { mayAdopt } from "../ownership/adoption.ts";
 import { mainObstacle } from "../ownership/describe.ts";
 import { isData } from "../ownership/markers.ts";
+import type { Foreign } from "../ownership/ownership.ts";
 import { isMarked, ownershipOf } from "../ownership/ownership.ts";
+import { readRegistry } from "../ownership/registries.ts";
 import type { NextRecord, Operation } from "./change.ts";
 import { claimOperations, remove } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
@@ -43,22 +47,34 @@ interface PinnedSet {
   readonly synced: readonly Decision[];
 }
 
+/** Such a form is no reason to remove a record, or to keep one from being published. */
+export function isMarkerOnly({ own, foreign }: SavedForm): boolean {
+  return own.length === 0 && foreign.length > 0 && !foreign.some(isData);
+}
+
 /** The record in the zone that is `saved`, if it is there. */
 export function findVerbatim(zone: ZoneRecords, saved: NextRecord): DnsRecord | undefined {
   return zone.get(saved.name)?.find((record) => sameValue(record, saved) && record.comment === saved.comment);
 }
 
-/** Only our own records are edited or deleted. One whose value stays keeps its ID, and the others are reused. */
-function operationsTowards(wanted: readonly NextRecord[], ours: readonly DnsRecord[]): Operation[] {
+/** A record whose value stays keeps its ID, and the others are reused. */
+function operationsTowards(
+  wanted: readonly NextRecord[],
+  ours: readonly DnsRecord[],
+  adopted: readonly DnsRecord[] = [],
+): Operation[] {
+  const have = [...ours, ...adopted];
   const fits = (record: DnsRecord, next: NextRecord): boolean => record.name === next.name && record.type === next.type;
-  const staying = wanted.map((next) => ours.find((record) => fits(record, next) && sameValue(record, next)));
-  const spare = new Set(ours.filter((record) => !staying.includes(record)));
+  const staying = wanted.map((next) => have.find((record) => fits(record, next) && sameValue(record, next)));
+  const spare = new Set(have.filter((record) => !staying.includes(record)));
   const operations = wanted.flatMap((saved, index): Operation[] => {
     const previous = staying[index] ?? [...spare].find((record) => fits(record, saved));
     if (!previous) return [{ verb: "create", next: saved }];
     spare.delete(previous);
     const next = { ...saved, tags: saved.tags ?? (previous.tags && []) };
-    return saved.comment === undefined && satisfies(previous, next) ? [] : [{ verb: "update", previous, next }];
+    return saved.comment === undefined && ours.includes(previous) && satisfies(previous, next)
+      ? []
+      : [{ verb: "update", previous, next }];
   });
   return [...operations, ...[...spare].map(remove)];
 }
@@ -71,20 +87,48 @@ function pinned({ serial }: SavedForm, values: readonly RecordValues[]): Verdict
   };
 }
 
+/** The markers of other tools that stand where the saved ones did. A tool may have rewritten its own meanwhile. */
+function registriesAt(zone: ZoneRecords, saved: VerbatimRecord): (Foreign & { readonly isSaved: boolean })[] {
+  const savedOwner = saved.type === "TXT" ? readRegistry(saved.content) : undefined;
+  return ((savedOwner && zone.get(saved.name)) ?? []).flatMap((record) => {
+    const foreignOwner = record.type === "TXT" ? readRegistry(record.content) : undefined;
+    return foreignOwner
+      ? { surface: "registry", record, foreignOwner, isSaved: isDeepStrictEqual(foreignOwner, savedOwner) }
+      : [];
+  });
+}
+
+/** What other people have at the set, apart from what the form gives them. */
+function newcomersIn({ records, ownership }: SetInZone, form: SavedForm): Foreign[] {
+  const registries = form.foreign.flatMap((saved) => registriesAt(records, saved));
+  const saved = [
+    ...form.foreign.map((each) => findVerbatim(records, each)),
+    ...registries.filter(({ isSaved }) => isSaved).map(({ record }) => record),
+  ];
+  // As in sync, a marker of another tool is no obstacle to a record of ours.
+  const counts = ({ surface, record }: Foreign): boolean =>
+    !saved.includes(record) && (surface !== "registry" || form.foreign.length > 0);
+  return [...ownership.foreign, ...registries].filter(counts);
+}
+
 function restore(desired: DesiredSet, form: SavedForm, zone: SetInZone, { rules }: PlannerInput): Outcome {
-  const { records, ownership } = zone;
-  const present = form.foreign.map((saved) => findVerbatim(records, saved));
-  const obstacle = mainObstacle(
-    ownership.foreign.filter(({ surface, record }) => surface !== "registry" && !present.includes(record)),
+  const [{ setKey, hostname }, { records, ownership }] = [desired, zone];
+  const mayTake = form.own.length > 0 && form.foreign.length === 0;
+  const adopted = ownership.foreign.filter(
+    ({ foreignOwner }) => mayTake && mayAdopt(rules.adoption, hostname, foreignOwner),
   );
+  const obstacle = mainObstacle(newcomersIn(zone, form).filter((item) => !adopted.includes(item)));
   const refusal = obstacle
-    ? blocked(desired.hostname, obstacle, ownership, records)
+    ? blocked(hostname, obstacle, ownership, records)
     : delegationVerdict(desired, zone, form.zone);
   if (refusal) return { verdict: refusal };
-  const wanted = [...form.own, ...form.foreign.filter((_, index) => !present[index])];
+  const isBack = (saved: VerbatimRecord): boolean =>
+    findVerbatim(records, saved) !== undefined || registriesAt(records, saved).some(({ isSaved }) => isSaved);
+  const wanted = [...form.own, ...form.foreign.filter((saved) => !isBack(saved))];
+  const taken = adopted.filter(({ surface }) => surface === "record").map(({ record }) => record);
   const operations =
     form.own.length > 0
-      ? [...operationsTowards(wanted, ownership.records), ...claimOperations(desired.setKey, ownership, [], rules)]
+      ? [...operationsTowards(wanted, ownership.records, taken), ...claimOperations(setKey, ownership, adopted, rules)]
       : operationsTowards(wanted, [...ownership.records, ...ownership.claims]);
   return { verdict: pinned(form, [...form.own, ...form.foreign.filter(isData)]), kind: "restore", operations };
 }
@@ -117,13 +161,16 @@ function decideForm(set: PinnedSet, form: SavedForm, input: PlannerInput): Decis
 }
 
 export function planRestore(set: PinnedSet, input: PlannerInput): Decision[] {
-  const restored = set.forms.map((form) => decideForm(set, form, input));
-  const [form] = set.forms;
+  const isInUse = set.desired.state !== "absent" || set.synced.some(({ ownership }) => isMarked(ownership));
+  const forms = set.forms.filter((each) => !(isInUse && isMarkerOnly(each)));
+  const [form] = forms;
+  if (!form) return [...set.synced];
+  const restored = forms.map((each) => decideForm(set, each, input));
   // What we have of the set in other zones stays as it is.
   const elsewhere = set.synced
     .filter(({ zoneId, ownership }) => isMarked(ownership) && !restored.some((each) => each.zoneId === zoneId))
     .map((each) =>
-      form && each.change?.kind !== "yield"
+      each.change?.kind !== "yield"
         ? { ...each, verdict: pinned(form, each.ownership.records), change: undefined }
         : each,
     );

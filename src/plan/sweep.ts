@@ -31,6 +31,8 @@ export function sweepRequestOf(resource: CloudflareDns, view: Pick<ClusterView, 
   const text = isDeleted(resource) ? undefined : valueAt(resource.metadata.annotations, KEYS.sweep);
   if (text === undefined) return { errors: [] };
   const { owners, errors } = parseFormerOwners(KEYS.sweep, text);
+  if (owners.size + errors.length === 0)
+    errors.push(`annotation ${KEYS.sweep} is empty: list former owners, or remove it`);
   for (const owner of owners) {
     const live = resourceOwning(owner, view.CloudflareDNS.values());
     if (!live) continue;
@@ -89,11 +91,11 @@ function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules:
 export function sweep(
   desired: AbsentSet,
   { id, records, ownership }: SetInZone,
-  { observed, rules }: PlannerInput,
+  { observed, rules, hiddenSource }: PlannerInput,
 ): Outcome | undefined {
   if (isMarked(ownership) || ![...observed.homes.values()].includes(id)) return undefined;
   const leftovers = leftoversIn(desired, records, rules);
   if (leftovers.length === 0) return undefined;
-  const { hold } = desired;
+  const hold = desired.hold ?? hiddenSource;
   return { verdict: { kind: "leftover", hold }, kind: "sweep", operations: hold ? [] : leftovers.map(remove) };
 }

@@ -104,13 +104,31 @@ describe("a restore", () => {
   test.for<[string, object]>([
     ["a withdrawal of every type", { source: { gatewayRoutes: null, records: null } }],
     ["a repointing", REPOINTED],
+    [
+      "an edited text",
+      {
+        source: {
+          records: records.map((each) => (each.type === "TXT" ? { ...each, values: ["v=spf1 -all", "bad"] } : each)),
+        },
+      },
+    ],
+    [
+      "a new member of a set",
+      {
+        source: {
+          records: records.map((each) =>
+            each.type === "NS" ? { ...each, values: [...each.values, "ns.example.org"] } : each,
+          ),
+        },
+      },
+    ],
     ["a change of type", { externalTarget: { type: "A", value: "192.0.2.1" } }],
     ["new tags and settings", { defaults: { proxied: false, ttl: 120, tags: ["a:b"] } }],
   ])("undoes %s whatever the gates, and pins it until the spec agrees", async ([, mistake]) => {
     const rig = await published([APP], { source: { gatewayRoutes: {}, records } });
     const [before, { spec }] = [contents(rig), rig.resource];
     rig.editSpec(mistake);
-    await rig.pass();
+    await rig.run(1000);
     expect(contents(rig)).not.toEqual(before);
     rig.editSpec({ safety: { applyPolicy: "Manual" } });
     await restore(rig, 1);
@@ -163,6 +181,59 @@ describe("a restore", () => {
     await restore(rig, 1);
     await rig.run(130_000);
     expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, "1"]);
+  });
+
+  test("of a lone marker removes no record, and hides no later backup", async () => {
+    const rig = fresh([APP]);
+    rig.zone.add(marker(`cname-${APP}`));
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });
+    await rig.pass();
+    const good = contents(rig);
+    await restore(rig, 1);
+    expect(contents(rig)).toEqual(good);
+    rig.editSpec(REPOINTED);
+    await rig.pass();
+    await restore(rig, "1-2");
+    expect(contents(rig)).toEqual(good);
+  });
+
+  test.for([
+    ["staging", "Failed"],
+    ["prod", "Pending"],
+  ])("adds no marker beside a new one of %s", async ([owner, status]) => {
+    const rig = fresh([APP]);
+    rig.zone.add({ type: "CNAME", name: APP, content: "old.example.net" });
+    rig.zone.add(marker(`cname-${APP}`));
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });
+    await rig.pass();
+    rig.zone.add(marker(`cname-${APP}`, `${owner},external-dns/resource=ingress/a/b`));
+    await restore(rig, 1);
+    expect([rig.zone.at(`cname-${APP}`).length, rig.status.records?.[0]?.status]).toEqual([1, status]);
+  });
+
+  test("takes a name from an owner that the resource may adopt from", async () => {
+    const rig = await published([APP]);
+    const before = contents(rig);
+    rig.want([]);
+    await rig.pass();
+    leave(rig, APP);
+    rig.annotate({ [ADOPT_FROM]: THEM });
+    await restore(rig, 1);
+    expect(contents(rig)).toEqual(before);
+  });
+
+  test("goes on while the tunnel is missing, which holds the other names", async () => {
+    const rig = await published(hostnames(2));
+    rig.want(hostnames(1));
+    await rig.pass();
+    rig.want([]);
+    rig.editSpec({ externalTarget: null, tunnelRef: { name: "gone" } });
+    await restore(rig, 1);
+    expect([rig.zone.hostnames, rig.ready?.reason, annotation(rig, RESTORE)]).toEqual([
+      hostnames(2),
+      "TunnelNotFound",
+      "1",
+    ]);
   });
 
   test("reaches a zone that has left the spec", async () => {
@@ -289,6 +360,23 @@ describe("a sweep", () => {
     rig.annotate({ [SWEEP]: THEM });
     await rig.run(1000);
     expect([rig.status.plan, annotation(rig, SWEEP)]).toEqual([undefined, THEM]);
+  });
+
+  test("keeps what a route with a mistyped hostname may want", async () => {
+    const rig = await published([]);
+    leave(rig, APP);
+    rig.route("dns", APP, { annotations: { "cfgate.io/hostname": "app..example.com" } });
+    rig.annotate({ [SWEEP]: THEM });
+    await rig.run(1000);
+    expect([rig.status.plan, rig.ready?.message]).toEqual([undefined, expect.stringContaining("is not swept yet")]);
+  });
+
+  test("finds a predecessor that the cached listing lacks", async () => {
+    const rig = await published([]);
+    leave(rig, APP, { resource: "dns/dns" });
+    rig.annotate({ [SWEEP]: "predecessor" });
+    await rig.pass();
+    expect(rig.status.plan?.deletes).toBe(1);
   });
 
   test("knows a predecessor after adoption has removed its last claim", async () => {

@@ -69,11 +69,12 @@ function overdue({ state, settings }: ObservedPass, isDeferred: boolean): Cause[
   return [{ reason: "RateLimited", message }];
 }
 
-function specCauses({ state, desired, tunnelDomain }: ObservedPass): Cause[] {
+function specCauses({ state, desired, tunnelDomain, tunnelProblem }: ObservedPass): Cause[] {
   const { resource } = state.patcher;
   const target = isDeleted(resource) ? undefined : resourceTarget(resource, tunnelDomain);
   const { specHold } = desired.index;
   return [
+    ...(tunnelProblem ? [tunnelProblem] : []),
     ...(target?.error === undefined ? [] : [{ reason: "InvalidTarget" as const, message: target.error }]),
     ...(specHold?.cause ? [{ reason: specHold.cause, message: specHold.reason }] : []),
   ];

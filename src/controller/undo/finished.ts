@@ -2,7 +2,8 @@
 
 import { KEYS } from "../../keys/registry.ts";
 import type { ZoneReader } from "../../observe/zone-reader.ts";
-import { namesExternalDns } from "../../ownership/adoption.ts";
+import { namesExternalDns, PREDECESSOR } from "../../ownership/adoption.ts";
+import { claimantsOf } from "../../ownership/claimants.ts";
 import { isRestored } from "../../plan/restore.ts";
 import { planInput } from "../apply/planning.ts";
 import type { ObservedPass } from "../pass.ts";
@@ -10,7 +11,7 @@ import type { ObservedPass } from "../pass.ts";
 /** Only a listing of this pass can show that nothing is left. */
 async function isSweptClean(pass: ObservedPass): Promise<boolean> {
   const { zones, rules, sweepErrors } = pass;
-  const { plan, writes, intents } = pass.state;
+  const { patcher, plan, writes, intents } = pass.state;
   // A pinned set may be a leftover too.
   const hasLeftovers = (): boolean =>
     plan.decisions.open.some(({ verdict, pin }) => verdict.kind === "leftover" || pin);
@@ -22,6 +23,8 @@ async function isSweptClean(pass: ObservedPass): Promise<boolean> {
   if (zones.readers.some(mayLack)) return false;
   await Promise.all(zones.readers.filter(({ wasListed }) => !wasListed).map((reader) => reader.readAll()));
   plan.refresh(planInput(pass), []);
+  const predecessors = rules.sweep.has(PREDECESSOR) ? claimantsOf(patcher.resource, zones.state.zones.values()) : [];
+  if (predecessors.some((id) => id !== rules.owner.id && !rules.sweep?.has(id))) return false;
   return zones.readers.every((reader) => reader.wasListed && !mayLack(reader)) && !hasLeftovers();
 }
 
