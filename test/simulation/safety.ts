@@ -17,7 +17,7 @@ import {
   wishFor,
   zoneFor,
 } from "./oracle.ts";
-import { formsToRestore, isInForm, isSaved, newcomers, type SavedForm } from "./saved.ts";
+import { formsToRestore, isInForm, isMarkerOnly, isSaved, newcomers, type SavedForm } from "./saved.ts";
 import { concerns, type Fields, isData, plainValueOf, type RecordSet, SETS, typeOf } from "./sets.ts";
 import {
   asSweeper,
@@ -123,7 +123,12 @@ export class Referee {
     }
     const withdrawals: Write[] = [];
     const forms = formsToRestore(resource, this.#backups);
-    const isPinned = (write: Write) => forms.some(({ set }) => set === write.set);
+    const isPinned = (write: Write) =>
+      forms.some(
+        (form) =>
+          form.set === write.set &&
+          (!isMarkerOnly(form) || write.written.some((record) => markerOf(record) !== ownerIdOf(resource))),
+      );
     for (const write of writes) {
       const views = states.map((records) => standing(resource, records, write.set));
       const isSweep = isSweeping(write, resource, states);
@@ -132,7 +137,7 @@ export class Referee {
       if (!concedes) this.#checkBackup([...write.deleted, ...write.patched], states);
       this.#checkDelegation(write);
       if (isPinned(write) && !concedes) {
-        this.#checkRestore(write, forms, states, ownerIdOf(resource));
+        this.#checkRestore(write, forms, states, resource);
         continue;
       }
       if (isSweep) {
@@ -230,16 +235,19 @@ export class Referee {
     }
   }
 
-  /** Whatever the policy and the gates say, it writes only what was saved, and only over its own records. */
-  #checkRestore(write: Write, forms: SavedForm[], states: (readonly DnsRecord[])[], owner: string) {
+  /** Whatever the policy and the gates say, it writes only what was saved, and only over what it has or may adopt. */
+  #checkRestore(write: Write, forms: SavedForm[], states: (readonly DnsRecord[])[], resource: CloudflareDns) {
+    const owner = ownerIdOf(resource);
     const form = forms.find(({ zoneId, set }) => zoneId === write.zone.id && set === write.set);
     if (!form || !write.written.every((record) => isInForm(form, record, owner)))
       return this.#violate("restore", write, "is pinned, but was written in a form that was not saved");
-    const isAllowed = (records: readonly DnsRecord[]) =>
-      newcomers(form, records, owner).length === 0 &&
-      [...write.deleted, ...write.patched].every(({ id }) =>
-        records.some((record) => record.id === id && markerOf(record) === owner),
+    const isAllowed = (records: readonly DnsRecord[]) => {
+      const { own, adoptable } = standing(resource, records, write.set);
+      const inHand = form.own.length > 0 && form.foreign.length === 0 ? [...own, ...adoptable] : own;
+      return [...newcomers(form, records, owner), ...write.deleted, ...write.patched].every(({ id }) =>
+        inHand.some((record) => record.id === id),
       );
+    };
     if (!states.some(isAllowed)) this.#violate("restore", write, "was restored though someone else holds it");
     this.#world.counts[form.own.length > 0 ? "sets restored as ours" : "sets given back"]++;
   }

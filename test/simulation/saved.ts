@@ -51,6 +51,11 @@ function isCopy(record: Fields, saved: Fields) {
   return valuesOf(record) === valuesOf(saved) && (record.comment ?? "") === saved.comment;
 }
 
+/** Such a form pins no set that the resource has or wants. */
+export function isMarkerOnly({ own, foreign }: SavedForm) {
+  return own.length === 0 && foreign.length > 0 && foreign.every(isMarker);
+}
+
 /** The oldest form of each set in the backups that the annotation lists. */
 export function formsToRestore({ metadata }: CloudflareDns, backups: Backup[]) {
   const serials = metadata.deletionTimestamp ? [] : (metadata.annotations?.[RESTORE]?.split(",").map(Number) ?? []);
@@ -65,9 +70,12 @@ export function formsToRestore({ metadata }: CloudflareDns, backups: Backup[]) {
       const own = records.filter((record) => isData(record) && markerOf(record) === ownerId);
       const foreign = records.filter((record) => markerOf(record) !== ownerId);
       const older = forms.find((form) => form.zoneId === zoneId && form.set.label === set.label);
-      if (!older && own.length + foreign.length > 0) forms.push({ zoneId, set, own, foreign });
+      // An empty set stands for a text that replaced another, but our claim alone stands for nothing.
+      if (records.length > 0 && own.length + foreign.length === 0) continue;
+      if (!older) forms.push({ zoneId, set, own, foreign });
+      else if (isMarkerOnly(older)) Object.assign(older, { own, foreign });
       // That marker goes after the texts that it covered, and must come back with them.
-      if (family === "TXT" && older?.own.length === 0 && older.foreign.every(isData))
+      else if (family === "TXT" && older.own.length === 0 && older.foreign.length > 0 && older.foreign.every(isData))
         older.foreign.push(...foreign.filter(isMarker));
     }
   }
@@ -89,7 +97,10 @@ export function isInForm({ own, foreign }: SavedForm, record: Fields, owner: str
 }
 
 export function isBlocked(form: SavedForm, { records }: Zone, owner: string) {
-  const { set } = form;
+  const { set, foreign } = form;
+  const isRegistry = (record: Fields) => concerns(set, record) && markerOf(record) === EXTERNAL_DNS;
+  // What is given back must not come under a marker that it did not have.
+  if (foreign.length > 0 && !foreign.some(isRegistry) && records.some(isRegistry)) return true;
   return [newcomers(form, records, owner), delegationsOver(records, set), hiddenBy(records, set)].flat().length > 0;
 }
 

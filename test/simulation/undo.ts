@@ -7,7 +7,7 @@ import { wishFor } from "./oracle.ts";
 import { act, approve } from "./person.ts";
 import type { Installation } from "./process.ts";
 import { everyResource, recover, settle } from "./rest.ts";
-import { formFault, formsToRestore, isBlocked, RESTORE } from "./saved.ts";
+import { formFault, formsToRestore, isBlocked, isMarkerOnly, RESTORE } from "./saved.ts";
 import { isData, SETS } from "./sets.ts";
 import { EXTERNAL_DNS, markerOf, ownerIdOf, SWEEP, standing } from "./standing.ts";
 import { OLD_OWNER, type World } from "./world.ts";
@@ -90,6 +90,8 @@ export async function restore(world: World, installations: Installation[], topic
 
   for (const form of forms) {
     const zone = world.zone(form.zoneId);
+    const isOurs = world.zones.some(({ records }) => standing(current(), records, form.set).own.length > 0);
+    if (isMarkerOnly(form) && (isOurs || wishFor(current(), cluster.view, form.set))) continue;
     if (isBlocked(form, zone, ownerIdOf(current()))) {
       counts["restores blocked by a newcomer"]++;
       continue;
