@@ -17,6 +17,8 @@ controller:
   resyncInterval: 1m
   withdrawDelay: 15s
   settleTime: 2m
+  # How long the backups made before each change are kept. 0 makes none.
+  backupRetention: 7d
   cloudflareBudget: 1000
   logLevel: info
 

@@ -5,7 +5,13 @@ image:
 imagePullSecrets: [{ name: registry }]
 replicaCount: 3
 fullnameOverride: dns
-controller: { resyncInterval: 5m, withdrawDelay: 1m30s, settleTime: 3m, cloudflareBudget: 1000000, logLevel: debug }
+controller:
+  resyncInterval: 5m
+  withdrawDelay: 1m30s
+  settleTime: 3m
+  backupRetention: 0
+  cloudflareBudget: 1000000
+  logLevel: debug
 nodeOptions: --max-old-space-size=512
 extraEnv: [{ name: TZ, value: UTC }]
 resources: { limits: { cpu: 1, memory: 1Gi } }

@@ -55,12 +55,12 @@ class Release {
     return chart;
   }
 
-  /** A copy of the chart that lacks these values under `rbac`, as an earlier version did. */
+  /** A copy of the chart that lacks these second-level values, as an earlier version did. */
   chartWithout(values: string[]) {
     const chart = this.#scratch();
     cpSync(CHART, chart, { recursive: true });
     const path = join(chart, "values.yaml");
-    writeFileSync(path, readFileSync(path, "utf8").replace(new RegExp(`^  (${values.join("|")}): true$`, "gm"), ""));
+    writeFileSync(path, readFileSync(path, "utf8").replace(new RegExp(`^  (${values.join("|")}): .*$`, "gm"), ""));
     return chart;
   }
 
@@ -81,6 +81,17 @@ class Release {
     type Template = { metadata: object; spec: { containers: [{ args: string[] }] } };
     const path = `/apis/apps/v1/namespaces/${this.namespace}/deployments/${name}`;
     return (await this.#scenario.kube.request<{ spec: { template: Template } }>("GET", path)).spec.template;
+  }
+
+  /** Starts the controller as its pod would: with the chart's flags, ServiceAccount and namespace. */
+  async run() {
+    const [command, ...args] = (await this.podTemplate()).spec.containers[0].args;
+    expect(command).toBe("run");
+    const flags = Object.fromEntries(args.map((arg) => arg.slice(2).split("=")).map(([f, v]) => [f, v ?? true]));
+    return this.#scenario.run({
+      flags: { ...flags, kubeconfig: await this.kubeconfig(), "installation-namespace": undefined },
+      env: { POD_NAMESPACE: this.namespace },
+    });
   }
 
   async kubeconfig(serviceAccount = "cfdns") {
@@ -136,6 +147,12 @@ const CLUSTER_RIGHTS = [
   "create events",
 ];
 const LEASE = "leases.coordination.k8s.io";
+const HOME_RIGHTS = [
+  `create ${LEASE}`,
+  `get ${LEASE} cfdns`,
+  `update ${LEASE} cfdns`,
+  ...["list", "create", "delete"].map((verb) => `${verb} configmaps`),
+];
 
 describe.skipIf(!helm)("the chart", () => {
   test("runs the controller with its own flags and rights, which are enough and no more", async ({
@@ -149,19 +166,13 @@ describe.skipIf(!helm)("the chart", () => {
     await kube.create(pod, { dryRun: true });
 
     const everywhere = [...CLUSTER_RIGHTS, "get secrets"].sort();
-    const atHome = [...everywhere, `create ${LEASE}`, `get ${LEASE} cfdns`, `update ${LEASE} cfdns`].sort();
+    const atHome = [...everywhere, ...HOME_RIGHTS].sort();
     expect(await release.rights(scenario.namespace)).toEqual(everywhere);
     expect(await release.rights(release.namespace)).toEqual(atHome);
 
-    const [command, ...args] = spec.containers[0].args;
-    expect(command).toBe("run");
-    const flags = Object.fromEntries(args.map((arg) => arg.slice(2).split("=")).map(([f, v]) => [f, v ?? true]));
     const route = await scenario.create(make.gateway(), make.route("app", ["app.example.com"]));
     const dns = await scenario.eventually(() => scenario.create(make.dns()));
-    const controller = await scenario.run({
-      flags: { ...flags, kubeconfig: await release.kubeconfig(), "installation-namespace": undefined },
-      env: { POD_NAMESPACE: release.namespace },
-    });
+    const controller = await release.run();
     await scenario.ready(dns, { synced: 1 });
     await scenario.eventually(async () => expect(await scenario.events(route)).not.toEqual([]));
 
@@ -177,7 +188,15 @@ describe.skipIf(!helm)("the chart", () => {
     await scenario.gone(dns);
     expect(scenario.zone.hostnames).toEqual([]);
     expect((await controller.stop("SIGTERM")).code).toBe(0);
-    expect(controller.output).not.toMatch(/forbidden/i);
+
+    // The cleanup was backed up, and turning backups off leaves that one restorable.
+    await kube.delete(route);
+    await release.helm("upgrade", CHART, "--set=controller.backupRetention=0");
+    const successor = await scenario.create(make.dns({}, { annotations: { "cfgate.io/restore": "1" } }));
+    const restorer = await release.run();
+    await scenario.entry(successor, "app.example.com", "Pending");
+    await scenario.published(["app.example.com"]);
+    expect(controller.output + restorer.output).not.toMatch(/forbidden/i);
   });
 
   test("installs with every option set, and grants route patches and named Secrets on request", async ({
@@ -195,7 +214,7 @@ describe.skipIf(!helm)("the chart", () => {
         containers: [
           {
             image: `registry.example.com:5000/platform/cfdns@sha256:${"0".repeat(64)}`,
-            args: expect.arrayContaining(["--leader-elect", "--cloudflare-budget=1000000"]),
+            args: expect.arrayContaining(["--leader-elect", "--backup-retention=0", "--cloudflare-budget=1000000"]),
             env: expect.arrayContaining([{ name: "NODE_OPTIONS", value: "--max-old-space-size=512" }]),
           },
         ],
@@ -210,15 +229,23 @@ describe.skipIf(!helm)("the chart", () => {
     await scenario.eventually(async () => expect((await kube.get(route)).metadata.labels).toEqual({ dns: "live" }));
   });
 
-  test("grants each source kind unless it is turned off, also when the reused values predate it", async ({
+  test("makes backups and grants each source kind unless turned off, also when the reused values predate them", async ({
     scenario,
     release,
   }) => {
-    await release.helm("install", release.chartWithout(Object.keys(OTHER_SOURCES)));
+    await release.helm("install", release.chartWithout([...Object.keys(OTHER_SOURCES), "backupRetention"]));
     await release.helm("upgrade", CHART, "--reuse-values", "--set=rbac.services=false");
 
     const granted = [...CLUSTER_RIGHTS, "get secrets"].filter((right) => !right.endsWith(" services"));
     expect(await release.rights(scenario.namespace)).toEqual(granted.sort());
+    expect(await release.rights(release.namespace)).toEqual([...granted, ...HOME_RIGHTS].sort());
+    expect((await release.podTemplate()).spec.containers[0].args).toContain("--backup-retention=7d");
+  });
+
+  test.for(["0", "36h"])("passes on the string %s as the backup retention", async (value, { cluster }) => {
+    const manifests = await cluster.helm("template", CHART, `--set-string=controller.backupRetention=${value}`);
+
+    expect(manifests).toContain(`- --backup-retention=${value}\n`);
   });
 
   test.for(Object.keys(OTHER_SOURCES))("grants nothing on that kind with rbac.%s=false", async (value, { cluster }) => {
@@ -321,6 +348,9 @@ describe.skipIf(!helm)("the chart", () => {
     ["resources.limit.memory=1Gi", "limit"],
     ["controller.cloudflareBudget=3", "cloudflareBudget"],
     ["controller.resyncInterval=60", "resyncInterval"],
+    ["controller.backupRetention=7", "backupRetention"],
+    ["controller.backupRetention=1w", "backupRetention"],
+    ["controller.backupRetention=false", "backupRetention"],
     ["controller.logLevel=verbose", "logLevel"],
     ["image.repository=registry.example.com/cfdns:1.0", "repository"],
     ["serviceAccount.create=false", "serviceAccount.name is required"],

@@ -41,6 +41,8 @@ spec:
             - --resync-interval={{ .resyncInterval }}
             - --withdraw-delay={{ .withdrawDelay }}
             - --settle-time={{ .settleTime }}
+            {{- /* Absent after --reuse-values from a chart that lacked it. `default` would replace 0 as well. */}}
+            - --backup-retention={{ dig "backupRetention" "7d" . }}
             - --cloudflare-budget={{ int .cloudflareBudget }}
             - --log-level={{ .logLevel }}
             {{- end }}

@@ -88,6 +88,10 @@ rules:
     resources: [leases]
     resourceNames: [cfdns]
     verbs: [get, update]
+  # Backups. Also with a retention of 0, so that those that exist can be restored.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, create, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
