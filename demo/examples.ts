@@ -4,10 +4,12 @@ import { Manifests } from "../test/support/manifests.ts";
 import type { Scenario } from "../test/support/scenario.ts";
 
 export const EXAMPLES = join(import.meta.dirname, "../examples");
+/** As in examples/secret.yaml. */
+export const EXAMPLE_TOKEN = "replace-with-your-api-token";
 
 /** Gives the account what the examples leave to their reader: the token and the tunnel. */
 export function prepareAccount(model: CloudflareModel): Tunnel {
-  model.addToken("replace-with-your-api-token");
+  model.addToken(EXAMPLE_TOKEN);
   return model.addTunnel("office");
 }
 

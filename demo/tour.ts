@@ -1,13 +1,16 @@
+import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { KEYS } from "../src/keys/registry.ts";
 import type { Controller } from "../test/support/controller.ts";
 import { CFGATE_API, condition, type Dns, Manifests } from "../test/support/manifests.ts";
 import { program } from "../test/support/programs.ts";
 import type { Scenario } from "../test/support/scenario.ts";
-import { assignAddresses, EXAMPLES, prepareAccount } from "./examples.ts";
+import { assignAddresses, EXAMPLE_TOKEN, EXAMPLES, prepareAccount } from "./examples.ts";
 import { block, heading, showZone } from "./screen.ts";
 
 const NAMESPACE = "default";
+const WITH_BACKUPS = { flags: { "backup-retention": "7d" } };
 const make = new Manifests(NAMESPACE);
 
 function route(name: string) {
@@ -69,7 +72,7 @@ async function crash(s: Scenario, dns: Dns, controller: Controller): Promise<voi
   block("It had saved its intent in status.pendingWrites", lines.join("\n"));
 
   const before = s.cloudflare.writes.length;
-  await s.run();
+  await s.run(WITH_BACKUPS);
   await s.ready(dns, { synced: 4 });
   console.log(
     `A new controller finds that the write landed. Writes repeated: ${s.cloudflare.writes.length - before}\n`,
@@ -77,9 +80,48 @@ async function crash(s: Scenario, dns: Dns, controller: Controller): Promise<voi
   await show(s);
 }
 
+/** Returns the serial of the backup. */
+async function makeMistake(s: Scenario, dns: Dns): Promise<number> {
+  heading("6. A mistake: the route for shop.example.com is deleted");
+  await s.kube.delete(route("shop"));
+  const backup = await s.eventually(async () => {
+    const [saved] = ((await s.ready(dns, { synced: 3 })).status?.backups ?? []) as { serial: number }[];
+    assert.ok(saved && s.zone.at("shop.example.com").length === 0, "The name has not been withdrawn");
+    return saved;
+  });
+  await show(s);
+  block("Its record has gone, but was saved first. From status.backups", JSON.stringify(backup));
+  return backup.serial;
+}
+
+async function undoMistake(s: Scenario, dns: Dns, serial: number): Promise<void> {
+  const command = ["annotate", "cfdns", dns.metadata.name, `${KEYS.restore}=${serial}`];
+  heading(`7. Undo it: kubectl ${command.join(" ")}`);
+  await s.cluster.kubectl(...command);
+  const pin = await s.eventually(async () => {
+    const { records = [], pendingWrites = [] } = (await s.kube.get(dns)).status ?? {};
+    const entry = records.find(({ hostname }) => hostname === "shop.example.com");
+    assert.ok(entry && pendingWrites.length === 0 && s.zone.at(entry.hostname).length > 0, "The name is not back");
+    return entry;
+  });
+  await show(s);
+  block("The record is back. No route asks for it, so it is pinned", pin.error ?? "");
+
+  heading("8. Fix the cause: the route is created again");
+  const before = s.cloudflare.writes.length;
+  await s.create(route("shop"));
+  await s.eventually(async () => {
+    assert.equal((await s.ready(dns, { synced: 4 })).metadata.annotations?.[KEYS.restore], undefined);
+  });
+  console.log(
+    `Sync agrees, so cfdns has removed ${KEYS.restore}. Writes needed: ${s.cloudflare.writes.length - before}\n`,
+  );
+  await show(s);
+}
+
 export async function tour(s: Scenario): Promise<void> {
   prepareAccount(s.cloudflare.model);
-  const controller = await s.run();
+  const controller = await s.run(WITH_BACKUPS);
 
   heading("1. kubectl apply -f examples/");
   await applyExamples(s);
@@ -89,8 +131,9 @@ export async function tour(s: Scenario): Promise<void> {
   await addIngress(s);
   await meetHandMadeRecord(s, dns);
   await crash(s, dns, controller);
+  await undoMistake(s, dns, await makeMistake(s, dns));
 
-  heading("6. kubectl delete cfdns --all");
+  heading("9. kubectl delete cfdns --all");
   await s.cluster.kubectl("delete", "cfdns", "--all", "--timeout=60s");
   await show(s);
 }
@@ -103,8 +146,10 @@ export async function stayUp(s: Scenario): Promise<never> {
     `export KUBECONFIG="${s.cluster.kubeconfig()}"`,
     `export PATH="${dirname(await program("kubectl"))}:$PATH"`,
     `export CLOUDFLARE_BASE_URL="${s.cloudflare.baseUrl}"`,
+    `export CLOUDFLARE_API_TOKEN="${EXAMPLE_TOKEN}"`,
     "kubectl get cfdns",
     "node dist/cfdns.js explain www.example.com",
+    "node dist/cfdns.js sweep --zone example.com",
     "kubectl annotate httproute www cfgate.io/cloudflare-proxied=false",
   ];
   block("In another terminal", commands.join("\n"));
