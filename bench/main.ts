@@ -4,9 +4,10 @@ import { churn } from "./churn.ts";
 import { fleet } from "./fleet.ts";
 import { costOfIngresses, costOfRoutes } from "./ingresses.ts";
 import { lifecycle } from "./lifecycle.ts";
-import { printComparison, printScaling } from "./report.ts";
+import { printComparison, printScaling, printUndo } from "./report.ts";
 import { imageNodeOptions, type Options, Rig } from "./rig.ts";
 import { SCALING_HEAP_MIB, type Scaling, scaling } from "./scaling.ts";
+import { undo } from "./undo.ts";
 
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError("Use a whole number.");
@@ -47,6 +48,13 @@ const flags = new Command("npm run bench --")
   .option("--names-per-route <count>", "with --scaling: names in each route", positive, 16)
   // Beyond a few new names, a small zone is listed whole and a large one is not, so the sizes would not compare.
   .option("--new-names <count>", "with --scaling: names in each new route", positive, 1)
+  .addOption(
+    new Option("--undo [names]", "instead, measure the backup and the restore of this many names")
+      .preset("10000")
+      .argParser(positive)
+      .conflicts(["routes", "resources", "ingresses", "compare", "churn", "scaling"]),
+  )
+  .option("--rounds <count>", "with --undo: cleanups timed with a backup, and as many without", positive, 5)
   .option("--latency-ms <ms>", "added to every Cloudflare request", wholeNumber, 0)
   .option("--samples <count>", "routes timed at each size", positive, 21)
   .option("--profile <folder>", "write the controller's CPU profiles there")
@@ -62,6 +70,8 @@ const flags = new Command("npm run bench --")
       names: number[];
       namesPerRoute: number;
       newNames: number;
+      undo?: number;
+      rounds: number;
     }
   >();
 
@@ -90,6 +100,11 @@ async function runComparison(): Promise<void> {
   printComparison(routes, await Rig.use(flags, (rig) => costOfIngresses(rig, count)));
 }
 
+async function runUndo(count: number): Promise<void> {
+  const { rounds } = flags;
+  await section(`Undo of ${count} names, ${rounds} rounds`, async (rig) => printUndo(await undo(rig, count, rounds)));
+}
+
 async function runSections(): Promise<void> {
   const minutes = flags.churn;
   for (const count of flags.routes.filter((size) => size > 0)) {
@@ -105,5 +120,6 @@ const nodeOptions = imageNodeOptions(flags.scaling && SCALING_HEAP_MIB);
 console.log(`Node ${process.version} with ${nodeOptions}; ${availableParallelism()} cores of ${cpus()[0]?.model}.`);
 console.log(`${flags.latencyMs} ms added to each Cloudflare request. Lease requests are not counted.\n`);
 if (flags.scaling) await runScaling();
+else if (flags.undo) await runUndo(flags.undo);
 else if (flags.compare) await runComparison();
 else await runSections();

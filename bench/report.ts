@@ -3,6 +3,7 @@ import type { KindCost } from "./ingresses.ts";
 import type { Latencies } from "./latency.ts";
 import type { Cost } from "./rig.ts";
 import type { Scaling } from "./scaling.ts";
+import type { Measured, UndoCost } from "./undo.ts";
 
 export function printTable(header: readonly string[], rows: readonly (readonly (string | number)[])[]): void {
   const cells = [header, ...rows].map((row) => row.map(String));
@@ -70,4 +71,32 @@ export function printComparison(routes: KindCost, ingresses: KindCost): void {
     ],
   );
   console.log("The target for CPU and memory is a ratio of at most 1.20x.\n");
+}
+
+export function printUndo({ plain, backedUp, backup, restore }: UndoCost): void {
+  const row = (name: string, figure: (cleanup: Measured) => number, digits = 0) => {
+    const [off, on] = [plain, backedUp].map((rounds) => rounds.map(({ cleanup }) => figure(cleanup)));
+    const median = (values: number[] = []) => percentile(values, 0.5);
+    const cell = (values: number[] = []) =>
+      `${median(values).toFixed(digits)} (${Math.min(...values).toFixed(digits)} to ${Math.max(...values).toFixed(digits)})`;
+    return [name, cell(off), cell(on), `${((median(on) / median(off) - 1) * 100).toFixed(0)}%`];
+  };
+  printTable(
+    ["Cleanup: median (range)", "No backup", "With a backup", "Added"],
+    [
+      row("Seconds", ({ seconds }) => seconds, 2),
+      row("CPU seconds", ({ cpuSeconds }) => cpuSeconds, 2),
+      row("Cloudflare requests", ({ cloudflare }) => cloudflare),
+      row("Peak RSS, MiB", ({ peakMiB }) => peakMiB),
+    ],
+  );
+  const { serials, chunks, bytes } = backup;
+  console.log("The target is under 20% added to the seconds.");
+  console.log(
+    `Backups of one cleanup: ${serials.length}. ConfigMaps: ${chunks}. Size: ${Math.round(bytes / 1000)} kB.\n`,
+  );
+  const firstSyncs = [...plain, ...backedUp].map(({ first }) => first).toSorted((a, b) => a.cloudflare - b.cloudflare);
+  printCosts([...firstSyncs.slice(0, 1), restore]);
+  console.log("The target is no more Cloudflare requests than the cheapest first sync, which is the one shown.");
+  console.log(`Peak RSS of the restore: ${restore.peakMiB} MiB.`);
 }
