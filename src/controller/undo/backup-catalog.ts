@@ -2,6 +2,7 @@
 
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { keyOf } from "../../api/metadata.ts";
 import type { BackupHead, SavedSet } from "../../backup/format.ts";
 import { listedBackups } from "../../backup/format.ts";
@@ -117,6 +118,8 @@ export class BackupCatalog {
       }
     }
     for (const [key, resource] of resources) {
+      // A pass queued behind its cleanup may run before the cache hears that it has gone, and list the zones again.
+      if (isDeleted(resource)) continue;
       const hasLost = ownStatus(resource).backups?.some(
         ({ serial }) => !all.get(key)?.some((head) => head.serial === serial && head.isComplete),
       );

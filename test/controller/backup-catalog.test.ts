@@ -1,0 +1,27 @@
+import { pino } from "pino";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
+import { BackupCatalog } from "../../src/controller/undo/backup-catalog.ts";
+import { Manifests } from "../support/manifests.ts";
+import { MemoryBackups } from "./memory-backups.ts";
+
+test("the backup of a cleanup asks for no second pass, which would list the zone again", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const metadata = { uid: "resource", deletionTimestamp: new Date().toISOString() };
+  const resource = cloudflareDnsSchema.parse(new Manifests("dns").dns({}, metadata));
+  const onOutdated = vi.fn();
+  const catalog = new BackupCatalog({
+    store: new MemoryBackups(),
+    retentionMs: 86_400_000,
+    resources: new Map([["dns/dns", resource]]),
+    onOutdated,
+    log: pino({ enabled: false }),
+  });
+
+  expect(await catalog.save(resource, "installation/resource", [])).toBe(1);
+  await vi.advanceTimersByTimeAsync(1000);
+  catalog.stop();
+
+  expect(onOutdated).not.toHaveBeenCalled();
+});
