@@ -578,6 +578,34 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                sharing:
+                  description: Makes this resource one of a group, in any clusters, that serve the same names.
+                  type: object
+                  properties:
+                    group:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                      description: The same word in every member.
+                    priority:
+                      default: 100
+                      description: Of the members that want a name, those with the highest serve it.
+                      type: integer
+                      minimum: 1
+                      maximum: 1000
+                      format: int32
+                    failAfter:
+                      description: Others take this member's names once it has been silent this long, such as 30s. From 10s to 24h.
+                      type: string
+                      maxLength: 20
+                      pattern: ^([0-9]+[smh])+$
+                  required:
+                    - group
+                  x-kubernetes-validations:
+                    - message: failAfter must be from 10s to 24h
+                      rule: >-
+                        !has(self.failAfter) || (duration(self.failAfter) >= duration('10s') && duration(self.failAfter)
+                        <= duration('24h'))
                 safety:
                   description: Gates that keep changes back until someone approves them.
                   type: object
@@ -637,6 +665,12 @@ spec:
                   rule: >-
                     !has(self.gatewayTarget) || (has(self.source) && has(self.source.gatewayRoutes) &&
                     has(self.source.gatewayRoutes.gatewayRefs) && size(self.source.gatewayRoutes.gatewayRefs) > 0)
+                - message: sharing needs policy sync
+                  rule: '!has(self.sharing) || !has(self.policy) || self.policy == ''sync'''
+                - message: sharing needs ownership.txtRecord.enabled
+                  rule: >-
+                    !has(self.sharing) || !has(self.ownership) || !has(self.ownership.txtRecord) ||
+                    !has(self.ownership.txtRecord.enabled) || self.ownership.txtRecord.enabled
                 - message: TXT ownership prefix is immutable
                   rule: >-
                     (has(self.ownership) && has(self.ownership.txtRecord) && has(self.ownership.txtRecord.prefix) ?
@@ -711,6 +745,10 @@ spec:
                   description: How many records are Pending, or wanted and Skipped.
                   type: integer
                   format: int32
+                standbyRecords:
+                  description: How many wanted records are left to another member of the group.
+                  type: integer
+                  format: int32
                 failedRecords:
                   description: How many records are Failed.
                   type: integer
@@ -740,7 +778,7 @@ spec:
                         format: int32
                       status:
                         type: string
-                        description: Synced, Pending, Skipped or Failed.
+                        description: Synced, Standby, Pending, Skipped or Failed.
                       error:
                         description: Why the record is not Synced.
                         type: string
@@ -930,6 +968,37 @@ spec:
                       type: string
                   required:
                     - from
+                members:
+                  description: The members of the group, highest priority first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      ownerId:
+                        type: string
+                        description: The member's status.ownerId. This resource is among them.
+                      resource:
+                        type: string
+                        description: Its namespace and name, in its own cluster.
+                      priority:
+                        type: integer
+                        format: int32
+                        description: Its priority, which is 0 while it leaves.
+                      failAfter:
+                        description: How long it may be silent.
+                        type: string
+                      state:
+                        type: string
+                        enum:
+                          - Live
+                          - Dead
+                          - Leaving
+                        description: How this resource sees it.
+                    required:
+                      - ownerId
+                      - resource
+                      - priority
+                      - state
                 backups:
                   description: The last 10 backups, oldest first.
                   maxItems: 10

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseDuration } from "../dns/duration.ts";
 import { RECORD_TYPES } from "../dns/record-types.ts";
 import { KEYS } from "../keys/registry.ts";
 import { type CelRule, withRules } from "./cel.ts";
@@ -150,6 +151,12 @@ const maxDeletions = withRules(z.union([z.int(), z.string()]), {
   holds: (limit) => (typeof limit === "number" ? limit >= 0 : PERCENTAGE.test(limit)),
 });
 
+export const MAX_PRIORITY = 1000;
+
+export function isFailAfter(ms: number): boolean {
+  return ms >= 10_000 && ms <= 86_400_000;
+}
+
 const safety = z.object({
   applyPolicy: z
     .enum(["Automatic", "Manual"])
@@ -167,6 +174,34 @@ const safety = z.object({
       `When the resource is deleted, its records stay until ${KEYS.approveDestructivePlan} equals status.plan.planHash.`,
     ),
 });
+
+const sharing = withRules(
+  z.object({
+    group: z
+      .string()
+      .max(63)
+      .regex(/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/)
+      .describe("The same word in every member."),
+    priority: z
+      .int()
+      .meta({ format: "int32" })
+      .min(1)
+      .max(MAX_PRIORITY)
+      .default(100)
+      .describe("Of the members that want a name, those with the highest serve it."),
+    failAfter: z
+      .string()
+      .max(20)
+      .regex(/^([0-9]+[smh])+$/)
+      .optional()
+      .describe("Others take this member's names once it has been silent this long, such as 30s. From 10s to 24h."),
+  }),
+  {
+    message: "failAfter must be from 10s to 24h",
+    rule: "!has(self.failAfter) || (duration(self.failAfter) >= duration('10s') && duration(self.failAfter) <= duration('24h'))",
+    holds: ({ failAfter }) => failAfter === undefined || isFailAfter(parseDuration(failAfter) ?? 0),
+  },
+);
 
 const specFields = z.object({
   zones: z.array(zone).min(1).max(MAX_ZONES).describe("The zones to publish in. A name goes to the most specific one."),
@@ -229,6 +264,9 @@ const specFields = z.object({
     })
     .optional()
     .describe("Put on each object once all of its names are Synced. Reserved keys are left out."),
+  sharing: sharing
+    .optional()
+    .describe("Makes this resource one of a group, in any clusters, that serve the same names."),
   safety: safety.optional().describe("Gates that keep changes back until someone approves them."),
   suspend: z.boolean().optional().describe("Write nothing to Cloudflare. Deleting the resource still cleans up."),
 });
@@ -288,6 +326,16 @@ export const specSchema = withRules(
       "!has(self.gatewayTarget) || (has(self.source) && has(self.source.gatewayRoutes) && " +
       "has(self.source.gatewayRoutes.gatewayRefs) && size(self.source.gatewayRoutes.gatewayRefs) > 0)",
     holds: (spec) => !spec.gatewayTarget || Boolean(spec.source?.gatewayRoutes?.gatewayRefs?.length),
+  },
+  {
+    message: "sharing needs policy sync",
+    rule: "!has(self.sharing) || !has(self.policy) || self.policy == 'sync'",
+    holds: (spec) => !spec.sharing || spec.policy === "sync",
+  },
+  {
+    message: "sharing needs ownership.txtRecord.enabled",
+    rule: "!has(self.sharing) || !has(self.ownership) || !has(self.ownership.txtRecord) || !has(self.ownership.txtRecord.enabled) || self.ownership.txtRecord.enabled",
+    holds: (spec) => !spec.sharing || spec.ownership?.txtRecord?.enabled !== false,
   },
   {
     message: "TXT ownership prefix is immutable",

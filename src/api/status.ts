@@ -44,7 +44,7 @@ const recordStatus = z.object({
   target: z.string().describe("The record's value; for TXT, its text without quotes."),
   proxied: z.boolean().describe("Whether traffic goes through Cloudflare's proxy."),
   ttl: int32.optional().describe("The TTL in seconds, or 1 for automatic."),
-  status: z.string().describe("Synced, Pending, Skipped or Failed."),
+  status: z.string().describe("Synced, Standby, Pending, Skipped or Failed."),
   error: z.string().optional().describe("Why the record is not Synced."),
   recordId: z.string().optional().describe("Cloudflare's ID for the record."),
   zoneId: z.string().optional().describe("Cloudflare's ID for the record's zone."),
@@ -112,6 +112,14 @@ const backupStatus = z.object({
   deletes: int32.describe("How many of its names were about to be deleted."),
 });
 
+const memberStatus = z.object({
+  ownerId: z.string().describe("The member's status.ownerId. This resource is among them."),
+  resource: z.string().describe("Its namespace and name, in its own cluster."),
+  priority: int32.describe("Its priority, which is 0 while it leaves."),
+  failAfter: z.string().optional().describe("How long it may be silent."),
+  state: z.enum(["Live", "Dead", "Leaving"]).describe("How this resource sees it."),
+});
+
 export const statusSchema = z
   .object({
     conditions: z
@@ -124,6 +132,7 @@ export const statusSchema = z
     resolvedTarget: z.string().optional().describe("The tunnel's domain or the external target's value."),
     syncedRecords: int32.optional().describe("How many records are Synced."),
     pendingRecords: int32.optional().describe("How many records are Pending, or wanted and Skipped."),
+    standbyRecords: int32.optional().describe("How many wanted records are left to another member of the group."),
     failedRecords: int32.optional().describe("How many records are Failed."),
     records: z
       .array(recordStatus)
@@ -145,6 +154,7 @@ export const statusSchema = z
       .describe(
         "Which names are not adopted again until the list of former owners changes. For the controller's own use.",
       ),
+    members: z.array(memberStatus).optional().describe("The members of the group, highest priority first."),
     backups: z
       .array(backupStatus)
       .max(MAX_LISTED_BACKUPS)
@@ -165,6 +175,7 @@ export type ZoneStatus = z.infer<typeof zoneStatus>;
 export type PlanStatus = z.infer<typeof planStatus>;
 export type PlanChange = z.infer<typeof planChange>;
 export type BackupStatus = z.infer<typeof backupStatus>;
+export type MemberStatus = z.infer<typeof memberStatus>;
 export type Approval = z.infer<typeof approval>;
 export type SourceRef = z.infer<typeof sourceRef>;
 
@@ -178,8 +189,11 @@ export function isReportCut({
   syncedRecords = 0,
   pendingRecords = 0,
   failedRecords = 0,
+  standbyRecords = 0,
 }: Status): boolean {
-  return records.length >= MAX_RECORDS || syncedRecords + pendingRecords + failedRecords > records.length;
+  return (
+    records.length >= MAX_RECORDS || syncedRecords + pendingRecords + failedRecords + standbyRecords > records.length
+  );
 }
 
 /** Every zone that the status mentions. cfgate records no zone names, so the ID stands in for one. */

@@ -72,6 +72,7 @@ export class Controller {
   async stop(): Promise<void> {
     this.#stopping = true;
     this.#catalog?.stop();
+    for (const worker of this.#workers.values()) worker.stop();
     this.#options.cache.off("change", this.#onChange).off("state", this.#onState);
     const idle = this.#queue.stop();
     await Promise.allSettled([...this.#workers.values()].flatMap(({ inFlight }) => inFlight ?? []));
@@ -102,6 +103,7 @@ export class Controller {
     const resource = this.#options.cache.view.CloudflareDNS.get(key);
     const known = this.#workers.get(key);
     if (known && known.uid !== resource?.metadata.uid) {
+      known.stop();
       this.#options.clients.use(known.uid, []);
       this.#workers.delete(key);
     }

@@ -3,6 +3,7 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { keyOf } from "../api/metadata.ts";
 
 const STATES = ["synced", "pending", "failed"] as const;
+const MEMBER_STATES = ["Live", "Dead", "Leaving"] as const;
 
 export interface ResourceReading {
   readonly resource: CloudflareDns;
@@ -81,10 +82,25 @@ export class Metrics {
     );
     this.#gauge("records", "Records by state, as the status counts them.", ["resource", "state"], (gauge) => {
       for (const { resource } of readings.resources()) {
-        for (const state of STATES)
+        for (const state of resource.status?.members ? ([...STATES, "standby"] as const) : STATES)
           gauge.set({ resource: keyOf(resource.metadata), state }, resource.status?.[`${state}Records`] ?? 0);
       }
     });
+    this.#gauge(
+      "group_members",
+      "Members of the resource's group, by how it sees them.",
+      ["resource", "state"],
+      (gauge) => {
+        for (const { resource } of readings.resources()) {
+          const members = resource.status?.members;
+          for (const state of members ? MEMBER_STATES : [])
+            gauge.set(
+              { resource: keyOf(resource.metadata), state: state.toLowerCase() },
+              members?.filter((each) => each.state === state).length ?? 0,
+            );
+        }
+      },
+    );
     // A series that appears with its first event hides that event from rate().
     for (const action of ["create", "update", "delete"]) this.changes.inc({ action }, 0);
   }

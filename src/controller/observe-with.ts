@@ -17,7 +17,7 @@ const ZONE_PATIENCE_MS = 4000;
 
 /** They are saved at once, since adopting their names removes the claims that show who they were. */
 async function findPredecessors({ state: { patcher } }: Pass, owner: Owner, zones: ObservedZones): Promise<string[]> {
-  const predecessors = predecessorsOf(patcher.resource, owner.id, zones.state.zones.values());
+  const predecessors = predecessorsOf(patcher.resource, owner, zones.state);
   if (predecessors.length > 0) await patcher.patch({ predecessors });
   return predecessors;
 }

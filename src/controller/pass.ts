@@ -25,7 +25,7 @@ export interface Settings {
   readonly backupRetentionMs: number;
 }
 
-/** What all resources share. */
+/** What a resource's passes have in common. */
 export interface Services {
   readonly settings: Settings;
   readonly cluster: Pick<ClusterCache, "view" | "healthySince" | "aliveAt" | "probe">;
@@ -36,13 +36,14 @@ export interface Services {
   readonly clients: TokenClients;
   /** False once the process is stopping or is no longer the leader. */
   readonly mayWrite: () => boolean;
+  readonly requestPass: () => void;
+  readonly log: Logger;
 }
 
 export interface Pass extends Services {
   readonly state: ResourceState;
   readonly startedAt: number;
   readonly retryMode: RetryMode;
-  readonly log: Logger;
   /** Runs before the finalizer is removed; if it throws, the finalizer stays. */
   readonly beforeRelease: (resource: CloudflareDns) => Promise<void>;
 }

@@ -1,6 +1,9 @@
 // When the next pass is due, if nothing changes before then.
 
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Problem } from "../api/reasons.ts";
+import { membershipOf } from "../ownership/members.ts";
+import { BEATS } from "./group/fellow-watch.ts";
 import type { ObservedPass, Pass } from "./pass.ts";
 import type { Report } from "./status/report.ts";
 
@@ -14,8 +17,13 @@ function retryAt({ reason, retryAt: at }: Problem): number {
   return Math.max(reason === "TokenRefused" ? Math.min(at ?? poll, poll) : (at ?? poll), Date.now() + FOLLOW_UP_MS);
 }
 
-export function requeueAfterHalt({ settings }: Pass, problem: Problem): number {
-  return Math.min(retryAt(problem), Date.now() + settings.resyncMs);
+/** A member that has not yet found its record cannot touch it, so it keeps looking. */
+function nextBeatAt(resource: CloudflareDns): number {
+  return Date.now() + (membershipOf(resource)?.failAfterMs ?? Number.POSITIVE_INFINITY) / BEATS;
+}
+
+export function requeueAfterHalt({ settings, state }: Pass, problem: Problem): number {
+  return Math.min(retryAt(problem), Date.now() + settings.resyncMs, nextBeatAt(state.patcher.resource));
 }
 
 export function requeueAfterReport({ zones, state, settings }: ObservedPass, { remaining, causes }: Report): number {
@@ -24,6 +32,8 @@ export function requeueAfterReport({ zones, state, settings }: ObservedPass, { r
   const times = [
     remaining.nextDueAt,
     rechecks.nextAt,
+    state.group.nextLookAt,
+    ...(zones.failures.size > 0 ? [nextBeatAt(state.patcher.resource)] : []),
     now + settings.resyncMs,
     ...[...zones.failures.values()].map(retryAt),
   ];

@@ -1,5 +1,6 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterChange } from "../api/kinds.ts";
+import type { Problem } from "../api/reasons.ts";
 import type { RetryMode } from "../cloudflare/shared-read.ts";
 import type { DesiredInput } from "../desired/desired-state.ts";
 import { DesiredState } from "../desired/desired-state.ts";
@@ -11,6 +12,7 @@ import { RecentWithdrawals } from "./apply/recent-withdrawals.ts";
 import { Rechecks } from "./apply/rechecks.ts";
 import { WithdrawDelay } from "./apply/withdraw-delay.ts";
 import { WriteLog } from "./apply/write-log.ts";
+import { GroupState } from "./group/group-state.ts";
 import type { Services } from "./pass.ts";
 import { Retries } from "./retries.ts";
 import { StatusPatcher } from "./status/status-patcher.ts";
@@ -29,11 +31,14 @@ export class ResourceState {
   readonly backups = new BackupLog();
   readonly restores = new RestoreLoader();
   readonly retries: Retries;
+  readonly group: GroupState;
   #desired: DesiredState | undefined;
   #workingCredentials: Credentials | undefined;
 
   /** Of an `earlier` state, only the token that worked carries over: another process may have written since. */
-  constructor(resource: CloudflareDns, { store, cluster, settings }: Services, earlier?: ResourceState) {
+  constructor(resource: CloudflareDns, services: Services, earlier?: ResourceState) {
+    const { store, cluster, settings } = services;
+    this.group = new GroupState(resource, services);
     this.patcher = new StatusPatcher(resource, store);
     this.plan = new Plan(ownStatus(resource));
     this.writes = new WriteLog(settings.settleMs);
@@ -58,7 +63,9 @@ export class ResourceState {
     this.intents.load();
     const retryMode = this.retries.begin(this.patcher.resource);
     if (retryMode === "now") this.rechecks.reset();
-    return retryMode;
+    // A heartbeat or a failover may depend on a read that has failed, so that does not wait out its backoff.
+    const isUrgent = this.group.nextLookAt <= Date.now() || this.patcher.resource.spec.sharing?.failAfter !== undefined;
+    return isUrgent && retryMode === "after-backoff" ? "now-unless-denied" : retryMode;
   }
 
   /** The desired state, built anew only if the resource has changed. */
@@ -76,7 +83,10 @@ export class ResourceState {
   }
 
   /** A pass could not look at the zones, so it is not known for how long any name has been unwanted. */
-  noteHalted(): void {
+  noteHalted({ reason }: Problem): void {
+    this.group.watch.noteFailure();
+    // An outage of Cloudflare must not outlast itself by making us seem dead.
+    if (reason !== "CloudflareUnavailable" && reason !== "RateLimited") this.group.heartbeat.stop();
     this.#desired = undefined;
     this.withdrawDelay.restartAll();
   }

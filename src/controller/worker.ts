@@ -31,13 +31,13 @@ import type { Report } from "./status/report.ts";
 const MAX_KUBE_RETRY_MS = 15_000;
 const STALE_RETRY_MS = 100;
 
-export interface WorkerOptions extends Pick<Services, "settings" | "clients" | "backupStore" | "catalog" | "mayWrite"> {
+export interface WorkerOptions
+  extends Pick<Services, "settings" | "clients" | "backupStore" | "catalog" | "mayWrite" | "requestPass" | "log"> {
   readonly cache: ClusterCache;
   readonly store: KubeStore;
   readonly recorder: EventRecorder;
   readonly metrics: Metrics;
-  readonly log: Logger;
-  readonly requestPass: () => void;
+
   /** Hears of record sets that this resource has given up, for which another may be waiting. */
   readonly onVacated: (setKeys: readonly SetKey[]) => void;
 }
@@ -64,12 +64,13 @@ export class Worker {
 
   /** `earlier` served the same resource in an earlier term of leadership. */
   constructor(resource: CloudflareDns, options: WorkerOptions, earlier?: Worker) {
-    const { settings, cache: cluster, store, clients, backupStore, catalog, mayWrite } = options;
+    const { settings, cache: cluster, store, clients, backupStore, catalog, mayWrite, requestPass } = options;
+    const log = options.log.child({ resource: keyOf(resource.metadata) });
     this.uid = resource.metadata.uid;
     this.#options = options;
-    this.#services = { settings, cluster, store, clients, backupStore, catalog, mayWrite };
+    this.#services = { settings, cluster, store, clients, backupStore, catalog, mayWrite, requestPass, log };
     this.#state = new ResourceState(resource, this.#services, earlier && earlier.#state);
-    this.#log = options.log.child({ resource: keyOf(resource.metadata) });
+    this.#log = log;
     this.#events = new ResourceEventRecorder(options.recorder, options.cache, this.#log);
     this.#routeMetadata = new RouteMetadataPatcher({ ...options, log: this.#log });
     this.#generations = new GenerationPatcher({ ...options, log: this.#log });
@@ -100,8 +101,14 @@ export class Worker {
   /** An orphaned resource goes at once, even while a pass waits on Cloudflare. That pass can then write nothing. */
   noteEdit(resource: CloudflareDns): void {
     if (!this.#abandonPass || !isLeaving(resource) || isLeaving(this.#state.patcher.resource)) return;
+    this.stop();
     this.#state = new ResourceState(resource, this.#services, this.#state);
     this.#abandonPass();
+  }
+
+  /** Ends what runs between passes. */
+  stop(): void {
+    this.#state.group.heartbeat.stop();
   }
 
   /** Another resource has given these record sets up. */
@@ -184,6 +191,7 @@ export class Worker {
     this.#options.onVacated(applied.filter((change) => actionOf(change) === "delete").map(({ setKey }) => setKey));
     this.#events.inform(resource, news(resource, applied));
     if (result.outcome === "released") {
+      this.stop();
       log.info("released the finalizer");
       return "success";
     }

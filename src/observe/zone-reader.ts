@@ -1,4 +1,5 @@
 // Reads one zone for one pass, through the cache that its token shares, and knows how recent each read is.
+
 import { asProblem, Problem } from "../api/reasons.ts";
 import { unevenListing } from "../cloudflare/calls.ts";
 import { isFailure } from "../cloudflare/errors.ts";
@@ -13,6 +14,8 @@ import type { ZoneRecords } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import { adoptsAnything } from "../ownership/adoption.ts";
 import { claimName } from "../ownership/markers.ts";
+import type { MemberRecord } from "../ownership/members.ts";
+import { memberRecordsIn, membersName } from "../ownership/members.ts";
 import { registryNames } from "../ownership/registries.ts";
 import type { Rules } from "../plan/rules.ts";
 import type { Access } from "./access.ts";
@@ -43,6 +46,7 @@ function namesFor(setKey: SetKey, { owner, adoption, sweep, restore }: Rules): s
   const markers = [...registryNames(hostname, adoption.affix, family).keys()].filter(
     (name) => adoptsAnything(adoption) || sweep !== undefined || (family === "address" && name.endsWith(hostname)),
   );
+  if (hostname.startsWith(membersName(owner.prefix, ""))) return [hostname];
   const claim = family === "address" ? [claimName(owner.prefix, hostname)] : [];
   const saved = restore?.get(setKey)?.flatMap(({ foreign }) => foreign.map(({ name }) => name)) ?? [];
   return [...new Set([hostname, ...claim, ...markers, ...saved, ...(family === "NS" ? [allBelow(hostname)] : [])])];
@@ -118,7 +122,8 @@ export class ZoneReader {
 
   isFresh(setKey: SetKey, rules: Rules): boolean {
     if (this.isWhollyFresh) return true;
-    return !this.#problem && this.#namesFor(setKey, rules).every((name) => this.#cache.wasReadSince(this.#since, name));
+    const names = [...this.#namesFor(setKey, rules), ...this.#membersNames(rules)];
+    return !this.#problem && names.every((name) => this.#cache.wasReadSince(this.#since, name));
   }
 
   /** Reads from before this moment no longer count as fresh. */
@@ -175,6 +180,9 @@ export class ZoneReader {
     const parts = isFew ? stale() : [[...new Set(stale().flat())]];
     await this.#attempt(async () => {
       for (const names of parts) await this.#cache.read(this.#access.session, names, this.zone.name);
+      // Last, so that whoever has a marker at the names is among the members.
+      const members = this.#membersNames(rules).filter((name) => parts.length > 0 && parts.at(-1)?.join() !== name);
+      if (members.length > 0) await this.#cache.read(this.#access.session, members, this.zone.name);
     });
   }
 
@@ -186,6 +194,15 @@ export class ZoneReader {
   #namesFor(setKey: SetKey, rules: Rules): string[] {
     const hostname = hostnameOf(setKey);
     return namesFor(setKey, rules).filter((name) => hostname !== this.zone.name || isWithin(name, hostname));
+  }
+
+  /** In a group, every decision also rests on the member records. */
+  #membersNames({ owner, membership }: Rules): string[] {
+    const isOurs = ({ member }: MemberRecord): boolean => member?.ownerId === owner.id;
+    const isMember =
+      membership !== undefined ||
+      memberRecordsIn(this.records ?? NO_RECORDS, owner.prefix, this.zone.name).some(isOurs);
+    return isMember ? [membersName(owner.prefix, this.zone.name)] : [];
   }
 
   /** Whether a query for all these names would return the whole zone anyway. */

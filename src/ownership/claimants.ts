@@ -4,6 +4,8 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { keyOf } from "../api/metadata.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { readClaim } from "./markers.ts";
+import { memberRecordsIn } from "./members.ts";
+import type { Owner } from "./owner.ts";
 import { ownStatus } from "./owner.ts";
 
 const MAX_PREDECESSORS = 100;
@@ -32,11 +34,24 @@ export function claimantsOf({ metadata }: CloudflareDns, zones: Iterable<ZoneRec
   return [...new Set(owners)].sort();
 }
 
-/** Those in the status count too: an owner's last claim may go before its records of other types do. */
-export function predecessorsOf(resource: CloudflareDns, ownerId: string, zones: Iterable<ZoneRecords>): string[] {
-  const owners = new Set([...(ownStatus(resource).predecessors ?? []), ...claimantsOf(resource, zones)]);
+/** Those in the status count too: an owner's last claim may go before its records of other types do. A fellow is none. */
+export function predecessorsOf(
+  resource: CloudflareDns,
+  { id: ownerId, prefix }: Owner,
+  { zones, names }: { zones: ReadonlyMap<string, ZoneRecords>; names: ReadonlyMap<string, string> },
+): string[] {
+  const members = [...zones]
+    .flatMap(([id, zone]) => memberRecordsIn(zone, prefix, names.get(id) ?? ""))
+    .flatMap(({ member }) => member ?? []);
+  const groups = [
+    resource.spec.sharing?.group,
+    ...members.filter((member) => member.ownerId === ownerId).map(({ group }) => group),
+  ];
+  const isFellow = (id: string): boolean =>
+    members.some((member) => member.ownerId === id && groups.includes(member.group));
+  const owners = new Set([...(ownStatus(resource).predecessors ?? []), ...claimantsOf(resource, zones.values())]);
   return [...owners]
-    .filter((id) => id !== ownerId)
+    .filter((id) => id !== ownerId && !isFellow(id))
     .slice(-MAX_PREDECESSORS)
     .sort();
 }

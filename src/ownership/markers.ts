@@ -13,6 +13,8 @@ export type Marker =
 /** Every well-formed marker contains this. */
 export const MARKER_TEXT = "cfgate/owner=";
 
+export const MEMBERS_LABEL = "_members";
+
 const NONE: Marker = { kind: "none" };
 const MALFORMED: Marker = { kind: "malformed" };
 const COMMENT = /^(?:heritage=cfgate,)?cfgate\/owner=([\w./-]+)(?:,op=([\w-]{10}))?$/;
@@ -50,9 +52,14 @@ export function claimName(prefix: string, hostname: string): string {
   return `${prefix}.${hostname}`;
 }
 
-/** Whether a claim, of this `prefix` or the default one, or a marker of octoDNS may stand at the name. */
+/** Whether a claim or a member record, of this `prefix` or the default one, or a marker of octoDNS may stand at the name. */
 export function isMarkerName(name: string, prefix = DEFAULT_PREFIX): boolean {
-  return name.startsWith(`${prefix}.`) || `.${name}`.includes(`.${DEFAULT_PREFIX}.`) || name.startsWith("_owner.");
+  const stems = [`${prefix}.`, `${MEMBERS_LABEL}.${prefix}.`];
+  return (
+    stems.some((stem) => name.startsWith(stem)) ||
+    `.${name}`.includes(`.${DEFAULT_PREFIX}.`) ||
+    name.startsWith("_owner.")
+  );
 }
 
 /** Whether cfdns, cfgate, external-dns or octoDNS could take a TXT value for a marker. */

@@ -1,4 +1,5 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { keyOf } from "../api/metadata.ts";
 import { DEFAULT_PREFIX } from "../api/spec.ts";
 import type { Status } from "../api/status.ts";
 import { normalName } from "../dns/names.ts";
@@ -8,6 +9,8 @@ import { formatClaim } from "./markers.ts";
 export interface Owner {
   readonly id: string;
   readonly prefix: string;
+  /** `namespace/name`. */
+  readonly resource: string;
   /** The content of this owner's claims. */
   readonly claim: string;
   readonly writesClaims: boolean;
@@ -42,6 +45,7 @@ export function ownerOf({ metadata, spec }: CloudflareDns, id: string, prefix: s
   return {
     id,
     prefix,
+    resource: keyOf(metadata),
     claim: formatClaim(id, metadata.namespace, metadata.name),
     writesClaims: spec.ownership?.txtRecord?.enabled !== false,
   };

@@ -31,6 +31,8 @@ export interface Ownership {
   readonly records: readonly DnsRecord[];
   readonly claims: readonly DnsRecord[];
   readonly foreign: readonly Foreign[];
+  /** In a group: the records and claims of its other members, which are then not among `foreign`. */
+  readonly fellows?: readonly Foreign[];
 }
 
 export interface Viewpoint {

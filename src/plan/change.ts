@@ -1,3 +1,4 @@
+import type { Hold } from "../api/hold.ts";
 import type { SourceRef } from "../api/status.ts";
 import { shortHash } from "../dns/hash.ts";
 import type { SetKey } from "../dns/record-sets.ts";
@@ -15,7 +16,17 @@ export type Operation =
   | { readonly verb: "update"; readonly previous: DnsRecord; readonly next: NextRecord }
   | { readonly verb: "delete"; readonly previous: DnsRecord; readonly next?: undefined };
 
-export type ChangeKind = "publish" | "update" | "adopt" | "restore-claim" | "withdraw" | "yield" | "restore" | "sweep";
+export type ChangeKind =
+  | "publish"
+  | "update"
+  | "adopt"
+  | "restore-claim"
+  | "withdraw"
+  | "yield"
+  | "restore"
+  | "sweep"
+  | "take-over"
+  | "membership";
 export type Action = "create" | "update" | "delete";
 
 /** A record set in a zone. */
@@ -33,6 +44,12 @@ export interface Change extends Place {
   readonly source?: SourceRef;
   /** It cannot land until some other record of its name and type has gone. */
   readonly needsRoom?: boolean;
+  /** Set while something else must be written first. */
+  readonly waitsFor?: Hold;
+  /** It gives a fellow the settle time to take the set over. */
+  readonly awaitsFellow?: boolean;
+  /** The operations of the change that this one prepares. A person approves those, once for both. */
+  readonly sequel?: readonly Operation[];
 }
 
 export function actionOf({ kind, operations }: Change): Action {
@@ -41,12 +58,16 @@ export function actionOf({ kind, operations }: Change): Action {
       return "create";
     case "update":
     case "adopt":
+    case "take-over":
     case "restore-claim":
       return "update";
     case "withdraw":
     case "yield":
     case "sweep":
       return "delete";
+    case "membership":
+      if (operations.every(({ next }) => !next)) return "delete";
+      return operations.some(({ previous }) => previous) ? "update" : "create";
     case "restore":
       return operations.some(({ previous }) => previous) ? "update" : "create";
   }
@@ -85,7 +106,7 @@ export function placeOf({ zoneId, setKey }: Place): string {
 export function digestOf(change: Change): string {
   const values = (record?: RecordValues): unknown =>
     record && [record.type, record.name, record.content, record.proxied, record.ttl];
-  const operations = change.operations.map(({ previous, next }) =>
+  const operations = (change.sequel ?? change.operations).map(({ previous, next }) =>
     JSON.stringify([previous?.id, values(previous), values(next), ...(next?.tags ? [next.tags] : [])]),
   );
   return shortHash(`${placeOf(change)}${operations.sort().join()}`, 12);

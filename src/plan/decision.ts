@@ -1,6 +1,7 @@
 // What the planner is given, and what it decides.
 
 import type { Hold } from "../api/hold.ts";
+import { pending } from "../api/hold.ts";
 import type { SourceRef } from "../api/status.ts";
 import type { DesiredSet, PresentSet } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
@@ -8,15 +9,20 @@ import { familyOf } from "../dns/record-sets.ts";
 import type { RecordValues, ZoneRecords } from "../dns/records.ts";
 import { describeHidden, describeObstacle } from "../ownership/describe.ts";
 import type { Foreign, ForeignOwner, Ownership } from "../ownership/ownership.ts";
-import { delegationOver, hiddenByDelegating } from "../ownership/ownership.ts";
-import type { Change, ChangeKind, Operation, Place } from "./change.ts";
+import { delegationOver, hiddenByDelegating, ownershipOf } from "../ownership/ownership.ts";
+import type { Warning } from "../sources/source.ts";
+import type { Change, Place } from "./change.ts";
 import type { Convergence } from "./converge.ts";
+import type { Group } from "./group.ts";
+import { withFellowsApart } from "./group.ts";
 import type { ObservedState } from "./observed-state.ts";
 import type { Rules } from "./rules.ts";
 
 export interface PlannerInput {
   readonly observed: ObservedState;
   readonly rules: Rules;
+  /** By zone ID. */
+  readonly groups: ReadonlyMap<string, Group>;
   /** False if a name may have been published for a source that is not on record. */
   readonly knowsEverySource: boolean;
   /** Set while an object whose names cannot be read may ask for a leftover's. */
@@ -27,18 +33,27 @@ export interface PlannerInput {
   readonly mayBeStale: (place: Place) => boolean;
 }
 
+/** The wanted records that are left to a fellow. */
+export interface Standby {
+  readonly values: readonly RecordValues[];
+  readonly reason: string;
+}
+
 export type Verdict =
   | {
       readonly kind: "desired";
       readonly desired: PresentSet;
       readonly skipped?: Convergence["skipped"];
       readonly mayBeStale: boolean;
+      readonly standby?: Standby;
     }
   | { readonly kind: "held"; readonly hold: Hold }
   /** Its zone could not be read. */
   | { readonly kind: "unknown"; readonly desired: PresentSet; readonly hold: Hold }
   | { readonly kind: "blocked"; readonly foreignOwner: ForeignOwner; readonly reason: string; readonly wasTaken?: true }
   | { readonly kind: "obsolete" }
+  /** Not a wanted name, but the place of the member records. */
+  | { readonly kind: "member"; readonly isPublished: boolean }
   /** It is a former owner's, and is to be swept. */
   | { readonly kind: "leftover"; readonly hold?: Hold }
   /** A restore decides it. `values` are the records that it has, or is about to have. */
@@ -55,22 +70,24 @@ export interface Decision {
   readonly ownership: Ownership;
   readonly verdict: Verdict;
   readonly change: Change | undefined;
+  readonly warning?: Warning;
   /** Set under a restore. The pin is needed until the restore is done and sync would leave the set so. */
   readonly pin?: { readonly serial: number; readonly isNeeded: boolean };
 }
 
-export interface Outcome {
+export interface Outcome extends Partial<Omit<Change, keyof Place | "hostname" | "source">> {
   readonly verdict: Verdict;
-  readonly kind?: ChangeKind;
-  readonly operations?: readonly Operation[];
-  readonly needsRoom?: boolean;
+  readonly warning?: Warning;
 }
 
 export interface SetInZone {
   readonly id: string;
   readonly records: ZoneRecords;
   readonly ownership: Ownership;
+  readonly group?: Group;
 }
+
+const UNANNOUNCED = pending("waits until the zone shows this resource's member record as it should be");
 
 export const UNOWNED: Ownership = { records: [], claims: [], foreign: [] };
 
@@ -86,18 +103,30 @@ export function blocked(hostname: string, obstacle: Foreign, ownership: Ownershi
   };
 }
 
+export function setInZone(
+  id: string,
+  records: ZoneRecords,
+  setKey: SetKey,
+  { rules, groups }: PlannerInput,
+): SetInZone {
+  const group = groups.get(id);
+  return { id, records, group, ownership: withFellowsApart(ownershipOf(records, setKey, rules), group) };
+}
+
 export function decisionOf(
   desired: DesiredSet,
   source: SourceRef | undefined,
   zone: SetInZone | undefined,
-  { verdict, kind, operations, needsRoom }: Outcome,
+  outcome: Outcome,
 ): Decision {
   const [{ setKey, hostname }, zoneId] = [desired, zone?.id];
+  const { verdict, warning, kind, operations, ...details } = outcome;
+  const waitsFor = zone?.group?.isAnnounced === false ? UNANNOUNCED : details.waitsFor;
   const change =
     zoneId && kind && operations?.length
-      ? { kind, zoneId, setKey, hostname, operations, source, needsRoom }
+      ? { kind, zoneId, setKey, hostname, operations, source, ...details, waitsFor }
       : undefined;
-  return { setKey, hostname, zoneId, desired, source, ownership: zone?.ownership ?? UNOWNED, verdict, change };
+  return { setKey, hostname, zoneId, desired, source, ownership: zone?.ownership ?? UNOWNED, verdict, change, warning };
 }
 
 /** Set if the zone would not serve the record set, or would stop serving other names because of it. */

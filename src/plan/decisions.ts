@@ -10,7 +10,11 @@ import { isSynced } from "./decision.ts";
 /** In sync, and with nothing more to be said: most record sets, which a pass then leaves alone. */
 function isPlain([decision, ...others]: readonly Decision[]): boolean {
   if (!decision || others.length > 0 || !isSynced(decision) || decision.desired.state !== "present") return false;
-  return !decision.desired.isContested && decision.ownership.records.length === decision.desired.targets.value.length;
+  return (
+    !decision.ownership.fellows &&
+    !decision.desired.isContested &&
+    decision.ownership.records.length === decision.desired.targets.value.length
+  );
 }
 
 /** A resource's decisions by record set, with running totals, so that no pass has to walk them all. */
@@ -44,6 +48,13 @@ export class Decisions {
     return this.#plainRecords;
   }
 
+  /** Whether our member record is in the zone. */
+  hasMemberIn(zoneId: string): boolean {
+    return this.open.some(
+      ({ zoneId: id, verdict }) => id === zoneId && verdict.kind === "member" && verdict.isPublished,
+    );
+  }
+
   /** How many sets carry our marker, in all zones. */
   get ownedNames(): number {
     return [...this.#markedByZone.values()].reduce((sum, count) => sum + count, 0);
@@ -71,7 +82,8 @@ export class Decisions {
     this.#count(before, -1);
     this.#count(decisions, 1);
     const kept = decisions.length > 0 ? decisions : undefined;
-    const warnings = decisions[0]?.desired.warnings;
+    const [first] = decisions;
+    const warnings = first?.warning ? [...(first.desired.warnings ?? []), first.warning] : first?.desired.warnings;
     setOrDelete(this.#bySet, setKey, kept);
     setOrDelete(this.#open, setKey, isPlain(decisions) ? undefined : kept);
     setOrDelete(this.#warnings, setKey, warnings?.length ? warnings : undefined);

@@ -64,7 +64,8 @@ export function describePlan(resource: CloudflareDns, plan: PlanStatus): string 
 }
 
 /** One line for each record type that a change touches. */
-export function summarise(change: Change): PlanChange[] {
+export function summarise(planned: Change): PlanChange[] {
+  const change = { ...planned, operations: planned.sequel ?? planned.operations };
   const side = (records: (RecordValues | undefined)[]): string | undefined => {
     const text = records.flatMap((r) => (r ? [isData(r) ? describeValues(r) : r.content] : [])).join(", ");
     return text === "" ? undefined : clip(text, 300);
@@ -118,7 +119,9 @@ export function applyGates(input: GateInput): GateResult {
   const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
   const counts = manual || isCleanup ? undefined : tripped(input, withdrawals.length);
   const isShut = manual || isCleanup || counts !== undefined;
-  const ordinary = manual ? changes.filter(({ kind }) => !["yield", "restore", "sweep"].includes(kind)) : withdrawals;
+  const ordinary = manual
+    ? changes.filter(({ kind }) => !["yield", "restore", "sweep", "membership"].includes(kind))
+    : withdrawals;
   const gated = [...(isShut || status.approval ? ordinary : []), ...changes.filter(({ kind }) => kind === "sweep")];
   const approved = new Set(status.approval?.changes.split(" "));
   const digested = gated.map((change) => ({ change, digest: digestOf(change) }));

@@ -1,13 +1,19 @@
 // What is written down before a batch, and how a later read tells what became of it.
+
 import type { PendingWrite } from "../api/status.ts";
 import { setKeyOf } from "../dns/record-sets.ts";
 import { FAMILIES, isAddress, rulesFor } from "../dns/record-types.ts";
 import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { claimName, readClaimComment, readComment } from "../ownership/markers.ts";
+import { readMember } from "../ownership/members.ts";
 import type { Viewpoint } from "../ownership/ownership.ts";
 import { isOurClaim, isOurRecord } from "../ownership/ownership.ts";
 import { registryNames } from "../ownership/registries.ts";
 import { type Change, mainOperations, type Place, subjectOf, typesOf } from "./change.ts";
+
+function isOurs(record: DnsRecord, owner: Viewpoint["owner"]): boolean {
+  return isOurRecord(record, owner.id) || isOurClaim(record, owner) || readMember(record)?.ownerId === owner.id;
+}
 
 /** The intents of each change in a batch. There is one for each name and type, so a name's TXT values share theirs. */
 export function intentsOf(
@@ -25,7 +31,7 @@ export function intentsOf(
       type,
       operationId: operationId(),
       previousRecordId: previous?.id,
-      previousOwned: previous && (isOurRecord(previous, owner.id) || isOurClaim(previous, owner)),
+      previousOwned: previous && isOurs(previous, owner),
     };
     made.set(`${type} ${hostname}`, intent);
     return intent;
@@ -65,7 +71,7 @@ export function fateOf(intent: PendingWrite, zone: ZoneRecords, viewpoint: Viewp
   const { owner } = viewpoint;
   const { operationId, previousRecordId, previousOwned } = intent;
   const records = recordsOf(intent, zone, viewpoint);
-  const ours = records.filter((record) => isOurRecord(record, owner.id) || isOurClaim(record, owner));
+  const ours = records.filter((record) => isOurs(record, owner));
   if (ours.some((record) => isSigned(record, operationId))) return "landed";
   if (isForClaim && !previousOwned && ours.some((record) => isOurClaim(record, owner))) return "landed";
 

@@ -6,16 +6,21 @@ import type { Status } from "../api/status.ts";
 import type { DesiredSet } from "../desired/desired-set.ts";
 import type { DesiredState, History } from "../desired/desired-state.ts";
 import { SourceLog } from "../desired/source-log.ts";
+import { groupBy } from "../dns/collections.ts";
 import { isWithin } from "../dns/names.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf, hostnameOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
+import { isMemberKey } from "../ownership/members.ts";
 import { addMarkedSets, markedSetsAt } from "../ownership/ownership.ts";
 import type { Published } from "../ownership/published.ts";
 import { publishedAt } from "../ownership/published.ts";
 import type { Warning } from "../sources/source.ts";
 import type { PlannerInput } from "./decision.ts";
 import { Decisions } from "./decisions.ts";
+import type { Group, IsDead } from "./group.ts";
+import { groupsIn } from "./group.ts";
+import { planMembership } from "./membership.ts";
 import type { ObservedState } from "./observed-state.ts";
 import { planSet } from "./planner.ts";
 import type { Rules } from "./rules.ts";
@@ -24,12 +29,15 @@ import { Takeovers } from "./takeovers.ts";
 
 export interface PlanInput extends Pick<PlannerInput, "observed" | "rules" | "mayBeStale">, Pick<History, "hasLapsed"> {
   readonly desired: DesiredState;
+  /** By default no fellow is. */
+  readonly isDead?: IsDead;
 }
 
 /** What all the decisions rest on. It must not keep the listings alive, or each resource would have a copy. */
 interface Basis extends Omit<ObservedState, "zones"> {
   readonly listings: ReadonlyMap<string, WeakRef<ZoneRecords>>;
   readonly rules: Rules;
+  readonly groups: ReadonlyMap<string, Group>;
 }
 
 export class Plan {
@@ -47,6 +55,11 @@ export class Plan {
   /** Whether some zone that has an ID could not be read in full. */
   get hasUnreadZone(): boolean {
     return Boolean(this.#basis?.unread.length);
+  }
+
+  /** By zone ID. */
+  get groups(): ReadonlyMap<string, Group> {
+    return this.#basis?.groups ?? new Map<string, Group>();
   }
 
   /** False if something unknown may be hiding a change. */
@@ -118,17 +131,28 @@ export class Plan {
   #decide(input: PlanInput, setKeys: ReadonlySet<SetKey>, dirty: ReadonlySet<SetKey>): void {
     const plannerInput = {
       ...input,
+      groups: this.groups,
       wasOurs: this.takeovers.wasOurs,
       knowsEverySource: this.sourceLog.isWhole,
       hiddenSource: input.rules.sweep && input.desired.hiddenSourceHold(this.sourceLog),
     };
     for (const setKey of setKeys) {
+      if (isMemberKey(setKey)) {
+        this.decisions.set(setKey, []);
+        continue;
+      }
       const known = dirty.has(setKey) ? undefined : this.decisions.about(setKey)[0]?.desired;
       this.#decideSet(known ?? this.resolve(setKey, input), plannerInput);
       // The set's source is forgotten with its records, and other endpoints may have been waiting for that.
       if (this.decisions.about(setKey).length === 0 && input.desired.index.endpointsFor(setKey).length > 0)
         this.#decideSet(this.resolve(setKey, input), plannerInput);
     }
+    // Last, since a member record goes once nothing else is left.
+    const members = [...this.groups].map(([zoneId, group]) =>
+      planMembership(zoneId, { ...input, group, decisions: this.decisions }),
+    );
+    for (const [setKey, decisions] of groupBy(members, (decision) => decision.setKey))
+      this.decisions.set(setKey, decisions);
   }
 
   #decideSet(desired: DesiredSet, input: PlannerInput): void {
@@ -144,7 +168,8 @@ export class Plan {
   }
 
   /** Returns whether the basis is new, as it is after each listing. */
-  #rebase({ observed: { zones, ...rest }, rules }: PlanInput): boolean {
+  #rebase({ observed, rules, isDead = (): boolean => false }: PlanInput): boolean {
+    const { zones, ...rest } = { ...observed, groups: groupsIn(observed, rules, isDead) };
     const { listings, ...before } = this.#basis ?? {};
     const isSame =
       listings?.size === zones.size &&

@@ -12,16 +12,17 @@ import { mayAdopt } from "../ownership/adoption.ts";
 import { seniorRival } from "../ownership/contest.ts";
 import { describeTakeover, mainObstacle } from "../ownership/describe.ts";
 import { isData } from "../ownership/markers.ts";
-import type { Ownership } from "../ownership/ownership.ts";
-import { delegationOver, isMarked, ownershipOf } from "../ownership/ownership.ts";
+import type { Foreign, Ownership } from "../ownership/ownership.ts";
+import { delegationOver, isMarked } from "../ownership/ownership.ts";
 import type { Operation } from "./change.ts";
 import { subjectOf } from "./change.ts";
 import { claimOperations, converge, remove, withMissingShare } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
-import { blocked, decisionOf, delegationVerdict, isSynced } from "./decision.ts";
+import { blocked, decisionOf, delegationVerdict, isSynced, setInZone } from "./decision.ts";
 import type { ObservedState } from "./observed-state.ts";
 import { planRestore } from "./restore.ts";
 import type { Rules } from "./rules.ts";
+import { beforeSweep, departureHold, leave, shareOf, sweepsFellow } from "./sharing.ts";
 import { sweep } from "./sweep.ts";
 
 function removeOurs({ records, claims }: Ownership): Operation[] {
@@ -29,10 +30,12 @@ function removeOurs({ records, claims }: Ownership): Operation[] {
 }
 
 /** The loser of a race for a name withdraws, whatever else holds for that name. */
-function concede(hostname: string, ownership: Ownership, zone: ZoneRecords, rules: Rules): Outcome | undefined {
+function concede(hostname: string, { ownership, records: zone, group }: SetInZone, rules: Rules): Outcome | undefined {
   if (ownership.foreign.length === 0 || !isMarked(ownership)) return undefined;
   const rivals = ownership.foreign.filter(({ foreignOwner }) => !mayAdopt(rules.adoption, hostname, foreignOwner));
-  const winner = seniorRival(ownership, rivals);
+  // A bare claim may be that of a standby whose member record is missing, and giving way would empty the name.
+  const isBare = group && ownership.records.length > 0 && !rivals.some(({ surface }) => surface === "record");
+  const winner = isBare ? undefined : seniorRival(ownership, rivals);
   return (
     winner && { verdict: blocked(hostname, winner, ownership, zone), kind: "yield", operations: removeOurs(ownership) }
   );
@@ -47,8 +50,10 @@ function overflows({ setKey, hostname, targets }: PresentSet, zone: ZoneRecords)
 
 function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Outcome {
   const { id: zoneId, records: zone, ownership } = home;
-  const { rules, wasOurs, mayBeStale } = input;
+  const { rules, wasOurs } = input;
   const { setKey, hostname } = desired;
+  const departing = departureHold(home);
+  if (departing) return { verdict: { kind: "held", hold: departing } };
   const delegated = delegationVerdict(desired, home, desired.zone);
   if (delegated) return { verdict: delegated };
   const adopted = ownership.foreign.filter(({ foreignOwner }) => mayAdopt(rules.adoption, hostname, foreignOwner));
@@ -68,22 +73,47 @@ function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Out
       verdict: { kind: "blocked", foreignOwner: taker.foreignOwner, reason: describeTakeover(taker), wasTaken: true },
     };
   }
-  const widened = withMissingShare(desired, ownership, adopted);
-  const { operations, skipped } = converge(widened, ownership, adopted, rules);
-  if (operations.length === 0 && widened !== desired && desired.missingShare)
-    return { verdict: { kind: "held", hold: desired.missingShare } };
-  const verdict: Verdict = { kind: "desired", desired: widened, skipped, mayBeStale: mayBeStale({ zoneId, setKey }) };
-  if (operations.length === 0) return { verdict };
-
-  if (ownership.records.length === 0 && !adopted.some(({ surface }) => surface === "record")) {
-    return { verdict, kind: "publish", operations, needsRoom: overflows(desired, zone) };
-  }
-  if (adopted.length > 0) return { verdict, kind: "adopt", operations };
-  return { verdict, kind: operations.map(subjectOf).some(isData) ? "update" : "restore-claim", operations };
+  const outcome = serve(desired, beforeSweep(home), adopted, input);
+  // A sweep awaits approval, so what needs none goes first.
+  return !outcome.operations?.length && sweepsFellow(home)
+    ? { ...serve(desired, home, adopted, input), verdict: outcome.verdict, kind: "sweep" }
+    : outcome;
 }
 
-function retire(setKey: SetKey, { id, records, ownership }: SetInZone, { observed, rules }: PlannerInput): Outcome {
-  if (!rules.deleteBan) return { verdict: { kind: "obsolete" }, kind: "withdraw", operations: removeOurs(ownership) };
+/** For a set that nobody's records block. */
+function serve(
+  desired: PresentSet,
+  home: SetInZone,
+  adopted: readonly Foreign[],
+  { rules, mayBeStale }: PlannerInput,
+): Outcome {
+  const [{ setKey }, { id: zoneId, records: zone, ownership }] = [desired, home];
+  const widened = withMissingShare(desired, ownership, adopted);
+  const share = shareOf(widened, home);
+  const { operations: own, skipped } = converge(share.desired, ownership, adopted, rules);
+  const displacing = skipped ? [] : share.operations;
+  const operations = [...displacing, ...own];
+  if (operations.length === 0 && widened !== desired && desired.missingShare)
+    return { verdict: { kind: "held", hold: desired.missingShare } };
+  const verdict: Verdict = {
+    kind: "desired",
+    desired: share.desired,
+    standby: share.standby,
+    skipped,
+    mayBeStale: mayBeStale({ zoneId, setKey }),
+  };
+  const outcome = { verdict, operations, warning: share.warning };
+  const writesData = operations.map(subjectOf).some(isData);
+  if (operations.length === 0) return outcome;
+  if (displacing.length > 0) return { ...outcome, kind: "take-over" };
+  if (writesData && ownership.records.length === 0 && !adopted.some(({ surface }) => surface === "record"))
+    return { ...outcome, kind: "publish", needsRoom: overflows(desired, zone) };
+  return { ...outcome, kind: adopted.length > 0 ? "adopt" : writesData ? "update" : "restore-claim" };
+}
+
+function retire(setKey: SetKey, zone: SetInZone, { observed, rules }: PlannerInput): Outcome {
+  if (!rules.deleteBan) return { verdict: { kind: "obsolete" }, ...leave(setKey, zone) };
+  const { id, records, ownership } = zone;
   const verdict: Verdict = { kind: "retained", reason: `no longer wanted, but ${rules.deleteBan} retains it` };
   const delegation = delegationOver(records, setKey, observed.names.get(id) ?? "");
   const restorable = ownership.records.length > 0 && ownership.foreign.length === 0 && !delegation;
@@ -160,27 +190,20 @@ function planSync(desired: DesiredSet, lastSource: SourceRef | undefined, input:
   const source = (typeof home === "object" && !input.knowsEverySource ? undefined : desired.source) ?? lastSource;
   const decide = (zone: SetInZone | undefined, outcome: Outcome): Decision =>
     decisionOf(desired, source, zone, outcome);
-  const zones = [...observed.zones].map(([id, records]) => ({
-    id,
-    records,
-    ownership: ownershipOf(records, setKey, rules),
-  }));
+  const zones = [...observed.zones].map(([id, records]) => setInZone(id, records, setKey, input));
   const homeZone = desired.state === "present" ? zones.find(({ id }) => id === home) : undefined;
   const elsewhere = zones.filter((zone) => zone !== homeZone && isMarked(zone.ownership));
   const decisions: Decision[] = [];
   if (desired.state === "present" && homeZone) {
-    const { records, ownership } = homeZone;
-    const mayPublish = isMarked(ownership) || elsewhere.length === 0 || !isAnyZoneUnread(observed);
-    const outcome = concede(hostname, ownership, records, rules) ?? (mayPublish && publish(desired, homeZone, input));
+    const mayPublish = isMarked(homeZone.ownership) || elsewhere.length === 0 || !isAnyZoneUnread(observed);
+    const outcome = concede(hostname, homeZone, rules) ?? (mayPublish && publish(desired, homeZone, input));
     if (outcome) decisions.push(decide(homeZone, outcome));
   }
   const [atHome] = decisions;
   for (const zone of elsewhere) {
-    const { id, records, ownership } = zone;
-    const hold = reasonToStay(observed, desired, id, atHome);
+    const hold = reasonToStay(observed, desired, zone.id, atHome);
     const outcome =
-      concede(hostname, ownership, records, rules) ??
-      (hold ? { verdict: { kind: "held", hold } } : retire(setKey, zone, input));
+      concede(hostname, zone, rules) ?? (hold ? { verdict: { kind: "held", hold } } : retire(setKey, zone, input));
     decisions.push(decide(zone, outcome));
   }
   for (const zone of rules.sweep ? zones : []) {

@@ -15,12 +15,12 @@ import { mayAdopt } from "../ownership/adoption.ts";
 import { mainObstacle } from "../ownership/describe.ts";
 import { isData } from "../ownership/markers.ts";
 import type { Foreign } from "../ownership/ownership.ts";
-import { isMarked, ownershipOf } from "../ownership/ownership.ts";
+import { isMarked } from "../ownership/ownership.ts";
 import { readRegistry } from "../ownership/registries.ts";
 import type { NextRecord, Operation } from "./change.ts";
 import { claimOperations, remove } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
-import { blocked, decisionOf, delegationVerdict } from "./decision.ts";
+import { blocked, decisionOf, delegationVerdict, setInZone } from "./decision.ts";
 
 /** Someone else's record, to be written with its own comment. */
 export type VerbatimRecord = NextRecord & { readonly comment: string };
@@ -108,7 +108,11 @@ function newcomersIn({ records, ownership }: SetInZone, form: SavedForm): Foreig
   // As in sync, a marker of another tool is no obstacle to a record of ours.
   const counts = ({ surface, record }: Foreign): boolean =>
     !saved.includes(record) && (surface !== "registry" || form.foreign.length > 0);
-  return [...ownership.foreign, ...registries].filter(counts);
+  return [
+    ...ownership.foreign,
+    ...(ownership.fellows ?? []).filter(({ surface }) => surface === "record"),
+    ...registries,
+  ].filter(counts);
 }
 
 function restore(desired: DesiredSet, form: SavedForm, zone: SetInZone, { rules }: PlannerInput): Outcome {
@@ -142,7 +146,7 @@ function syncAgrees({ desired, synced }: PinnedSet): boolean {
 }
 
 function decideForm(set: PinnedSet, form: SavedForm, input: PlannerInput): Decision {
-  const { observed, rules } = input;
+  const { observed } = input;
   const [{ desired }, source] = [set, set.source ?? form.source];
   // A zone that was deleted and added again has a new ID.
   const id = observed.homes.get(form.zone) ?? form.zoneId;
@@ -152,7 +156,7 @@ function decideForm(set: PinnedSet, form: SavedForm, input: PlannerInput): Decis
     const verdict: Verdict = { kind: "pinned", hold, values: [] };
     return { ...decisionOf(desired, source, undefined, { verdict }), pin: { serial: form.serial, isNeeded: true } };
   }
-  const zone = { id, records, ownership: ownershipOf(records, desired.setKey, rules) };
+  const zone = setInZone(id, records, desired.setKey, input);
   const lost = set.synced.find(({ zoneId, change }) => zoneId === id && change?.kind === "yield");
   const decision = lost ?? decisionOf(desired, source, zone, restore(desired, form, zone, input));
   const isNeeded =

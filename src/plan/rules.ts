@@ -2,6 +2,8 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
 import { isReportCut } from "../api/status.ts";
 import { type Adoption, adoptionOf, namesExternalDns, PREDECESSOR } from "../ownership/adoption.ts";
+import type { Membership } from "../ownership/members.ts";
+import { membershipOf } from "../ownership/members.ts";
 import { type Owner, ownStatus } from "../ownership/owner.ts";
 import type { Viewpoint } from "../ownership/ownership.ts";
 import { deletionPolicyOf, forgottenZones } from "./deletion.ts";
@@ -15,6 +17,9 @@ export interface Rules extends Viewpoint {
   readonly deleteBan?: string;
   /** The status is too short to name the source of every record. */
   readonly isReportCut?: boolean;
+  readonly membership?: Membership;
+  /** The resource is deleted. */
+  readonly isLeaving?: boolean;
   /** The saved forms that record sets are pinned to. */
   readonly restore?: Restore;
   /** The former owners whose leftovers are to go, as `adoption` lists them. */
@@ -33,13 +38,14 @@ function syncRules(resource: CloudflareDns, owner: Owner): Rules {
     seeksRegistries: namesExternalDns(adoption.formerOwners),
     updateBan: spec.policy === "create-only" ? byPolicy : undefined,
     deleteBan: spec.policy === "sync" ? byCleanup : byPolicy,
+    membership: membershipOf(resource),
     isReportCut: isReportCut(ownStatus(resource)),
   };
 }
 
 function cleanupRules(owner: Owner): Rules {
   const adoption = adoptionOf(undefined);
-  return { owner, adoption, affix: adoption.affix, seeksRegistries: false };
+  return { owner, adoption, affix: adoption.affix, seeksRegistries: false, isLeaving: true };
 }
 
 export function rulesOfResource(

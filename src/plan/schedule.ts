@@ -20,6 +20,7 @@ const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspen
 const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
 const DELAYED = pending("no longer wanted; it is withdrawn once that has lasted for the withdraw delay");
 const UNWATCHED = pending("no longer wanted, but kept until every watch is healthy again");
+const HANDING_OVER = pending("no longer wanted, but kept for the settle time, so that another member can take it over");
 export const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
 
 /** Why, and until when, a refused change is not to be sent again. */
@@ -42,6 +43,8 @@ export interface ScheduleInput {
   readonly applied: readonly Change[];
   /** Changes that were sent, and that no read has answered for. */
   readonly unconfirmed: readonly Change[];
+  /** When each change that `awaitsFellow` stops waiting. */
+  readonly fellowsAwaited: ReadonlyMap<Change, number>;
   readonly isUnconfirmed: (change: Change) => boolean;
   readonly backoffOf: (change: Change) => BackoffWait | undefined;
 }
@@ -114,6 +117,14 @@ export function scheduleOf(input: ScheduleInput): Schedule {
     if (delayedUntil !== undefined) nextDueAt = Math.min(nextDueAt, delayedUntil);
     if (resource.spec.suspend && !isDeleted(resource)) return SUSPENDED;
     if (delayedUntil !== undefined) return Number.isFinite(delayedUntil) ? DELAYED : UNWATCHED;
+    if (change.waitsFor) return change.waitsFor;
+    // Fellows take a leaver's names at once, so it does not say that it leaves until that is approved.
+    if (change.kind === "membership" && isDeleted(resource) && gates.plan) return AWAITING_APPROVAL;
+    const awaitedUntil = input.fellowsAwaited.get(change) ?? 0;
+    if (awaitedUntil > now) {
+      nextDueAt = Math.min(nextDueAt, awaitedUntil);
+      return HANDING_OVER;
+    }
     const backoff = backoffOf(change);
     if (!backoff || backoff.until <= now) return undefined;
     nextDueAt = Math.min(nextDueAt, backoff.until);

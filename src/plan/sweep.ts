@@ -19,6 +19,7 @@ import { hostsMarkedAt, readRegistry, registryMarkers } from "../ownership/regis
 import { remove } from "./converge.ts";
 import type { Outcome, PlannerInput, SetInZone } from "./decision.ts";
 import type { Rules } from "./rules.ts";
+import { stakesIn } from "./serving.ts";
 
 export interface SweepRequest {
   /** Absent if there is none to sweep. */
@@ -92,11 +93,14 @@ function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules:
 /** For a set that nothing asks for. Whatever is ours there goes first. */
 export function sweep(
   desired: AbsentSet,
-  { id, records, ownership }: SetInZone,
+  { id, records, ownership, group }: SetInZone,
   { observed, rules, hiddenSource }: PlannerInput,
 ): Outcome | undefined {
   if (isMarked(ownership) || ![...observed.homes.values()].includes(id)) return undefined;
-  const leftovers = leftoversIn(desired, records, rules);
+  // A fellow that claims the name replaces a swept member's records itself, with no gap.
+  const isClaimed =
+    group && stakesIn(desired.setKey, ownership, group).some(({ isBidding, claim }) => isBidding && claim);
+  const leftovers = leftoversIn(desired, records, rules).filter((record) => !(isClaimed && isData(record)));
   if (leftovers.length === 0) return undefined;
   const hold = desired.hold ?? hiddenSource;
   return { verdict: { kind: "leftover", hold }, kind: "sweep", operations: hold ? [] : leftovers.map(remove) };

@@ -54,6 +54,7 @@ export interface Warning {
     | "HostnameFiltered"
     | "SettingIgnored"
     | "TypeLeftOut"
+    | "MembersDisagree"
     | "DeepSubdomain"
     | "TunnelNotProxied";
   readonly message: string;

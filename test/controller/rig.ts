@@ -153,6 +153,10 @@ export class PassRig extends CloudflareRig {
       catalog: this.#catalog,
       clients: this.clients,
       mayWrite: () => true,
+      requestPass: () => {
+        this.requeueAt = Date.now();
+      },
+      log,
     };
   }
 

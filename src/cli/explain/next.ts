@@ -75,6 +75,8 @@ function stepFor(name: NameReport, preview: Preview): string {
       return `A running controller deletes it. ${wayToKeep(name, preview)}`;
     case "unchanged":
       return "Nothing: Cloudflare has what is wanted.";
+    case "standby":
+      return "Nothing: another member serves it. To serve it from here, raise spec.sharing.priority.";
     case "conflict":
       return `Free the name: ${reason}.`;
     case "failed":

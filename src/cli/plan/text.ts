@@ -12,6 +12,7 @@ const TALLY: Record<Outcome, string> = {
   delete: "to delete",
   wanted: "wanted",
   unchanged: "unchanged",
+  standby: "on standby",
   conflict: "in conflict",
   failed: "failed",
   held: "held",

@@ -19,7 +19,7 @@ import { describePlan, summarise } from "../../plan/gates.ts";
 import type { Preview } from "./preview.ts";
 
 export type Outcome =
-  Action | "unchanged" | "conflict" | "failed" | "held" | "skipped" | "retained" | "unknown" | "wanted";
+  Action | "unchanged" | "conflict" | "failed" | "held" | "skipped" | "retained" | "unknown" | "standby" | "wanted";
 
 export type RecordReport = Omit<RecordValues, "name">;
 
@@ -67,6 +67,7 @@ function held({ status, reason }: Hold): State {
 function stateOf(verdict: Verdict): State {
   switch (verdict.kind) {
     case "desired":
+      if (verdict.standby && !verdict.skipped) return { outcome: "standby", reason: verdict.standby.reason };
       return { outcome: verdict.skipped ? "skipped" : "unchanged", reason: verdict.skipped?.reason };
     case "held":
       return held(verdict.hold);
@@ -75,6 +76,7 @@ function stateOf(verdict: Verdict): State {
     case "blocked":
       return { outcome: "conflict", reason: verdict.reason };
     case "obsolete":
+    case "member":
       return { outcome: "unchanged" };
     case "leftover":
       return verdict.hold ? held(verdict.hold) : { outcome: "unchanged" };
@@ -109,6 +111,10 @@ function motiveOf(change: Change, { ownership, desired, pin }: Decision): string
       return ownership.claims.length > 0 ? "notes in the claim whose name it is" : "restores the missing claim";
     case "withdraw":
       return desired.state === "present" ? `it has moved to zone ${desired.zone}` : undefined;
+    case "take-over":
+      return "takes the name over from another member";
+    case "membership":
+      return "keeps this resource's place in its group";
     case "yield":
       return "gives way to an older claim";
     case "restore":

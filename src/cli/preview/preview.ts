@@ -103,9 +103,7 @@ async function planWith(
   const zones = await observe({ ...reading, rules: rulesAs(known?.id) });
   const owner = known ?? ownerByClaims(resource, zones, rulesAs());
   const stated = rulesAs(owner.id);
-  const predecessors = namesPredecessor(stated)
-    ? predecessorsOf(resource, stated.owner.id, zones.state.zones.values())
-    : undefined;
+  const predecessors = namesPredecessor(stated) ? predecessorsOf(resource, stated.owner, zones.state) : undefined;
   const rules = predecessors ? withPredecessors(stated, predecessors) : stated;
 
   const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });

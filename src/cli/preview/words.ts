@@ -22,6 +22,7 @@ const LOOKS: Record<Outcome, readonly [sign: string, style?: Style]> = {
   failed: ["!", "red"],
   held: ["?", "cyan"],
   unknown: ["?", "cyan"],
+  standby: ["=", "cyan"],
   skipped: ["=", "cyan"],
   retained: ["=", "cyan"],
   wanted: [" "],

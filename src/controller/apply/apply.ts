@@ -7,6 +7,7 @@ import type { GateResult } from "../../plan/gates.ts";
 import { placesOfIntent } from "../../plan/intents.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Schedule } from "../../plan/schedule.ts";
+import { keepHeartbeat, lookAtFellows } from "../group/members.ts";
 import type { ObservedPass } from "../pass.ts";
 import { backUp } from "../undo/back-up.ts";
 import { finishedAnnotations } from "../undo/finished.ts";
@@ -23,6 +24,9 @@ export interface Applied {
 
 export async function apply(pass: ObservedPass): Promise<Applied> {
   const { plan, intents, writes, rechecks } = pass.state;
+
+  await lookAtFellows(pass);
+  await keepHeartbeat(pass);
 
   // Plan from the cache, which only says which names to look at.
   const resolved = plan.update(planInput(pass));
@@ -46,6 +50,7 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
   }
 
   // Take stock.
+  if (writable.length > 0) await keepHeartbeat(pass);
   await listEmptiedZones(pass);
   const isReplanned = plan.refresh(planInput(pass), []);
   const finished = await finishedAnnotations(pass);

@@ -5,12 +5,14 @@ import { isMarked } from "../../ownership/ownership.ts";
 import type { Change, Place } from "../../plan/change.ts";
 import { actionOf, placeOf } from "../../plan/change.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { noteFellows } from "../group/members.ts";
 import type { ObservedPass } from "../pass.ts";
 import { planInput } from "./planning.ts";
 
 function hasTakenEffect(change: Change, { decisions }: Plan): boolean {
   const now = decisions.about(change.setKey).find(({ zoneId }) => zoneId === change.zoneId);
-  if (change.kind === "sweep") return now?.verdict.kind !== "leftover";
+  if (change.kind === "sweep") return now?.change?.kind !== "sweep";
+  if (change.kind === "membership") return !now?.change;
   if (change.kind === "restore") return now?.verdict.kind === "pinned" && !now.change;
   const isOurs = now !== undefined && isMarked(now.ownership);
   return actionOf(change) === "delete" ? !isOurs : isOurs && !now.change;
@@ -19,7 +21,7 @@ function hasTakenEffect(change: Change, { decisions }: Plan): boolean {
 /** A change that Cloudflare accepted and that is still needed afterwards must back off, or it would loop. */
 function backOffIneffective({ state, backoff }: ObservedPass, accepted: readonly Change[]): void {
   const aimOf = (change: Change): string =>
-    placeOf(change) + JSON.stringify(change.operations.flatMap(({ next }) => next ?? []));
+    placeOf(change) + JSON.stringify(change.operations.map(({ previous, next }) => next ?? previous?.type));
   const ineffective = accepted.flatMap((before) =>
     state.plan.decisions
       .about(before.setKey)
@@ -32,6 +34,7 @@ function backOffIneffective({ state, backoff }: ObservedPass, accepted: readonly
 export function takeInReads(pass: ObservedPass, places: readonly Place[]): boolean {
   const { zones, rules, startedAt, log } = pass;
   const { intents, writes, plan } = pass.state;
+  noteFellows(pass);
   writes.noteMissing(intents.settle(zones, rules, startedAt, log));
   const confirmed = writes.confirm(zones, rules, startedAt);
   const hasPlanned = plan.refresh(

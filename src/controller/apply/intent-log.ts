@@ -115,7 +115,12 @@ export class IntentLog {
 
   /** Whether the zone holds nothing of ours and nothing is on its way there, as far as is known. */
   looksEmpty(zoneId: string, decisions: Decisions): boolean {
-    return !decisions.hasMarkersIn(zoneId) && !this.#writes.hasUnconfirmedIn(zoneId) && !this.isUnsettled(zoneId);
+    return (
+      !decisions.hasMarkersIn(zoneId) &&
+      !decisions.hasMemberIn(zoneId) &&
+      !this.#writes.hasUnconfirmedIn(zoneId) &&
+      !this.isUnsettled(zoneId)
+    );
   }
 
   /** Adds the zones where our markers were seen, and forgets those that are known to hold nothing of ours. */
@@ -124,7 +129,7 @@ export class IntentLog {
       const { id, name, origin } = zone;
       const mayForget = (origin === "former" && wasListed) || this.#unwritten.has(id);
       if (mayForget && this.looksEmpty(id, decisions)) this.#zones.delete(id);
-      else if (decisions.hasMarkersIn(id) || this.#zones.has(id))
+      else if (this.#zones.has(id) || decisions.hasMarkersIn(id) || decisions.hasMemberIn(id))
         this.#zones.set(id, { ...this.#zones.get(id), id, name });
     }
   }

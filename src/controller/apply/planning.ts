@@ -3,6 +3,7 @@
 import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { describeSource } from "../../api/kinds.ts";
 import { familyOf, type SetKey } from "../../dns/record-sets.ts";
+import { isMemberKey } from "../../ownership/members.ts";
 import type { Change } from "../../plan/change.ts";
 import { isRemoval } from "../../plan/change.ts";
 import type { PlanInput } from "../../plan/plan.ts";
@@ -14,7 +15,14 @@ import type { ObservedPass } from "../pass.ts";
 export function planInput({ state, zones, desired, rules }: ObservedPass): PlanInput {
   const { patcher, withdrawDelay, writes } = state;
   const hasLapsed = (setKey: SetKey): boolean => withdrawDelay.hasLapsed(patcher.resource, setKey);
-  return { desired, observed: zones.state, rules, mayBeStale: writes.mayBeStale, hasLapsed };
+  return {
+    desired,
+    observed: zones.state,
+    rules,
+    mayBeStale: writes.mayBeStale,
+    hasLapsed,
+    isDead: state.group.watch.isDead,
+  };
 }
 
 export function scheduleNow({ state, backoff }: ObservedPass): Schedule {
@@ -29,6 +37,7 @@ export function scheduleNow({ state, backoff }: ObservedPass): Schedule {
     recentlyWithdrawn: state.recentWithdrawals.places,
     applied: writes.applied,
     unconfirmed: writes.unconfirmed,
+    fellowsAwaited: state.group.track(plan.decisions.changes),
     isUnconfirmed: writes.isUnconfirmed,
     backoffOf: backoff.waitOf,
   });
@@ -42,6 +51,7 @@ export function stillDue(pass: ObservedPass, batch: readonly Change[]): readonly
   const isWatched = pass.cluster.healthySince(watchedKinds(patcher.resource)) !== undefined;
   const input = planInput(pass);
   const isUnchanged = ({ setKey }: Change): boolean => {
+    if (isMemberKey(setKey)) return true;
     const now = plan.resolve(setKey, input);
     return now.state === plan.decisions.about(setKey)[0]?.desired.state && (now.state === "present" || !now.hold);
   };

@@ -3,8 +3,10 @@
 import type { PendingWrite } from "../../api/status.ts";
 import { familyOf, hostnameOf, setKeyOf } from "../../dns/record-sets.ts";
 import type { ZoneRecords } from "../../dns/records.ts";
+import { sameValue } from "../../dns/records.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
-import type { Change, Place } from "../../plan/change.ts";
+import { readMember } from "../../ownership/members.ts";
+import type { Change, NextRecord, Place } from "../../plan/change.ts";
 import { placeOf } from "../../plan/change.ts";
 import { fateOf, placesOfIntent } from "../../plan/intents.ts";
 import { findVerbatim } from "../../plan/restore.ts";
@@ -36,9 +38,13 @@ function coarse({ zoneId, setKey }: Place): string {
   return placeOf({ zoneId, setKey: setKeyOf(hostnameOf(setKey), familyOf(setKey)) });
 }
 
-/** A record that is given back carries no operation ID, so it is its own trace. */
+/** A record that is given back carries no operation ID, and a touch replaces a member record's, so each is its own trace. */
 function showsVerbatim({ operations }: Change, records: ZoneRecords | undefined): boolean {
-  return operations.some(({ next }) => next?.comment !== undefined && records && findVerbatim(records, next));
+  const shows = (next: NextRecord, zone: ZoneRecords): boolean =>
+    next.comment === undefined
+      ? readMember(next) !== undefined && Boolean(zone.get(next.name)?.some((record) => sameValue(record, next)))
+      : findVerbatim(zone, next) !== undefined;
+  return operations.some(({ next }) => next && records && shows(next, records));
 }
 
 export class WriteLog {

@@ -34,13 +34,15 @@ export interface EventDraft {
   readonly message: string;
 }
 
-const NEWS: Record<ChangeKind, "Published" | "Withdrawn" | "Restored" | "Swept" | undefined> = {
+const NEWS: Record<ChangeKind, "Published" | "Withdrawn" | "Restored" | "Swept" | "TookOver" | undefined> = {
   publish: "Published",
   adopt: "Published",
   withdraw: "Withdrawn",
   yield: "Withdrawn",
   restore: "Restored",
   sweep: "Swept",
+  "take-over": "TookOver",
+  membership: undefined,
   update: undefined,
   "restore-claim": undefined,
 };
@@ -67,7 +69,13 @@ export function saveWarning(resource: CloudflareDns, cause: string): EventDraft 
 /** Everything that is wrong at present. An object's author may not see the resource, so both are told. */
 export function currentWarnings(
   resource: CloudflareDns,
-  { causes, entries, inactiveZones, sweepErrors }: Pick<Report, "causes" | "entries" | "inactiveZones" | "sweepErrors">,
+  {
+    causes,
+    entries,
+    inactiveZones,
+    sweepErrors,
+    malformedMembers,
+  }: Pick<Report, "causes" | "entries" | "inactiveZones" | "sweepErrors" | "malformedMembers">,
   advice: Iterable<Warning>,
 ): EventDraft[] {
   const self = sourceOf(resource);
@@ -76,6 +84,7 @@ export function currentWarnings(
   const drafts: EventDraft[] = [
     ...inactiveZones.map((message) => ({ about: self, reason: "ZoneNotActive", message })),
     ...sweepErrors.map((message) => ({ about: self, reason: "SweepRefused", message })),
+    ...malformedMembers.map((message) => ({ about: self, reason: "MalformedMember", message })),
     ...failures.map(({ record, cause }) => ({
       about: record.source ?? self,
       reason: cause === "OwnershipConflict" ? cause : "RecordFailed",

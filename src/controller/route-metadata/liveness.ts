@@ -40,7 +40,10 @@ export function livenessIn(plan: Plan, desired: DesiredState): (object: SourceOb
       return mayHaveNames ? "in-between" : "unpublished";
     }
     const isLive = (endpoint: Endpoint): boolean =>
-      !endpoint.hold && plan.decisions.about(setKeyOfEndpoint(endpoint)).some(isSynced);
+      !endpoint.hold &&
+      plan.decisions
+        .about(setKeyOfEndpoint(endpoint))
+        .some((decision) => isSynced(decision) && decision.ownership.records.length > 0);
     return own.length === endpoints.length && endpoints.every(isLive) ? "live" : "in-between";
   };
 }

@@ -30,7 +30,7 @@ export interface Entry {
 }
 
 interface EntryState extends Omit<Entry, "record"> {
-  readonly status: "Synced" | "Pending" | "Skipped" | "Failed";
+  readonly status: "Synced" | "Standby" | "Pending" | "Skipped" | "Failed";
   readonly error?: string;
 }
 
@@ -69,7 +69,7 @@ function desiredLines(
 ): [Shown, EntryState][] {
   const { records } = decision.ownership;
   if (hold?.status === "Failed") return publishedOrDesired(decision).map((shown) => [shown, stateOf(hold)]);
-  const { skipped } = verdict;
+  const { skipped, standby } = verdict;
   const values = desiredRecords(verdict.desired);
   const lines = values.map((next): [Shown, EntryState] => {
     const isKept = (record: Shown): boolean => values.some((value) => sameValue(record, value));
@@ -82,6 +82,8 @@ function desiredLines(
       ];
     return [{ ...next, id }, hold ? stateOf(hold) : SYNCED];
   });
+  for (const value of standby?.values ?? [])
+    lines.push([value, hold ? stateOf(hold) : { status: "Standby", error: standby?.reason }]);
   for (const record of records.filter(({ type }) => !values.some((next) => next.type === type))) {
     const leaves = hold && decision.change?.operations.some(({ previous }) => previous === record);
     lines.push([
@@ -120,6 +122,7 @@ function linesOf(
         ? each(hold.status === "Failed" ? publishedOrDesired(decision) : ownership.records, stateOf(hold, false))
         : [];
     case "leftover":
+    case "member":
       return [];
     case "pinned": {
       const shown = verdict.values.map(

@@ -16,7 +16,7 @@ const ERROR_LENGTHS = [1024, 400, 200, 100];
 const HALTED = "held; see the Ready condition";
 
 type RecordFields = Required<Pick<Status, "syncedRecords" | "pendingRecords" | "failedRecords">> &
-  Pick<Status, "records">;
+  Pick<Status, "records" | "standbyRecords">;
 
 /** As the API server stores it: Go writes `<`, `>` and `&` as six-byte escapes. */
 function storedBytes(value: unknown): number {
@@ -48,6 +48,7 @@ export function recordFields({ entries, unlisted }: Entries): RecordFields {
     syncedRecords: count("Synced") + unlisted,
     pendingRecords: count("Pending", "Skipped"),
     failedRecords: count("Failed"),
+    standbyRecords: count("Standby") || undefined,
   };
 }
 
@@ -82,13 +83,17 @@ export function haltedRecordFields({
   syncedRecords = 0,
   pendingRecords = 0,
   failedRecords = 0,
+  standbyRecords = 0,
 }: Status): RecordFields {
   return {
     records: cut(
-      records.map((record) => (record.status === "Synced" ? { ...record, status: "Pending", error: HALTED } : record)),
+      records.map((record) =>
+        ["Synced", "Standby"].includes(record.status) ? { ...record, status: "Pending", error: HALTED } : record,
+      ),
     ),
     syncedRecords: 0,
-    pendingRecords: pendingRecords + syncedRecords,
+    pendingRecords: pendingRecords + syncedRecords + standbyRecords,
+    standbyRecords: undefined,
     failedRecords,
   };
 }

@@ -17,6 +17,7 @@ import { annotationErrors } from "../../plan/rules.ts";
 import type { Schedule } from "../../plan/schedule.ts";
 import { UNCONFIRMED } from "../../plan/schedule.ts";
 import type { Applied } from "../apply/apply.ts";
+import { malformedMembers } from "../group/members.ts";
 import type { ObservedPass } from "../pass.ts";
 import type { Assessment } from "./conditions.ts";
 import { entryCauses } from "./conditions.ts";
@@ -29,6 +30,7 @@ const NEXT_IN_LINE = pending("about to be written");
 
 export interface Report extends Assessment, Entries, Applied {
   readonly sweepErrors: readonly string[];
+  readonly malformedMembers: readonly string[];
   readonly desired: DesiredState;
   readonly inactiveZones: readonly string[];
   /** `deferred`: the rate limit or the budget kept the pass from a read or a write. */
@@ -100,6 +102,21 @@ function sweepRemarks(pass: ObservedPass, remaining: Schedule): string[] {
   return [...pass.sweepErrors.slice(0, 3), ...stuck.sort().slice(0, 1)];
 }
 
+/** The member record is not in `status.records`, so its troubles need a cause of their own. */
+function memberCauses(pass: ObservedPass, remaining: Schedule): Cause[] {
+  return pass.state.plan.decisions.open.flatMap((decision): Cause[] => {
+    const hold =
+      decision.verdict.kind === "member" && decision.change?.kind === "membership" && holdOf(pass, remaining, decision);
+    if (!hold) return [];
+    return [
+      {
+        reason: hold.cause ?? (hold.status === "Failed" ? "RecordsFailed" : "RecordsPending"),
+        message: `the member record at ${decision.hostname}: ${hold.reason}`,
+      },
+    ];
+  });
+}
+
 function uncheckedBy(zones: ObservedZones): ConditionType[] {
   const failures = [...zones.failures.values()];
   if (failures.length === 0) return [];
@@ -131,10 +148,12 @@ export function reportOf(pass: ObservedPass, { remaining, finished }: Applied): 
   });
   const isDeferred = wasDeferred(pass, remaining);
   const awaited = remaining.gates.plan;
+  const malformed = malformedMembers(pass);
   const causes: Cause[] = [
     ...specCauses(pass),
     ...undoCauses(pass, remaining),
     ...overdue(pass, isDeferred),
+    ...memberCauses(pass, remaining),
     ...[...zones.failures].map(([name, problem]) => zoneCause(name, problem)),
     ...(awaited ? [{ reason: "AwaitingApproval" as const, message: describePlan(patcher.resource, awaited) }] : []),
     ...entryCauses(entries),
@@ -144,7 +163,8 @@ export function reportOf(pass: ObservedPass, { remaining, finished }: Applied): 
     unlisted,
     causes,
     unchecked: uncheckedBy(zones),
-    remarks: [...remarksOf(pass), ...sweepRemarks(pass, remaining)],
+    remarks: [...remarksOf(pass), ...sweepRemarks(pass, remaining), ...malformed.slice(0, 3)],
+    malformedMembers: malformed,
     remaining,
     finished,
     sweepErrors: pass.sweepErrors,

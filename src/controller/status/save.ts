@@ -7,6 +7,7 @@ import type { Status } from "../../api/status.ts";
 import { listedBackups } from "../../backup/format.ts";
 import { resourceTarget } from "../../desired/defaults.ts";
 import { KEYS } from "../../keys/registry.ts";
+import { memberStatuses } from "../../plan/member-status.ts";
 import type { ObservedPass, Pass } from "../pass.ts";
 import { requeueAfterHalt, requeueAfterReport } from "../requeue.ts";
 import type { ReconcileResult } from "../result.ts";
@@ -28,8 +29,9 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
     patcher,
     intents,
     writes,
-    plan: { takeovers },
+    plan: { takeovers, groups, hasUnreadZone },
   } = pass.state;
+  const members = memberStatuses(groups.values());
   const { plan, approval } = report.remaining.gates;
   const target = { resolvedTarget: resourceTarget(patcher.resource, pass.tunnelDomain)?.value?.content };
   const heads = pass.catalog ? pass.catalog.headsOf(patcher.resource) : [];
@@ -37,6 +39,7 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
     ...conditionFields(patcher, report),
     ...(heads && { backups: listedBackups(heads) }),
     ...recordFields(report),
+    ...(members || !hasUnreadZone ? { members } : {}),
     ...(isDeleted(patcher.resource) ? {} : target),
     plan,
     approval,
@@ -48,7 +51,7 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
 
 export async function saveHalt(pass: Pass, problem: Problem): Promise<ReconcileResult> {
   const { patcher, intents } = pass.state;
-  pass.state.noteHalted();
+  pass.state.noteHalted(problem);
   const remarks = isDeleted(patcher.resource) ? [ORPHAN_ADVICE] : [];
   await intents.save({
     ...conditionFields(patcher, { causes: [problem], unchecked: CONDITION_TYPES, remarks }),

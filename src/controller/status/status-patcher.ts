@@ -11,7 +11,7 @@ import type { Owner } from "../../ownership/owner.ts";
 import { ownerIdOf, ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import { timestamp } from "./conditions.ts";
 
-const DISPENSABLE = ["adoption", "backups", "predecessors"] as const;
+const DISPENSABLE = ["adoption", "backups", "predecessors", "members"] as const;
 
 function crdOutdated(): Problem {
   return new Problem(

@@ -3,7 +3,7 @@
 import { KEYS } from "../../keys/registry.ts";
 import type { ZoneReader } from "../../observe/zone-reader.ts";
 import { namesExternalDns, PREDECESSOR } from "../../ownership/adoption.ts";
-import { claimantsOf } from "../../ownership/claimants.ts";
+import { predecessorsOf } from "../../ownership/claimants.ts";
 import { isRestored } from "../../plan/restore.ts";
 import { planInput } from "../apply/planning.ts";
 import type { ObservedPass } from "../pass.ts";
@@ -14,7 +14,9 @@ async function isSweptClean(pass: ObservedPass): Promise<boolean> {
   const { patcher, plan, writes, intents } = pass.state;
   // A pinned set may be a leftover too.
   const hasLeftovers = (): boolean =>
-    plan.decisions.open.some(({ verdict, pin }) => verdict.kind === "leftover" || pin);
+    plan.decisions.open.some(
+      ({ verdict, change, pin }) => verdict.kind === "leftover" || change?.kind === "sweep" || pin,
+    );
   const isQuiet = writes.unconfirmed.length === 0 && intents.unanswered.length === 0;
   if (!rules.sweep || sweepErrors.length > 0 || !isQuiet || !plan.isComplete || hasLeftovers()) return false;
   // Such a listing has the marked records alone, so it may lack those of external-dns.
@@ -23,8 +25,8 @@ async function isSweptClean(pass: ObservedPass): Promise<boolean> {
   if (zones.readers.some(mayLack)) return false;
   await Promise.all(zones.readers.filter(({ wasListed }) => !wasListed).map((reader) => reader.readAll()));
   plan.refresh(planInput(pass), []);
-  const predecessors = rules.sweep.has(PREDECESSOR) ? claimantsOf(patcher.resource, zones.state.zones.values()) : [];
-  if (predecessors.some((id) => id !== rules.owner.id && !rules.sweep?.has(id))) return false;
+  const predecessors = rules.sweep.has(PREDECESSOR) ? predecessorsOf(patcher.resource, rules.owner, zones.state) : [];
+  if (predecessors.some((id) => !rules.sweep?.has(id))) return false;
   return zones.readers.every((reader) => reader.wasListed && !mayLack(reader)) && !hasLeftovers();
 }
 

@@ -15,7 +15,7 @@ const failure = (hostname: string, source: object) => ({ record: { hostname, sou
 function warningsFor(entries: object[], advice: object[] = []) {
   return currentWarnings(
     resource,
-    { causes: [], entries: entries as Entry[], inactiveZones: [], sweepErrors: [] },
+    { causes: [], entries: entries as Entry[], inactiveZones: [], sweepErrors: [], malformedMembers: [] },
     advice as Warning[],
   );
 }

@@ -1,0 +1,74 @@
+// The member record: one TXT in each zone, with which a resource tells a group that it belongs.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { isFailAfter, MAX_PRIORITY } from "../api/spec.ts";
+import { quoteStrings, textOf } from "../dns/character-strings.ts";
+import { parseDuration } from "../dns/duration.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { setKeyOf, variantOf } from "../dns/record-sets.ts";
+import type { DnsRecord, Value, ZoneRecords } from "../dns/records.ts";
+import { compareAge } from "../dns/records.ts";
+import { claimName, MARKER_TEXT, MEMBERS_LABEL } from "./markers.ts";
+
+export interface Membership {
+  readonly group: string;
+  /** 0 while it leaves. */
+  readonly priority: number;
+  readonly failAfterMs?: number;
+}
+
+export interface Member extends Membership {
+  readonly ownerId: string;
+  /** `namespace/name`. */
+  readonly resource: string;
+}
+
+export interface MemberRecord {
+  readonly record: DnsRecord;
+  /** Undefined if the record is malformed. */
+  readonly member: Member | undefined;
+}
+
+const MEMBER =
+  /^heritage=cfgate,cfgate\/owner=([\w./-]+),cfgate\/resource=CloudflareDNS\/([\w./-]+),cfgate\/group=([a-z0-9.-]+),cfgate\/priority=(\d{1,4})(?:,cfgate\/fail-after=(\d{1,5})s)?$/;
+
+export function membersName(prefix: string, zone: string): string {
+  return `${MEMBERS_LABEL}.${claimName(prefix, zone)}`;
+}
+
+/** No source can ask for this text, since it reads as a marker. */
+export function memberKey(prefix: string, zone: string): SetKey {
+  return setKeyOf(membersName(prefix, zone), "TXT", MARKER_TEXT);
+}
+
+export function isMemberKey(setKey: SetKey): boolean {
+  return setKey.startsWith(MEMBERS_LABEL) && variantOf(setKey) === MARKER_TEXT;
+}
+
+export function formatMember({ ownerId, resource, group, priority, failAfterMs }: Member): string {
+  const failAfter = failAfterMs === undefined ? "" : `,cfgate/fail-after=${failAfterMs / 1000}s`;
+  return quoteStrings([
+    `heritage=cfgate,${MARKER_TEXT}${ownerId},cfgate/resource=CloudflareDNS/${resource},cfgate/group=${group},cfgate/priority=${priority}${failAfter}`,
+  ]);
+}
+
+export function readMember({ type, content }: Value): Member | undefined {
+  const [, ownerId, resource, group, priority, seconds] = (type === "TXT" && MEMBER.exec(textOf(content))) || [];
+  const failAfterMs = seconds === undefined ? undefined : Number(seconds) * 1000;
+  if (!ownerId || !resource || !group || Number(priority) > MAX_PRIORITY) return undefined;
+  return failAfterMs === undefined || isFailAfter(failAfterMs)
+    ? { ownerId, resource, group, priority: Number(priority), failAfterMs }
+    : undefined;
+}
+
+/** Oldest first, so that an owner's first is the one that counts. */
+export function memberRecordsIn(zone: ZoneRecords, prefix: string, apex: string): MemberRecord[] {
+  const records = zone.get(membersName(prefix, apex))?.filter(({ type }) => type === "TXT") ?? [];
+  return records.sort(compareAge).map((record) => ({ record, member: readMember(record) }));
+}
+
+export function membershipOf({ spec: { sharing } }: CloudflareDns): Membership | undefined {
+  return (
+    sharing && { group: sharing.group, priority: sharing.priority, failAfterMs: parseDuration(sharing.failAfter ?? "") }
+  );
+}

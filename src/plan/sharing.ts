@@ -1,0 +1,113 @@
+// What a member of a group does with one record set, when it wants it and when it stops.
+
+import type { Hold } from "../api/hold.ts";
+import { pending } from "../api/hold.ts";
+import type { PresentSet } from "../desired/desired-set.ts";
+import { desiredRecords } from "../desired/desired-set.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import { describeSet, familyOf } from "../dns/record-sets.ts";
+import type { DnsRecord } from "../dns/records.ts";
+import { sameValue } from "../dns/records.ts";
+import { isMarked } from "../ownership/ownership.ts";
+import type { Warning } from "../sources/source.ts";
+import type { Operation } from "./change.ts";
+import { remove } from "./converge.ts";
+import type { Outcome, SetInZone, Standby } from "./decision.ts";
+import type { Fellow } from "./group.ts";
+import { fellowOf, hasLiveFellow } from "./group.ts";
+import type { FellowStake } from "./serving.ts";
+import { ownStake, serving, stakesIn } from "./serving.ts";
+
+const DEPARTING = pending(
+  "spec.sharing was removed or names another group, but a member of the old one still claims the name; put it back, or stop wanting the name here or there",
+);
+
+export interface Share {
+  /** With only the values that we publish. */
+  readonly desired: PresentSet;
+  readonly standby?: Standby;
+  /** Fellows' records are deleted, never edited, so that a batch which rests on an old read fails whole. */
+  readonly operations: readonly Operation[];
+  readonly warning?: Warning;
+}
+
+export function departureHold({ ownership, group }: SetInZone): Hold | undefined {
+  return group?.isDeparting && ownership.fellows && isMarked(ownership) ? DEPARTING : undefined;
+}
+
+function describeFellow({ resource, ownerId, priority }: Fellow): string {
+  return `${resource} (owner ${ownerId}, priority ${priority})`;
+}
+
+/** One proxied address proxies them all, and a change of server should change nothing else. */
+function disagreement(
+  { setKey, source, proxied, ttl }: PresentSet,
+  stakes: readonly FellowStake[],
+): Warning | undefined {
+  const differs = (record: DnsRecord): boolean => record.proxied !== proxied.value || record.ttl !== ttl.value;
+  const other = stakes.find(({ isBidding, records }) => isBidding && records.some(differs));
+  const message =
+    other &&
+    `${describeSet(setKey)} has another proxied or ttl in the member ${describeFellow(other.fellow)}; make them agree, since one proxied address proxies them all`;
+  return message === undefined ? undefined : { about: source, reason: "MembersDisagree", message };
+}
+
+export function shareOf(desired: PresentSet, { ownership, group }: SetInZone): Share {
+  if (!group || !ownership.fellows) return { desired, operations: [] };
+  const stakes = stakesIn(desired.setKey, ownership, group);
+  const wanted = desired.targets.value;
+  const { targets: served, displaced } = serving(
+    wanted,
+    ownStake(ownership, group),
+    stakes,
+    familyOf(desired.setKey) === "address",
+  );
+  const server = stakes.find(
+    ({ isBidding, records }) => isBidding && records.some((record) => !displaced.includes(record)),
+  );
+  const waiting = desiredRecords(desired).filter((record) => !served.some((target) => sameValue(target, record)));
+  const swept = stakes
+    .filter(({ fellow }) => fellow.isSwept)
+    .flatMap(({ claim, records }) => [claim ?? [], records].flat());
+  return {
+    desired: { ...desired, targets: { ...desired.targets, value: served } },
+    standby:
+      server && waiting.length > 0
+        ? { values: waiting, reason: `served by ${describeFellow(server.fellow)}` }
+        : undefined,
+    operations: [...new Set([...displaced, ...swept])].map(remove),
+    warning: disagreement(desired, stakes),
+  };
+}
+
+/** Whether a member that is being swept has something at the set. */
+export function sweepsFellow({ ownership: { fellows = [] }, group }: SetInZone): boolean {
+  return fellows.some((item) => fellowOf(item, group)?.isSwept);
+}
+
+/** The same zone, as it is until a sweep is approved. */
+export function beforeSweep(zone: SetInZone): SetInZone {
+  const { group } = zone;
+  if (!group || !sweepsFellow(zone)) return zone;
+  const fellows = new Map([...group.fellows].map(([id, fellow]) => [id, { ...fellow, isSwept: false }]));
+  return { ...zone, group: { ...group, fellows } };
+}
+
+/**
+ * The claim goes first, or the priority to 0, and the zone is read again before the records do. Of a leaver and a
+ * fellow that arrives meanwhile, one is then sure to see the other.
+ */
+export function leave(setKey: SetKey, { ownership, group }: SetInZone): Omit<Outcome, "verdict"> {
+  const [records, claims] = [ownership.records.map(remove), ownership.claims.map(remove)];
+  const whole = { kind: "withdraw" as const, operations: [...records, ...claims] };
+  if (!group) return whole;
+  const isLeaving = group.self.priority === 0;
+  // Once the priority is 0, any approval has been given, and a fellow has taken the records.
+  if (records.length === 0) return isLeaving && group.isAnnounced ? { ...whole, kind: "membership" } : whole;
+  if (!hasLiveFellow(group)) return whole;
+  if (!isLeaving && claims.length > 0) return { kind: "withdraw", operations: claims, sequel: records };
+  // Nothing shows who wants a type that has no claims, so any fellow may.
+  const isWanted =
+    familyOf(setKey) === "address" ? stakesIn(setKey, ownership, group).some(({ isBidding }) => isBidding) : isLeaving;
+  return { ...whole, awaitsFellow: isWanted };
+}
