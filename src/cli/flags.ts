@@ -5,6 +5,7 @@ import { parseSerials } from "../backup/serials.ts";
 import { MIN_BUDGET } from "../cloudflare/budget.ts";
 import { parseDuration } from "../dns/duration.ts";
 import { parseDomain, parseName } from "../dns/names.ts";
+import { NEW_OWNER } from "./preview/inputs.ts";
 
 export const DEFAULT_BUDGET = 1000;
 
@@ -84,8 +85,10 @@ export function parseGlob(text: string): string {
 
 export function parseOwner(text: string): string {
   const id = text.trim().toLowerCase();
-  if (/^[\w.-]+\/[\w.-]+$/.test(id)) return id;
-  throw new InvalidArgumentError("Use a status.ownerId: two UIDs with a slash between them.");
+  if (id === NEW_OWNER || /^[\w.-]+\/[\w.-]+$/.test(id)) return id;
+  throw new InvalidArgumentError(
+    `Use a status.ownerId: two UIDs with a slash between them. For a new resource, use ${NEW_OWNER}.`,
+  );
 }
 
 export function parseCloudflareId(text: string): string {

@@ -59,7 +59,11 @@ function withInputOptions(command: Command): Command {
       'only this namespace\'s resources; with -f, the namespace of objects that have none ("default")',
       parseNamespace,
     )
-    .option("--owner <id>", "with -f, the resource's status.ownerId (default: from claims in the zone)", parseOwner)
+    .option(
+      "--owner <id>",
+      "with -f, the resource's status.ownerId, or none (default: from claims in the zone)",
+      parseOwner,
+    )
     .option("--offline", "leave Cloudflare out and show the wanted records; needs no token")
     .addOption(outputOption())
     .hook("preAction", () => {

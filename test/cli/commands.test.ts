@@ -441,6 +441,113 @@ test.each(["plan", "explain", "sweep", "backups"])("%s --help has an example", a
   expect((await shell(`cfdns ${name} --help`)).stdout).toContain(`Examples:\n  cfdns ${name} `);
 });
 
+describe("in a group", () => {
+  const MEMBERS = "_members._cfgate.example.com";
+  const GREEN = "green.example.net";
+  const green = (priority, metadata = {}, spec = {}) =>
+    make.explicit(
+      [APP],
+      { externalTarget: { type: "CNAME", value: GREEN }, sharing: { group: "shop", priority }, ...spec },
+      metadata,
+    );
+
+  function member(owner, priority) {
+    const content = `"heritage=cfgate,cfgate/owner=${owner},cfgate/resource=CloudflareDNS/web/dns,cfgate/group=shop,cfgate/priority=${priority}"`;
+    zone.add({ type: "TXT", name: MEMBERS, content });
+  }
+
+  function greenStandsBy() {
+    member("i/green", 50);
+    claim(APP, "i/green");
+  }
+
+  beforeEach(() => {
+    member("i/blue", 100);
+    own(APP, "i/blue");
+  });
+
+  test("plan shows the members and a standby's values, and no name for the member record", async () => {
+    greenStandsBy();
+    const { code, stdout } = await shell("cfdns plan -f - --owner i/green --detailed-exitcode", [green(50)]);
+    expect(stdout).toBe(`CloudflareDNS web/dns
+  Owner: i/green (from --owner)
+  Group: shop
+    web/dns  i/blue         priority 100  Live
+    web/dns  this resource  priority 50   Live
+
+  = app.example.com  CNAME  green.example.net (proxied)  explicit entry
+      standby: served by web/dns (owner i/blue, priority 100)
+
+  Names: 1 on standby. No changes.
+`);
+    expect(code).toBe(0);
+  });
+
+  test("plan shows a higher priority as a change of the member record and a takeover", async () => {
+    greenStandsBy();
+    const { code, resources } = await json("cfdns plan -f - --owner i/green --detailed-exitcode", [green(200)]);
+    expect(code).toBe(2);
+    expect(resources[0].names).toMatchObject([
+      {
+        hostname: MEMBERS,
+        memberRecord: true,
+        changes: [{ from: "group shop, priority 50", to: "group shop, priority 200" }],
+      },
+      { outcome: "update", reason: "takes over from the member web/dns (owner i/blue, priority 100)" },
+    ]);
+  });
+
+  test("a member of the same name is not taken for a newcomer, which --owner none plans", async () => {
+    const { code, stderr } = await shell("cfdns plan -f -", [green(50)]);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/i\/blue \(group shop, priority 100\).*--owner none/)]);
+    const [plan] = (await json("cfdns plan -f - --owner none", [green(50)])).resources;
+    expect(plan.group.members[1]).toEqual({ resource: "web/dns", priority: 50, state: "Live", ours: true });
+    expect(plan.names).toMatchObject([
+      { outcome: "create", memberRecord: true, changes: [{ to: "group shop, priority 50" }] },
+      { outcome: "standby", standby: [{ content: GREEN }], changes: [{ type: "TXT" }] },
+    ]);
+  });
+
+  test("a lone member that matches the manifest is its owner, with a warning, and a UID settles it", async () => {
+    const planOf = async (dns) => (await json("cfdns plan -f -", [dns])).resources[0];
+    expect(await planOf(green(100))).toMatchObject({
+      owner: { id: "i/blue" },
+      warnings: [expect.stringContaining("--owner")],
+    });
+    greenStandsBy();
+    expect(await planOf(green(100, { uid: "green" }))).toMatchObject({ owner: { id: "i/green" }, warnings: [] });
+  });
+
+  test("two members that want one name are no rivals", async () => {
+    const { warnings } = await json("cfdns plan -f - --offline", [green(1), green(2, { name: "other" })]);
+    expect(warnings).toEqual([]);
+  });
+
+  test("explain labels a fellow's markers, and warns of settings that differ", async () => {
+    greenStandsBy();
+    const dns = green(50, {}, { defaults: { proxied: false } });
+    const [trace] = (await json(`cfdns explain ${APP} -f - --owner i/green`, [dns])).resources;
+    const blue = "the member web/dns (owner i/blue, priority 100)";
+    expect(trace.published.map(({ holder }) => holder)).toEqual(["this resource", blue, blue]);
+    expect(trace.warnings).toEqual([expect.stringContaining("another proxied or ttl")]);
+  });
+
+  test("sweep shows members of one name as such, and tells a standby's claim from a stray one", async () => {
+    greenStandsBy();
+    claim("gone.example.com", "i/green");
+    const bad = zone.add({ type: "TXT", name: MEMBERS, content: '"priority=1"' });
+    const { holders, warnings } = await json("cfdns sweep --zone example.com");
+    expect(holders.map((each) => [each.member, each.liveness, each.standbyClaims, each.strayClaims])).toEqual([
+      [{ group: "shop", priority: 100 }, undefined, [], []],
+      [{ group: "shop", priority: 50 }, undefined, [`_cfgate.${APP}`], ["_cfgate.gone.example.com"]],
+    ]);
+    expect(warnings).toEqual([expect.stringContaining(`${bad.id} at ${MEMBERS} is no valid member record`)]);
+    expect((await shell("cfdns sweep --zone example.com")).stdout).toMatch(
+      /Member of group shop, priority 50[\s\S]*on standby/,
+    );
+  });
+});
+
 describe("an Ingress among the manifests", () => {
   const ingress = make.ingress("app", [APP]);
   const dns = make.dns({ externalTarget: undefined, source: { ingresses: {} } });

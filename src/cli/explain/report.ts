@@ -8,8 +8,10 @@ import { hostnameOf, setKeyOf } from "../../dns/record-sets.ts";
 import type { DnsRecord } from "../../dns/records.ts";
 import { describeForeignOwner } from "../../ownership/describe.ts";
 import { delegationOver, ownershipOf } from "../../ownership/ownership.ts";
+import { fellowOf } from "../../plan/group.ts";
 import type { Warning } from "../../sources/source.ts";
 import type { OwnerInfo } from "../preview/inputs.ts";
+import { describeFellow, type GroupReport, groupOf } from "../preview/members.ts";
 import { type NameReport, namesOf, type RecordReport, recordReport } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
 import { nextStep } from "./next.ts";
@@ -26,6 +28,7 @@ export interface Trace extends ObjectName {
   readonly zone?: string;
   readonly owner?: OwnerInfo;
   readonly predecessors?: readonly string[];
+  readonly group?: GroupReport;
   readonly sources: readonly SourceTrace[];
   /** Where each setting comes from: of the name's addresses, or else of its only record set. */
   readonly origins?: Readonly<Record<"target" | "proxied" | "ttl", string> & { tags?: string }>;
@@ -48,7 +51,9 @@ function recordsAt(hostname: string, { live }: Preview): PublishedRecord[] | und
   if (!live) return undefined;
   const { readers, failures } = live.zones;
   const zones = readers.flatMap(({ zone, records }) =>
-    records && isWithin(hostname, zone.name) ? { apex: zone.name, zone: records } : [],
+    records && isWithin(hostname, zone.name)
+      ? { apex: zone.name, zone: records, group: live.plan.groups.get(zone.id) }
+      : [],
   );
   if (zones.length === 0 || [...failures.keys()].some((zone) => isWithin(hostname, zone))) return undefined;
   const shown = (record: DnsRecord, holder?: string): PublishedRecord => ({
@@ -59,12 +64,14 @@ function recordsAt(hostname: string, { live }: Preview): PublishedRecord[] | und
   });
   const decided = [...live.plan.decisions.setKeys].filter((setKey) => hostnameOf(setKey) === hostname);
   const holders = new Map<DnsRecord, string | undefined>();
-  for (const { apex, zone } of zones) {
+  for (const { apex, zone, group } of zones) {
     for (const setKey of new Set([setKeyOf(hostname), ...decided.sort()])) {
       const { records, claims, foreign } = ownershipOf(zone, setKey, { ...live.rules, seeksRegistries: true });
       for (const record of [...records, ...claims]) holders.set(record, undefined);
-      for (const { record, foreignOwner } of foreign.concat(delegationOver(zone, setKey, apex) ?? []))
-        holders.set(record, describeForeignOwner(foreignOwner));
+      for (const item of foreign.concat(delegationOver(zone, setKey, apex) ?? [])) {
+        const fellow = fellowOf(item, group);
+        holders.set(item.record, fellow ? describeFellow(fellow) : describeForeignOwner(item.foreignOwner));
+      }
     }
   }
   return [...holders].map(([record, holder]) => shown(record, holder));
@@ -84,6 +91,9 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
   const advice = [...preview.desired.warnings()]
     .filter(isAboutItsSources)
     .concat(sets.flatMap((set) => set.warnings ?? []).filter(({ reason }) => reason !== "HostnameTaken"))
+    .concat(
+      sets.flatMap(({ setKey }) => live?.plan.decisions.about(setKey) ?? []).flatMap(({ warning }) => warning ?? []),
+    )
     .map(({ about, message }) => `${describeSource(about)}: ${message}`);
   return {
     namespace: resource.metadata.namespace,
@@ -91,6 +101,7 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
     zone: zoneOf(hostname, zoneNames(resource)),
     owner: live?.owner,
     predecessors: live?.predecessors,
+    group: groupOf(preview),
     sources,
     origins:
       desired?.state === "present" && !isPinned

@@ -2,7 +2,7 @@ import { describeSource } from "../../api/kinds.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { describeValues } from "../../dns/records.ts";
 import { isData } from "../../ownership/markers.ts";
-import { nameRows, ownerLines, warningLines } from "../preview/words.ts";
+import { groupLines, nameRows, ownerLines, warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
 import type { Explanation, PublishedRecord, Trace } from "./report.ts";
 import type { SourceTrace } from "./sources.ts";
@@ -45,6 +45,7 @@ function traceLines(trace: Trace): Line[] {
     line(`CloudflareDNS ${keyOf(trace)}`, "bold"),
     line(`  Zone:  ${zone ?? "none of spec.zones contains the name"}`, "dim"),
     ...ownerLines(owner, trace.predecessors),
+    ...groupLines(trace.group),
     ...warningLines(trace.warnings, "  "),
     ...section("Asked for by", trace.sources.flatMap(sourceRows), "no object or entry"),
     ...section("Wanted", wantedRows(trace), "no record"),

@@ -6,12 +6,14 @@ import { describeSet, setKeyOfRecord } from "../../dns/record-sets.ts";
 import type { Skipped } from "../../manifests/skipped.ts";
 import { restoreCommand } from "../kubectl.ts";
 import type { OwnerInfo } from "../preview/inputs.ts";
+import { type GroupReport, groupOf } from "../preview/members.ts";
 import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
 
 export interface ResourcePlan extends ObjectName {
   readonly owner?: OwnerInfo;
   readonly predecessors?: readonly string[];
+  readonly group?: GroupReport;
   readonly approval?: ApprovalReport;
   /** With `--restore`, what makes the controller do it. */
   readonly restoreCommand?: string;
@@ -31,7 +33,11 @@ export function resourcePlan(preview: Preview, serials: readonly number[] | unde
   const { resource, desired, live, warnings, errors } = preview;
   const names = namesOf(preview);
   const stated = new Set(names.map(({ reason, source }) => source && `${describeSource(source)}: ${reason}`));
-  const all = [...desired.warnings(), ...[...preview.sets.values()].flatMap((name) => name.warnings ?? [])];
+  const all = [
+    ...desired.warnings(),
+    ...[...preview.sets.values()].flatMap((name) => name.warnings ?? []),
+    ...(live?.plan.decisions.warnings() ?? []),
+  ];
   // With nothing published, no held name shows that an object was passed over for what may be a typo.
   const doubts = [...desired.index.doubts].flatMap(([object, { reason, cause }]) =>
     cause ? [] : `${object}: ${reason}`,
@@ -42,6 +48,7 @@ export function resourcePlan(preview: Preview, serials: readonly number[] | unde
     name: resource.metadata.name,
     owner: live?.owner,
     predecessors: live?.predecessors,
+    group: groupOf(preview),
     approval: approvalOf(preview),
     restoreCommand: serials && live?.rules.restore && restoreCommand(resource.metadata, serials),
     names,
@@ -50,7 +57,7 @@ export function resourcePlan(preview: Preview, serials: readonly number[] | unde
   };
 }
 
-/** Each resource is planned alone, so two may each expect to get the same free name. */
+/** Each resource is planned alone, so two may each expect to get the same free name. Members of one group share it. */
 export function rivalries(plans: readonly ResourcePlan[]): string[] {
   const bids = plans.flatMap((plan) =>
     plan.names
@@ -59,7 +66,7 @@ export function rivalries(plans: readonly ResourcePlan[]): string[] {
       .map((setKey) => ({ setKey, plan })),
   );
   return [...groupBy(bids, ({ setKey }) => setKey)]
-    .filter(([, rivals]) => rivals.length > 1)
+    .filter(([, rivals]) => new Set(rivals.map(({ plan }) => plan.group?.name ?? plan)).size > 1)
     .map(
       ([setKey, rivals]) =>
         `${describeSet(setKey)} is wanted by ${rivals.map(({ plan }) => keyOf(plan)).join(" and ")}; only one can own it`,

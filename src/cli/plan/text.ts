@@ -2,7 +2,7 @@ import { keyOf } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { describeSkipped } from "../../manifests/skipped.ts";
 import type { Outcome } from "../preview/names.ts";
-import { nameRows, ownerLines, warningLines } from "../preview/words.ts";
+import { groupLines, nameRows, ownerLines, warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
 import type { PlanReport, ResourcePlan } from "./report.ts";
 
@@ -22,12 +22,16 @@ const TALLY: Record<Outcome, string> = {
 };
 
 function summary({ names, owner, errors }: ResourcePlan): string {
-  const groups = groupBy(names, ({ outcome }): string => outcome);
+  const groups = groupBy(
+    names.filter(({ memberRecord }) => !memberRecord),
+    ({ outcome }): string => outcome,
+  );
   const counts = Object.entries(TALLY).flatMap(([outcome, words]) => {
     const count = groups.get(outcome)?.length;
     return count ? `${count} ${words}` : [];
   });
-  const tally = `Names: ${counts.join(", ") || "none"}.`;
+  const members = names.some(({ memberRecord }) => memberRecord) ? " A member record changes." : "";
+  const tally = `Names: ${counts.join(", ") || "none"}.${members}`;
   if (errors.length > 0) return `${tally} This plan is incomplete: see the errors.`;
   if (!owner) return `${tally} Cloudflare was not asked.`;
   return names.some(({ changes }) => changes.length > 0) ? tally : `${tally} No changes.`;
@@ -38,6 +42,7 @@ function resourceLines(plan: ResourcePlan): Line[] {
   return [
     line(`CloudflareDNS ${keyOf(plan)}`, "bold"),
     ...ownerLines(plan.owner, plan.predecessors),
+    ...groupLines(plan.group),
     ...(rows.length > 0 ? [line(), ...rows, line()] : []),
     ...warningLines(plan.warnings, "  "),
     line(`  ${summary(plan)}`, "bold"),

@@ -9,6 +9,9 @@ import type { Skipped } from "../../manifests/skipped.ts";
 import { accountRefOf, referencedTunnel } from "../../observe/credentials.ts";
 import type { Restore } from "../../plan/restore.ts";
 
+/** As `--owner`: the resource has never written. */
+export const NEW_OWNER = "none";
+
 export interface InputOptions {
   readonly kubeconfig?: string;
   readonly installationNamespace?: string;

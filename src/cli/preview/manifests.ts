@@ -7,7 +7,7 @@ import { manifestsOf } from "../../manifests/view.ts";
 import { enabledSources, isEnabled } from "../../sources/registry.ts";
 import { environmentToken, TOKEN_VARIABLE } from "../cloudflare.ts";
 import type { InputOptions, Inputs } from "./inputs.ts";
-import { statedAccount } from "./inputs.ts";
+import { NEW_OWNER, statedAccount } from "./inputs.ts";
 
 export async function manifestInputs(paths: readonly string[], options: InputOptions): Promise<Inputs> {
   const { namespace = "default", owner, offline, exclude = [] } = options;
@@ -41,7 +41,7 @@ export async function manifestInputs(paths: readonly string[], options: InputOpt
     gaps: (resource) => (offline ? impossibleZones(resource) : addresslessGateways(resource, view)),
     restore: async (resource) =>
       serialsToRestore(resource) && { error: "backups are in the cluster, so a restore cannot be planned with -f" },
-    owner: async () => (owner ? { origin: "flag", id: owner } : undefined),
+    owner: async () => (owner === NEW_OWNER ? { origin: "none" } : owner ? { origin: "flag", id: owner } : undefined),
     tokens: async (resource) => [{ token, accountRef: statedAccount(resource, view) }],
   };
 }

@@ -11,11 +11,16 @@ import { familyOf } from "../../dns/record-sets.ts";
 import type { RecordValues } from "../../dns/records.ts";
 import { compareText } from "../../dns/text.ts";
 import { describeForeignOwner, mainObstacle } from "../../ownership/describe.ts";
+import { readMember } from "../../ownership/members.ts";
 import type { Ownership } from "../../ownership/ownership.ts";
 import { readRegistry } from "../../ownership/registries.ts";
 import { type Action, actionOf, type Change } from "../../plan/change.ts";
 import type { Decision, Verdict } from "../../plan/decision.ts";
 import { describePlan, summarise } from "../../plan/gates.ts";
+import type { Group } from "../../plan/group.ts";
+import { fellowOf } from "../../plan/group.ts";
+import { describeMembership } from "../member-words.ts";
+import { describeFellow } from "./members.ts";
 import type { Preview } from "./preview.ts";
 
 export type Outcome =
@@ -40,8 +45,12 @@ export interface NameReport {
   readonly pin?: PinReport;
   /** Set where a sweep deletes a former owner's records. */
   readonly swept?: true;
+  /** Set where the change is to the member records, which are no name. */
+  readonly memberRecord?: true;
   readonly source?: SourceRef;
   readonly wanted: readonly RecordReport[];
+  /** Those of `wanted` that are left to a fellow. */
+  readonly standby?: readonly RecordReport[];
   readonly changes: readonly Omit<PlanChange, "action" | "hostname">[];
 }
 
@@ -96,7 +105,20 @@ function sweptOwner({ operations }: Change, { foreign }: Ownership): string {
   return owner ? describeForeignOwner(owner) : "a former owner";
 }
 
-function motiveOf(change: Change, { ownership, desired, pin }: Decision): string | undefined {
+function displacedFellows({ operations }: Change, { fellows = [] }: Ownership, group: Group | undefined): string {
+  const displaced = fellows.filter(({ record }) => operations.some(({ previous }) => previous === record));
+  return [...new Set(displaced.flatMap((item) => fellowOf(item, group) ?? []))].map(describeFellow).join(" and ");
+}
+
+function motiveOf(
+  change: Change,
+  { ownership, desired, pin, verdict }: Decision,
+  group: Group | undefined,
+): string | undefined {
+  if (verdict.kind === "member")
+    return change.kind === "sweep"
+      ? "swept: the record of a member that will not return"
+      : "this resource's member record";
   switch (change.kind) {
     case "publish":
     case "update":
@@ -108,13 +130,15 @@ function motiveOf(change: Change, { ownership, desired, pin }: Decision): string
         : "adopts an unmarked record";
     }
     case "restore-claim":
-      return ownership.claims.length > 0 ? "notes in the claim whose name it is" : "restores the missing claim";
+      if (ownership.claims.length > 0) return "notes in the claim whose name it is";
+      return ownership.records.length > 0 || !group ? "restores the missing claim" : "claims the name, to stand by";
     case "withdraw":
-      return desired.state === "present" ? `it has moved to zone ${desired.zone}` : undefined;
+      if (desired.state === "present") return `it has moved to zone ${desired.zone}`;
+      return change.sequel || change.awaitsFellow ? "a member that claims the name may take it over first" : undefined;
     case "take-over":
-      return "takes the name over from another member";
+      return `takes over from ${displacedFellows(change, ownership, group)}`;
     case "membership":
-      return "keeps this resource's place in its group";
+      return "drops its claim, as it leaves the group";
     case "yield":
       return "gives way to an older claim";
     case "restore":
@@ -130,29 +154,44 @@ function wantedBy(desired: DesiredSet): RecordReport[] {
   return desired.state === "present" ? desiredRecords(desired).map(recordReport) : [];
 }
 
+function memberChanges({ operations }: Change, { self }: Group): NameReport["changes"] {
+  // The record of a resource with no owner ID cannot be read back.
+  const words = (record: RecordValues | undefined): string | undefined =>
+    record && describeMembership(readMember(record) ?? self);
+  return operations.map(({ previous, next }) => ({ type: "TXT", from: words(previous), to: words(next) }));
+}
+
 function decided(decision: Decision, { resource, live }: Preview): NameReport {
   const { hostname, zoneId, desired, source, verdict, change, pin } = decision;
   const zone = (zoneId && live?.zones.readerOf(zoneId)?.zone.name) ?? desired.zone;
   const [type, state] = [typeOf(decision.setKey), stateOf(verdict)];
   const wanted =
     verdict.kind === "pinned" ? verdict.values.map(recordReport) : zone === desired.zone ? wantedBy(desired) : [];
+  const standby = verdict.kind === "desired" ? verdict.standby?.values.map(recordReport) : undefined;
   const rest = {
     pin: pin && { serial: pin.serial, needed: pin.isNeeded },
-    source: source && plainSource(source),
+    source: source && verdict.kind !== "member" ? plainSource(source) : undefined,
     wanted,
+    standby,
   };
   if (!change) return { hostname, type, zone, ...state, ...rest, changes: [] };
   const suspended = resource.spec.suspend && !isDeleted(resource) ? "resume" : undefined;
+  const group = live?.plan.groups.get(change.zoneId);
+  const isMember = verdict.kind === "member";
   return {
     hostname,
     type,
     zone,
-    outcome: actionOf(change),
-    reason: [motiveOf(change, decision), !pin && state.reason].filter(Boolean).join("; ") || undefined,
+    outcome: standby && change.kind === "restore-claim" ? "standby" : actionOf(change),
+    reason: [motiveOf(change, decision, group), !pin && state.reason].filter(Boolean).join("; ") || undefined,
     waitsFor: live?.gates.kept.has(change) ? "approval" : suspended,
     swept: change.kind === "sweep" || undefined,
+    memberRecord: isMember || undefined,
     ...rest,
-    changes: summarise(change).map(({ type, from, to }) => ({ type, from, to })),
+    changes:
+      isMember && group
+        ? memberChanges(change, group)
+        : summarise(change).map(({ type, from, to }) => ({ type, from, to })),
   };
 }
 
@@ -176,6 +215,7 @@ export function namesOf(preview: Preview): NameReport[] {
   return [...decisions.setKeys]
     .sort()
     .flatMap((setKey) => decisions.about(setKey))
+    .filter(({ verdict, change }) => verdict.kind !== "member" || change)
     .map((decision) => decided(decision, preview));
 }
 

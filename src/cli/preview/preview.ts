@@ -21,7 +21,7 @@ import { observe } from "../../observe/observe.ts";
 import type { ObservedZones } from "../../observe/observed-zones.ts";
 import { zoneCause } from "../../observe/observed-zones.ts";
 import { tunnelDomainOf } from "../../observe/tunnel.ts";
-import { claimantsOf, predecessorsOf } from "../../ownership/claimants.ts";
+import { predecessorsOf } from "../../ownership/claimants.ts";
 import { ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import { deletionPolicyOf, needsCleanup } from "../../plan/deletion.ts";
 import type { GateResult } from "../../plan/gates.ts";
@@ -34,15 +34,18 @@ import { annotationErrors, namesPredecessor, rulesOfResource, withPredecessors }
 import { gatesOf } from "../../plan/schedule.ts";
 import { sweepRequestOf } from "../../plan/sweep.ts";
 
+import { malformedWarnings } from "../member-words.ts";
 import type { Inputs, OwnerInfo } from "./inputs.ts";
+import { deadByStatus, memberRecordsOf } from "./members.ts";
+import type { FoundOwner } from "./owner.ts";
+import { ownerByClaims } from "./owner.ts";
 
 /** No marker can spell this ID, so it owns nothing. */
 const NO_OWNER = "(none)";
 const UNKNOWN_TUNNEL = "tunnel-id.cfargotunnel.com";
 
 /** What is known once Cloudflare has been asked. */
-export interface Live {
-  readonly owner: OwnerInfo;
+export interface Live extends FoundOwner {
   /** Absent unless an annotation says `predecessor`. */
   readonly predecessors?: readonly string[];
   readonly rules: Rules;
@@ -66,22 +69,6 @@ function askedSets(sets: readonly DesiredSet[]): Preview["sets"] {
   return new Map(sets.flatMap((set) => (set.state === "absent" ? [] : [[set.setKey, set]])));
 }
 
-/** The planner's input, as if every delay had passed and every write had been seen. */
-function planInput(desired: DesiredState, zones: ObservedZones, rules: Rules): PlanInput {
-  return { desired, observed: zones.state, rules, mayBeStale: () => false, hasLapsed: () => true };
-}
-
-function ownerByClaims(resource: CloudflareDns, zones: ObservedZones, rules: Rules): OwnerInfo {
-  const [id, ...others] = claimantsOf(resource, zones.state.zones.values()).filter(
-    (each) => !rules.adoption.formerOwners.has(each) && !rules.sweep?.has(each),
-  );
-  if (id === undefined) return { origin: "none" };
-  if (others.length === 0) return { origin: "claims", id };
-  throw new Error(
-    `claims of several owners name this resource: ${[id, ...others].join(", ")}; choose one with --owner`,
-  );
-}
-
 async function planWith(
   resource: CloudflareDns,
   prefix: string,
@@ -101,7 +88,7 @@ async function planWith(
     maxAgeMs: Number.POSITIVE_INFINITY,
   };
   const zones = await observe({ ...reading, rules: rulesAs(known?.id) });
-  const owner = known ?? ownerByClaims(resource, zones, rulesAs());
+  const { owner, doubt }: FoundOwner = known ? { owner: known } : ownerByClaims(resource, zones.state, rulesAs());
   const stated = rulesAs(owner.id);
   const predecessors = namesPredecessor(stated) ? predecessorsOf(resource, stated.owner, zones.state) : undefined;
   const rules = predecessors ? withPredecessors(stated, predecessors) : stated;
@@ -109,15 +96,24 @@ async function planWith(
   const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
   const plan = new Plan(status);
   plan.takeovers.follow(resource);
-  plan.update(planInput(desired, zones, rules));
+  // As if every delay had passed and every write had been seen.
+  const input = (): PlanInput => ({
+    desired,
+    observed: zones.state,
+    rules,
+    isDead: deadByStatus(status),
+    mayBeStale: () => false,
+    hasLapsed: () => true,
+  });
+  plan.update(input());
   const unsure = plan.decisions.changes.filter(({ zoneId }) => zones.readerOf(zoneId)?.changesBetweenPages);
   await zones.read(unsure);
   plan.refresh(
-    planInput(desired, zones, rules),
+    input(),
     unsure.map(({ setKey }) => setKey),
   );
   const gates = gatesOf({ resource, status, plan, delayed: new Map(), recentlyWithdrawn: [], applied: [] });
-  return [desired, { owner, predecessors, rules, zones, plan, gates }];
+  return [desired, { owner, doubt, predecessors, rules, zones, plan, gates }];
 }
 
 function zoneErrors({ readers, failures }: ObservedZones): string[] {
@@ -146,7 +142,12 @@ async function online(
     isRefused && fallback ? await planWith(resource, prefix, inputs, given, accessWith(clients, fallback)) : first;
   const { decisions } = live.plan;
   const sets = askedSets([...decisions.setKeys].flatMap((setKey) => decisions.about(setKey)[0]?.desired ?? []));
-  const warnings = live.zones.inactiveRemarks.concat(primary.warning ?? []);
+  const members = live.plan.groups.size > 0 ? memberRecordsOf(live.zones.state, prefix) : [];
+  const warnings = live.zones.inactiveRemarks.concat(
+    primary.warning ?? [],
+    live.doubt ?? [],
+    malformedWarnings(members),
+  );
   return {
     resource,
     desired,

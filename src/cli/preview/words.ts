@@ -2,8 +2,9 @@
 import { describeSource } from "../../api/kinds.ts";
 import type { SourceRef } from "../../api/status.ts";
 import { describeValues } from "../../dns/records.ts";
-import { type Line, line, type Style } from "../terminal.ts";
+import { type Line, line, type Style, table } from "../terminal.ts";
 import type { OwnerInfo } from "./inputs.ts";
+import type { GroupReport } from "./members.ts";
 import type { NameReport, Outcome } from "./names.ts";
 
 const ORIGINS: Record<Exclude<OwnerInfo["origin"], "none">, string> = {
@@ -46,6 +47,23 @@ export function ownerLines(owner: OwnerInfo | undefined, predecessors: readonly 
   ];
 }
 
+export function groupLines(group: GroupReport | undefined): Line[] {
+  if (!group) return [];
+  const rows = (group.members ?? []).map(
+    ({ resource, ownerId, priority, failAfter, state, ours }): Line => ({
+      cells: [
+        resource,
+        ours ? "this resource" : (ownerId ?? ""),
+        `priority ${priority}`,
+        state,
+        ...(failAfter ? [`failAfter ${failAfter}`] : []),
+      ],
+      style: state === "Dead" ? "yellow" : "dim",
+    }),
+  );
+  return [line(`  Group: ${group.name}`, "dim"), ...table(rows, "    ")];
+}
+
 export function describeOrigin(source: SourceRef): string {
   return source.kind === "CloudflareDNS" ? "explicit entry" : describeSource(source);
 }
@@ -54,8 +72,9 @@ export function warningLines(warnings: readonly string[], indent: string): Line[
   return warnings.map((warning) => line(`${indent}warning: ${warning}`, "yellow"));
 }
 
-function valuesOf({ outcome, wanted, changes }: NameReport): [type: string, values: string][] {
-  if (changes.length === 0) return wanted.map((record) => [record.type, describeValues(record)]);
+function valuesOf({ outcome, wanted, standby = wanted, changes }: NameReport): [type: string, values: string][] {
+  if (changes.length === 0 || outcome === "standby")
+    return (outcome === "standby" ? standby : wanted).map((record) => [record.type, describeValues(record)]);
   return changes.map(({ type, from, to }) => [
     type,
     outcome !== "update" || from === to ? (to ?? from ?? "") : `${from ?? "none"} -> ${to ?? "none"}`,
@@ -68,7 +87,7 @@ export function nameRows(name: NameReport): Line[] {
   const [sign, style] = LOOKS[outcome];
   const origin = source && describeOrigin(source);
   const [first = [name.type ?? "", ""], ...others] = valuesOf(name);
-  const why = name.changes.length > 0 ? reason : reason && `${outcome}: ${reason}`;
+  const why = name.changes.length > 0 && outcome !== "standby" ? reason : reason && `${outcome}: ${reason}`;
   return [
     { cells: [`${sign} ${hostname}`, ...first, origin ?? ""], style },
     ...others.map((values) => ({ cells: ["", ...values], style })),

@@ -8,7 +8,9 @@ import { accessWith } from "../../observe/access.ts";
 import { zoneCause } from "../../observe/observed-zones.ts";
 import { ZoneReader } from "../../observe/zone-reader.ts";
 import { adoptionOf } from "../../ownership/adoption.ts";
+import { memberRecordsIn } from "../../ownership/members.ts";
 import { environmentToken, openTokenClients, TOKEN_VARIABLE } from "../cloudflare.ts";
+import { malformedWarnings } from "../member-words.ts";
 import type { Result } from "../terminal.ts";
 import { liveResources } from "./cluster.ts";
 import { namesakesOf } from "./liveness.ts";
@@ -53,12 +55,15 @@ export async function sweep(options: SweepOptions): Promise<Result> {
     [KEYS.externalDnsTxtSuffix]: options.externalDnsTxtSuffix ?? "",
     [KEYS.externalDnsTxtWildcard]: options.externalDnsTxtWildcard ?? "",
   });
-  const holders = holdersIn(records, options.claimPrefix ?? DEFAULT_PREFIX, affix);
+  const prefix = options.claimPrefix ?? DEFAULT_PREFIX;
+  const members = memberRecordsIn(records, prefix, zone.name);
+  const holders = holdersIn(records, members, prefix, affix);
   const hasNamesakes = holders.some((holder) => namesakesOf(holder, holders).length > 0);
   const cluster =
     options.kubeconfig !== undefined || hasNamesakes ? await liveResources(options.kubeconfig) : undefined;
-  const reports = holderReports(holders, cluster?.value);
-  const warnings = cluster?.error ? [`the cluster could not be asked which owners are live: ${cluster.error}`] : [];
+  const reports = holderReports(holders, prefix, cluster?.value);
+  const warnings = malformedWarnings(members);
+  if (cluster?.error) warnings.push(`the cluster could not be asked which owners are live: ${cluster.error}`);
   if (cluster?.value && reports.some(({ liveness }) => liveness === "probably-live"))
     warnings.push("the cluster knows none of the owners that share a name, so which of them is live is a guess");
   const report = { zone: zone.name, zoneId: zone.id, holders: reports, warnings };

@@ -10,10 +10,16 @@ function resourceOf({ foreignOwner }: Holder): string | undefined {
   return foreignOwner.kind === "resource" ? foreignOwner.resource : undefined;
 }
 
-/** The other holders whose claims name the same namespace and name. */
+export function areFellows(a: Holder, b: Holder): boolean {
+  return a.member !== undefined && a.member.group === b.member?.group;
+}
+
+/** The other holders whose claims name the same namespace and name. A fellow may, and still be live. */
 export function namesakesOf(holder: Holder, holders: readonly Holder[]): Holder[] {
   const resource = resourceOf(holder);
-  return resource === undefined ? [] : holders.filter((other) => other !== holder && resourceOf(other) === resource);
+  return resource === undefined
+    ? []
+    : holders.filter((other) => other !== holder && !areFellows(holder, other) && resourceOf(other) === resource);
 }
 
 /** `resources` are the cluster's, if it has answered. */

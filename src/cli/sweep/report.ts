@@ -11,11 +11,12 @@ import { KEYS } from "../../keys/registry.ts";
 import { adoptFromValue, adoptionOf, mayAdopt } from "../../ownership/adoption.ts";
 import { describeForeignOwner } from "../../ownership/describe.ts";
 import { claimName, isData, readClaim } from "../../ownership/markers.ts";
+import type { Member, MemberRecord } from "../../ownership/members.ts";
 import type { Foreign, ForeignOwner } from "../../ownership/ownership.ts";
 import { ownershipOf } from "../../ownership/ownership.ts";
 import { type Affix, readRegistry, registryMarkers } from "../../ownership/registries.ts";
 import { type RecordReport, recordReport } from "../preview/names.ts";
-import { type Liveness, livenessOf } from "./liveness.ts";
+import { areFellows, type Liveness, livenessOf } from "./liveness.ts";
 
 export interface SweptRecord extends RecordReport {
   readonly name: string;
@@ -30,11 +31,14 @@ export interface HolderReport {
   /** The value for the sweep annotation; absent for a holder that is live, or is taken to be. */
   readonly sweep?: string;
   readonly liveness?: Liveness;
+  readonly member?: Pick<Member, "group" | "priority"> & { readonly failAfter?: string };
   /** When its newest record or marker was created. */
   readonly lastCreated: string;
   readonly records: readonly SweptRecord[];
   /** The names of its TXT markers that stand for no record of its own. */
   readonly strayClaims: readonly string[];
+  /** For a member: the names of its claims that stand beside a fellow's record, and so are not stray. */
+  readonly standbyClaims?: readonly string[];
 }
 
 export interface SweepReport {
@@ -53,6 +57,7 @@ export interface Holder {
   readonly foreignOwner: ForeignOwner;
   readonly items: readonly Item[];
   readonly newest: DnsRecord;
+  readonly member?: Member;
 }
 
 function identityOf(foreignOwner: ForeignOwner): string {
@@ -86,18 +91,38 @@ function loneMarker(record: DnsRecord, prefix: string): ForeignOwner | undefined
   return readRegistry(record.content);
 }
 
-function holderReport({ foreignOwner, items, newest }: Holder, liveness: Liveness | undefined): HolderReport {
+/** The names of the claims that belong to the addresses which the holder's fellows publish. */
+function servedByFellows(holder: Holder, holders: readonly Holder[], prefix: string): Set<string> {
+  const items = holders
+    .filter((other) => other !== holder && areFellows(holder, other))
+    .flatMap((other) => other.items);
+  return new Set(items.filter(({ record }) => isAddress(record)).map(({ record }) => claimName(prefix, record.name)));
+}
+
+function holderReport(
+  { foreignOwner, items, newest, member }: Holder,
+  liveness: Liveness | undefined,
+  served: ReadonlySet<string>,
+): HolderReport {
   const value = adoptFromValue(foreignOwner);
   const isUsable = value !== undefined && mayAdopt(adoptionOf({ [KEYS.adoptFrom]: value }), "", foreignOwner);
   const sorted = items.toSorted(
     (a, b) => compareText(a.record.name, b.record.name) || compareTargets(a.record, b.record),
   );
+  const unpaired = sorted
+    .filter(({ surface, paired }) => surface !== "record" && !paired)
+    .map(({ record }) => record.name);
   return {
     kind: foreignOwner.kind,
     description: describeForeignOwner(foreignOwner),
     adoptFrom: isUsable ? value : undefined,
     sweep: isUsable && liveness !== "live" && liveness !== "probably-live" ? value : undefined,
     liveness,
+    member: member && {
+      group: member.group,
+      priority: member.priority,
+      failAfter: member.failAfterMs === undefined ? undefined : `${member.failAfterMs / 1000}s`,
+    },
     lastCreated: newest.createdOn,
     records: sorted
       .filter(({ surface }) => surface === "record")
@@ -106,13 +131,12 @@ function holderReport({ foreignOwner, items, newest }: Holder, liveness: Livenes
         ...recordReport(record),
         claimed: value === undefined || !isAddress(record) ? undefined : paired,
       })),
-    strayClaims: sorted
-      .filter(({ surface, paired }) => surface !== "record" && !paired)
-      .map(({ record }) => record.name),
+    strayClaims: unpaired.filter((name) => !served.has(name)),
+    standbyClaims: member && unpaired.filter((name) => served.has(name)),
   };
 }
 
-export function holdersIn(zone: ZoneRecords, prefix: string, affix: Affix): Holder[] {
+export function holdersIn(zone: ZoneRecords, members: readonly MemberRecord[], prefix: string, affix: Affix): Holder[] {
   const items = new Map<DnsRecord, Item>();
   for (const [hostname, records] of zone) {
     const isAtClaim = hostname.startsWith(claimName(prefix, ""));
@@ -130,6 +154,16 @@ export function holdersIn(zone: ZoneRecords, prefix: string, affix: Affix): Hold
     const foreignOwner = record.type === "TXT" && !items.has(record) && loneMarker(record, prefix);
     if (foreignOwner) items.set(record, { record, foreignOwner, surface: "claim", paired: false });
   }
+  for (const { record, member } of members) {
+    items.delete(record);
+    if (!member) continue;
+    const foreignOwner: ForeignOwner = {
+      kind: "resource",
+      ownerId: member.ownerId,
+      resource: `CloudflareDNS/${member.resource}`,
+    };
+    items.set(record, { record, foreignOwner, surface: "claim", paired: true });
+  }
   return [...groupBy(items.values(), ({ foreignOwner }) => identityOf(foreignOwner)).values()].flatMap((group) => {
     // Only a claim says which resource an owner is.
     const telling =
@@ -138,16 +172,20 @@ export function holdersIn(zone: ZoneRecords, prefix: string, affix: Affix): Hold
       .map(({ record }) => record)
       .sort(compareAge)
       .at(-1);
-    return telling && newest ? { foreignOwner: telling.foreignOwner, items: group, newest } : [];
+    const member = members.find(({ record }) => group.some((item) => item.record === record))?.member;
+    return telling && newest ? { foreignOwner: telling.foreignOwner, items: group, newest, member } : [];
   });
 }
 
 /** `resources` are the cluster's, if it has answered. */
 export function holderReports(
   holders: readonly Holder[],
+  prefix: string,
   resources: readonly CloudflareDns[] | undefined,
 ): HolderReport[] {
   return holders
-    .map((holder) => holderReport(holder, livenessOf(holder, holders, resources)))
+    .map((holder) =>
+      holderReport(holder, livenessOf(holder, holders, resources), servedByFellows(holder, holders, prefix)),
+    )
     .sort((a, b) => Number(!a.adoptFrom) - Number(!b.adoptFrom) || compareText(a.description, b.description));
 }

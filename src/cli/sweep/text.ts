@@ -1,6 +1,8 @@
+import { parseDuration } from "../../dns/duration.ts";
 import { describeValues } from "../../dns/records.ts";
 import { counted } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
+import { describeMembership } from "../member-words.ts";
 import { warningLines } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
 import type { HolderReport, SweepReport } from "./report.ts";
@@ -43,12 +45,16 @@ function holderLines(holder: HolderReport): Line[] {
   const strays = holder.strayClaims.map(
     (name): Line => ({ cells: [name, "TXT", "", "claim without a record"], style: "yellow" }),
   );
+  const { member, standbyClaims = [] } = holder;
+  const standbys = standbyClaims.map((name): Line => ({ cells: [name, "TXT", "", "on standby"] }));
+  const membership = member && describeMembership({ ...member, failAfterMs: parseDuration(member.failAfter ?? "") });
   return [
     line(),
     line(`Owned by ${holder.description}: ${counted(records.length, "record")}`, "bold"),
+    ...(membership ? [line(`  Member of ${membership}`)] : []),
     ...standing(holder).map((text) => line(`  ${text}`)),
     ...hints(holder).map((hint) => line(`  ${hint}`, "cyan")),
-    ...table([...records, ...strays], "    "),
+    ...table([...records, ...standbys, ...strays], "    "),
   ];
 }
 
