@@ -212,3 +212,30 @@ tests:
         expr: *firing
         exp_samples:
           - { labels: '{alertname="CfdnsBudgetLow"}', value: 1 }
+
+  - name: a member that stays dead alerts, and a restart, a leaver or a standby does not
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'cfdns_group_members{job="cfdns-metrics", namespace="dns", instance="a", resource="shop/web", state="dead"}'
+        values: 1x2 0x6 1x10 0x10
+      - series: 'cfdns_group_members{job="cfdns-metrics", namespace="dns", instance="a", resource="shop/web", state="live"}'
+        values: 1x30
+      - series: 'cfdns_group_members{job="cfdns-metrics", namespace="dns", instance="a", resource="shop/web", state="leaving"}'
+        values: 1x30
+      - series: 'cfdns_records{job="cfdns-metrics", namespace="dns", instance="a", resource="shop/web", state="standby"}'
+        values: 3x30
+    promql_expr_test:
+      - eval_time: 2m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 14m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 16m
+        expr: *firing
+        exp_samples:
+          - { labels: '{alertname="CfdnsMemberDead", resource="shop/web"}', value: 1 }
+      - eval_time: 25m
+        expr: *firing
+        exp_samples: []

@@ -64,6 +64,15 @@ spec:
           annotations:
             summary: CloudflareDNS {{ $resource }} has writes whose outcome is unknown.
             description: They settle once the zone can be read. Do not edit status.pendingWrites.
+        - alert: CfdnsMemberDead
+          expr: |
+            max by (namespace, resource) (cfdns_group_members{ {{- $own -}} , state="dead"}) > 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: A member of the group of CloudflareDNS {{ $resource }} has gone silent.
+            description: Live members take over the names that they claim. status.members says which member it is.
         - alert: CfdnsWatchUnhealthy
           expr: |
             min by (namespace, kind) (cfdns_watch_healthy{ {{- $own -}} }) == 0
