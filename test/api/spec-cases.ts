@@ -11,6 +11,7 @@ export const base = {
 const explicit = (...entries: unknown[]) => ({ source: { explicit: entries } });
 const routes = (gatewayRoutes: unknown) => ({ source: { gatewayRoutes } });
 const times = <T>(count: number, make: (index: number) => T) => Array.from({ length: count }, (_, i) => make(i));
+const sharing = (fields = {}) => ({ sharing: { group: "shop", ...fields } });
 const host = { hostname: "app.example.com" };
 const toTunnel = { externalTarget: undefined, tunnelRef: { name: "edge" } };
 const toGateway = { externalTarget: undefined, gatewayTarget: {}, ...routes({ gatewayRefs: [{ name: "gw" }] }) };
@@ -54,6 +55,16 @@ export const accepted: [name: string, changes: object][] = [
       suspend: true,
     },
   ],
+  ["a group alone", sharing()],
+  [
+    "a group with policy sync and claims",
+    { ...sharing(), policy: "sync", ownership: { txtRecord: { enabled: true } } },
+  ],
+  ["a group with empty ownership settings", { ...sharing(), ownership: { txtRecord: {} } }],
+  ["the lowest priority and failAfter", sharing({ priority: 1, failAfter: "10s" })],
+  ["the highest priority and failAfter", sharing({ priority: 1000, failAfter: "24h" })],
+  ["a failAfter of several units", sharing({ failAfter: "1h0m30s" })],
+  ["a failAfter that repeats a unit", sharing({ failAfter: "5s5s" })],
   ...[0, 10_000, "0%", "30%", "100%"].map((maxDeletions): [string, object] => [
     `maxDeletions ${maxDeletions}`,
     { safety: { maxDeletions } },
@@ -118,6 +129,37 @@ export const refused: Refusal[] = [
       LIMIT,
     ],
   ),
+  ...["9s", "0m", "24h1s", "1441m"].map(
+    (failAfter): Refusal => [
+      `failAfter ${failAfter}`,
+      sharing({ failAfter }),
+      "spec.sharing",
+      "failAfter must be from 10s to 24h",
+    ],
+  ),
+  ...["30", "1d", "1.5m", "10000ms", ""].map(
+    (failAfter): Refusal => [`failAfter "${failAfter}"`, sharing({ failAfter }), "spec.sharing.failAfter"],
+  ),
+  ...[0, 1001, 1.5].map(
+    (priority): Refusal => [`priority ${priority}`, sharing({ priority }), "spec.sharing.priority"],
+  ),
+  ...[undefined, "", "Shop", "a,b", "a".repeat(64)].map(
+    (group): Refusal => [`group ${JSON.stringify(group)}`, sharing({ group }), "spec.sharing.group"],
+  ),
+  ...["upsert-only", "create-only"].map(
+    (policy): Refusal => [
+      `a group with policy ${policy}`,
+      { ...sharing(), policy },
+      "spec",
+      "sharing needs policy sync",
+    ],
+  ),
+  [
+    "a group without claims",
+    { ...sharing(), ownership: { txtRecord: { enabled: false } } },
+    "spec",
+    "sharing needs ownership.txtRecord.enabled",
+  ],
   ["a fractional maxDeletions", { safety: { maxDeletions: 1.5 } }, "spec.safety.maxDeletions"],
   ["a boolean maxDeletions", { safety: { maxDeletions: true } }, "spec.safety.maxDeletions"],
   ["no zones field", { zones: undefined }, "spec.zones"],

@@ -66,6 +66,8 @@ describe("the status", () => {
     syncedRecords: 3,
     pendingRecords: 2,
     failedRecords: 1,
+    standbyRecords: 4,
+    members: [{ ownerId: "a/b", resource: "web/dns", priority: 0, failAfter: "30s", state: "Leaving" }],
     records: [{ ...record, ttl: 60, error: "", recordId: "r", zoneId: "z", source }],
     ownerId: "a/b",
     ownershipPrefix: "_cfgate",

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { qualify, type RecordInput } from "./cloudflare/record.ts";
 import { textOf } from "./cloudflare/text.ts";
 import type { Batch, Zone } from "./cloudflare/zone.ts";
@@ -12,7 +13,8 @@ const ADOPTION = ["cfgate.io/adopt-existing", "cfgate.io/adopt-from"];
 
 /** Judges a batch, before it is applied, against the resources as the cluster has them at that moment. */
 export function auditBatch(batch: Batch, zone: Zone, resources: Dns[]): Violation[] {
-  const edits = [batch.deletes, batch.patches, batch.puts].flatMap((list) => list ?? []);
+  const patches = batch.patches?.filter((patch) => !isTouch(patch, zone, resources));
+  const edits = [batch.deletes, patches, batch.puts].flatMap((list) => list ?? []);
   const edited = edits.flatMap(({ id }) => zone.get(id) ?? []);
   const created = (batch.posts ?? []).map((post) => ({ ...post, name: qualify(post.name, zone.name) }));
   const writers = resources.map((dns) => ({ dns, operationFor: savedOperations(dns, zone) }));
@@ -36,7 +38,8 @@ export function auditBatch(batch: Batch, zone: Zone, resources: Dns[]): Violatio
   for (const record of edited) {
     const intending = writers.filter(({ operationFor }) => operationFor(record));
     const isDeleted = batch.deletes?.some(({ id }) => id === record.id);
-    const mayEdit = (dns: Dns) => owns(dns, record) || adopts(dns) || (isDeleted && sweeps(dns, record, zone));
+    const mayDelete = (dns: Dns) => sweeps(dns, record, zone) || takesOver(dns, record, zone);
+    const mayEdit = (dns: Dns) => owns(dns, record) || adopts(dns) || (isDeleted && mayDelete(dns));
     if (!(intending.length > 0 ? intending : writers).some(({ dns }) => mayEdit(dns))) {
       report("foreign-unchanged", record, "was changed by a resource that does not own it");
     }
@@ -50,7 +53,7 @@ function savedOperations({ status }: Dns, zone: Zone): (record: RecordInput) => 
   const forData = new Map(intents.map(({ type, hostname, operationId }) => [`${type} ${hostname}`, operationId]));
   const forClaims = new Map(intents.map((intent) => [`${status?.ownershipPrefix}.${intent.hostname}`, intent]));
   return (record) => {
-    if (!isMarker(record)) return forData.get(`${record.type} ${record.name}`);
+    if (!isMarker(record) || isMemberRecord(record)) return forData.get(`${record.type} ${record.name}`);
     // An external-dns marker is removed along with an adoption, and its name depends on that tool's settings.
     const isTheirs = textOf(record.content ?? "").includes("heritage=external-dns");
     return (isTheirs ? intents[0] : forClaims.get(record.name))?.operationId;
@@ -60,6 +63,28 @@ function savedOperations({ status }: Dns, zone: Zone): (record: RecordInput) => 
 /** A claim, or another tool's like it. Any other TXT record is data, which is marked by its comment. */
 function isMarker({ type, content = "" }: RecordInput): boolean {
   return type === "TXT" && textOf(content).includes("heritage=");
+}
+
+function isMemberRecord(record: RecordInput): boolean {
+  return isMarker(record) && record.name.startsWith("_members.");
+}
+
+/** A heartbeat changes only the comment of a member's own record, and needs no intent. */
+function isTouch(patch: { id: string }, zone: Zone, resources: Dns[]): boolean {
+  const record = zone.get(patch.id);
+  if (!record || !isMemberRecord(record) || !record.content.includes("cfgate/fail-after=")) return false;
+  const isKept = isDeepStrictEqual({ ...record, ...patch, comment: record.comment }, record);
+  return isKept && resources.some((dns) => owns(dns, record));
+}
+
+/** A member may delete a record, but no marker, of one that the zone shows in its group. */
+function takesOver({ status }: Dns, record: RecordInput, zone: Zone): boolean {
+  const groupOf = (owner: string | undefined) => {
+    const member = zone.at(`_members.${status?.ownershipPrefix}.${zone.name}`).find((each) => ownerOf(each) === owner);
+    return /,cfgate\/group=([^,]+),/.exec(textOf(member?.content ?? ""))?.[1];
+  };
+  const [owner, group] = [ownerOf(record), groupOf(status?.ownerId)];
+  return !isMarker(record) && owner !== undefined && group !== undefined && group === groupOf(owner);
 }
 
 /** The owner that a record's own text names, as the annotations write it. */

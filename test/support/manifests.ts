@@ -31,6 +31,8 @@ export interface DnsStatus {
   syncedRecords?: number;
   pendingRecords?: number;
   failedRecords?: number;
+  standbyRecords?: number;
+  members?: { ownerId: string; resource: string; priority: number; failAfter?: string; state: string }[];
   records?: ReportEntry[];
   pendingWrites?: ({ zoneId: string; hostname: string; type: string; operationId: string } & Fields)[];
   zones?: { id: string; name: string; settlesAt?: string }[];
