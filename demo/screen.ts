@@ -10,7 +10,7 @@ export function block(title: string, text: string): void {
   console.log(`${title}\n${text.trimEnd().replace(/^/gm, "  ")}\n`);
 }
 
-function table(rows: string[][]): string {
+export function table(rows: string[][]): string {
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const line = (row: string[]) => row.map((cell, column) => cell.padEnd(width(column))).join("   ");
   return rows.map((row) => line(row).trimEnd()).join("\n");
