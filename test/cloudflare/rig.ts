@@ -3,7 +3,7 @@ import { onTestFinished, vi } from "vitest";
 import { TokenClients } from "../../src/cloudflare/token-client.ts";
 import type { ApiReply, ApiRequest } from "../../src/cloudflare/transport.ts";
 import { CloudflareModel } from "../support/cloudflare/model.ts";
-import type { ZoneOptions } from "../support/cloudflare/zone.ts";
+import type { Zone, ZoneOptions } from "../support/cloudflare/zone.ts";
 import { modelRequest } from "./model-transport.ts";
 
 export const TOKEN = "secret-token";
@@ -23,17 +23,18 @@ export async function finished<T>(work: Promise<T>): Promise<T> {
 }
 
 export class CloudflareRig {
-  readonly model;
-  readonly zone;
+  readonly model: CloudflareModel;
+  readonly zone: Zone;
   readonly clients;
   readonly requests: ApiRequest[] = [];
   intercept: Interceptor = (_request, serve) => serve();
 
-  constructor(zone: ZoneOptions = {}) {
-    useFakeTime();
-    this.model = new CloudflareModel();
-    this.zone = this.model.addZone("example.com", zone);
-    this.model.addToken(TOKEN);
+  /** With `beside`, it uses that rig's Cloudflare and its clock. */
+  constructor(zone: ZoneOptions = {}, beside?: CloudflareRig) {
+    if (!beside) useFakeTime();
+    this.model = beside?.model ?? new CloudflareModel();
+    this.zone = beside?.zone ?? this.model.addZone("example.com", zone);
+    if (!beside) this.model.addToken(TOKEN);
     const connect = (token: string) => async (request: ApiRequest) => {
       this.requests.push(request);
       return this.intercept(request, () => this.model.handle(modelRequest(request, token)));

@@ -23,7 +23,7 @@ export function hostnames(count: number) {
   return Array.from({ length: count }, (_, index) => `h${String(index).padStart(4, "0")}.example.com`);
 }
 
-/** Unlike `finished`, it leaves later timers alone: the catalog always has one. */
+/** Unlike `finished`, it leaves later timers alone: the catalog and a heartbeat always have one. */
 async function untilSettled<T>(work: Promise<T>) {
   const isSettled = work.then(
     () => true,
@@ -37,6 +37,7 @@ async function untilSettled<T>(work: Promise<T>) {
 export class PassRig extends CloudflareRig {
   resource: CloudflareDns;
   secret: Record<string, string> | undefined = { CLOUDFLARE_API_TOKEN: TOKEN };
+  isInGroup = false;
   saves = 0;
   requeueAt = 0;
   readonly settings = {
@@ -53,8 +54,8 @@ export class PassRig extends CloudflareRig {
   #state: ResourceState;
   #catalog: BackupCatalog | undefined;
 
-  constructor(names: string[], spec = {}, zone: ZoneOptions = {}) {
-    super(zone);
+  constructor(names: string[], spec = {}, zone: ZoneOptions = {}, beside?: PassRig) {
+    super(zone, beside);
     this.resource = cloudflareDnsSchema.parse(make.dns(spec, { uid: "resource" }));
     this.#state = new ResourceState(this.resource, this.#services());
     this.#objects.Gateway.set(
@@ -66,6 +67,10 @@ export class PassRig extends CloudflareRig {
 
   get status() {
     return this.resource.status ?? {};
+  }
+
+  get warnings() {
+    return [...this.#state.plan.warnings()].map(({ reason }) => reason);
   }
 
   get ready() {
@@ -120,7 +125,13 @@ export class PassRig extends CloudflareRig {
     return this.resource;
   }
 
+  /** As when the process ends. */
+  stop() {
+    this.#state.group.heartbeat.stop();
+  }
+
   restart() {
+    this.stop();
     this.#state = new ResourceState(this.resource, this.#services());
     this.clients.forgetRecords();
   }
@@ -164,7 +175,7 @@ export class PassRig extends CloudflareRig {
     const state = this.#state;
     const retryMode = state.beginPass(this.resource);
     const pass = { ...this.#services(), state, retryMode, log, startedAt: Date.now(), beforeRelease: async () => {} };
-    const result = await (this.#catalog ? untilSettled : finished)(reconcile(pass));
+    const result = await (this.#catalog || this.isInGroup ? untilSettled : finished)(reconcile(pass));
     if (result.outcome !== "released") this.requeueAt = result.requeueAt;
     return result;
   }

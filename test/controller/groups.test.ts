@@ -1,0 +1,203 @@
+import { describe, expect, test } from "vitest";
+import { APP, GroupRig, pointingAt } from "./group-rig.ts";
+import { hostnames, type PassRig } from "./rig.ts";
+
+const [ONE, TWO, THREE] = ["192.0.2.1", "192.0.2.2", "192.0.2.3"];
+const MEMBERS = "_members._cfgate.example.com";
+const RESYNC = 61_000;
+const APPROVE = "cfgate.io/approve-destructive-plan";
+
+const prioritise = (priority: number) => (member: PassRig) => member.editSpec({ sharing: { priority } });
+const drop = (member: PassRig) => member.editSpec({ source: { explicit: [] } });
+const remove = (member: PassRig) => member.delete();
+const approve = (member: PassRig) => member.annotate({ [APPROVE]: member.status.plan?.planHash });
+const stateOf = ({ status, ready }: PassRig) => [status.records?.map((record) => record.status).join(), ready?.status];
+
+/** Blue serves, and green stands by. */
+async function pair(blueSharing = {}, blueSpec = {}) {
+  const group = new GroupRig();
+  const blue = await group.join({ ...pointingAt("blue.example.net"), ...blueSpec }, { priority: 200, ...blueSharing });
+  const green = await group.join(pointingAt(TWO), {});
+  return { group, blue, green };
+}
+
+test("a priority moves a name and moves it back, with no gap, and then all are silent", async () => {
+  const { group, blue, green } = await pair();
+  expect([stateOf(green), green.status.standbyRecords]).toEqual([["Standby", "True"], 1]);
+  expect(green.status.members?.map(({ priority, state }) => `${priority} ${state}`)).toEqual(["200 Live", "100 Live"]);
+  await group.change(green, prioritise(300));
+  expect(group.answer).toBe(TWO);
+  await group.change(green, prioritise(100), 2 * RESYNC);
+  expect(group.history).toEqual(["", "blue.example.net", TWO, "blue.example.net"]);
+  const counts = () => [blue, green].map(({ batches, saves, requests }) => [batches.length, saves, requests.length]);
+  const before = counts();
+  await group.run(600_000);
+  expect(counts()).toEqual(before.map(([batches, saves, requests = 0]) => [batches, saves, requests + 10]));
+});
+
+test("joining rewrites no record, and leaving the group removes only the member record", async () => {
+  const group = new GroupRig();
+  const member = await group.join(pointingAt(ONE));
+  const before = structuredClone(group.zone.records);
+  await group.change(member, () => member.editSpec({ sharing: { group: "shop", priority: 100 } }));
+  expect(group.zone.records.filter(({ name }) => name !== MEMBERS)).toEqual(before);
+  await group.change(member, () => member.editSpec({ sharing: null }));
+  expect([group.zone.records, member.status.members]).toEqual([before, undefined]);
+});
+
+test("moving 1,000 names there or back takes at most 10 requests", async () => {
+  const group = new GroupRig();
+  const blue = await group.join({}, {}, hostnames(1000));
+  const green = await group.join({ externalTarget: { type: "A", value: TWO } }, { priority: 50 }, hostnames(1000));
+  for (const [priority, type, ms] of [
+    [200, "A", 1000],
+    [50, "CNAME", 59_000],
+  ] as const) {
+    const before = blue.requests.length + green.requests.length;
+    await group.change(green, prioritise(priority), ms);
+    expect(group.zone.records.filter((record) => record.type === type)).toHaveLength(1000);
+    expect(blue.requests.length + green.requests.length - before).toBeLessThanOrEqual(10);
+  }
+});
+
+describe("equals", () => {
+  test("unite, and an address that two want stays until the last leaves", async () => {
+    const group = new GroupRig();
+    const first = await group.join(pointingAt(ONE, THREE), {});
+    const second = await group.join(pointingAt(ONE, TWO), {});
+    expect(stateOf(second)).toEqual(["Standby,Synced", "True"]);
+    await group.change(first, remove, 2 * RESYNC);
+    await group.change(second, remove);
+    expect([group.history.slice(1), group.zone.records]).toEqual([
+      [`${ONE},${THREE}`, `${ONE},${TWO},${THREE}`, `${ONE},${TWO}`, ""],
+      [],
+    ]);
+  });
+
+  test("that disagree on the proxy are warned", async () => {
+    const group = new GroupRig();
+    await group.join(pointingAt(ONE), {});
+    const second = await group.join({ ...pointingAt(TWO), defaults: { proxied: false } }, {});
+    expect(second.warnings).toEqual(["MembersDisagree"]);
+  });
+
+  test("leave a CNAME to the oldest claim", async () => {
+    const group = new GroupRig();
+    const first = await group.join(pointingAt(ONE), {});
+    await group.join(pointingAt("green.example.net"), {});
+    await group.join(pointingAt(THREE), {});
+    await group.change(first, () => first.editSpec(pointingAt("blue.example.net")), 2 * RESYNC);
+    expect(group.history.slice(1)).toEqual([ONE, `${ONE},${THREE}`, "blue.example.net"]);
+  });
+});
+
+describe("a leaver", () => {
+  test.for([drop, remove])("hands over first", async (leave) => {
+    const { group, blue, green } = await pair();
+    await group.change(blue, leave, 2 * RESYNC);
+    expect([group.history.slice(1), stateOf(green)]).toEqual([
+      ["blue.example.net", TWO],
+      ["Synced", "True"],
+    ]);
+    expect([group.isRunning(blue), group.zone.at(MEMBERS).length]).toEqual(leave === drop ? [true, 2] : [false, 1]);
+  });
+
+  test("waits no longer than the settle time", async () => {
+    const { group, blue, green } = await pair();
+    group.kill(green);
+    await group.change(blue, remove, 119_000);
+    expect(group.answer).toBe("blue.example.net");
+    await group.run(5000);
+    expect([group.answer, group.isRunning(blue)]).toEqual(["", false]);
+  });
+
+  test.for([drop, remove])("moves no traffic until that is approved, once", async (leave) => {
+    const { group, blue, green } = await pair(
+      {},
+      { safety: { maxDeletions: 0, approveCleanup: true, applyPolicy: "Automatic" } },
+    );
+    await group.change(blue, leave, 3 * RESYNC);
+    expect([group.answer, blue.status.plan?.changes]).toMatchObject(["blue.example.net", [{ type: "CNAME" }]]);
+    if (leave === drop) group.kill(green);
+    await group.change(blue, approve, 3 * RESYNC);
+    expect([group.answer, blue.status.plan]).toEqual([leave === drop ? "" : TWO, undefined]);
+  });
+
+  test("hands its mail records over too", async () => {
+    const group = new GroupRig();
+    const mail = (host: string) => ({ source: { records: [{ hostname: APP, type: "MX", values: [`10 ${host}`] }] } });
+    const first = await group.join(mail("a.example.net"), {});
+    const second = await group.join(mail("b.example.net"), {});
+    await group.change(first, remove);
+    expect([stateOf(second), group.zone.at(APP).length]).toEqual([["Standby", "True"], 1]);
+    await group.run(2 * RESYNC);
+    expect(group.zone.at(APP)).toMatchObject([{ content: "b.example.net" }]);
+  });
+});
+
+describe("a member with failAfter", () => {
+  test("is replaced within twice that time, and takes its name back on return", async () => {
+    const { group, blue, green } = await pair({ failAfter: "30s" });
+    const [batches, saves] = [blue.batches.length, blue.saves];
+    await group.run(300_000);
+    expect([blue.batches.length - batches, group.answer]).toEqual([30, "blue.example.net"]);
+    expect(blue.saves - saves).toBeLessThanOrEqual(1);
+    group.kill(blue);
+    await group.run(20_000);
+    expect(group.answer).toBe("blue.example.net");
+    await group.run(40_000);
+    expect([group.answer, green.status.members?.[0]?.state]).toEqual([TWO, "Dead"]);
+    group.start(blue);
+    await group.run(3 * RESYNC);
+    expect(group.history.slice(1)).toEqual(["blue.example.net", TWO, "blue.example.net"]);
+  });
+
+  test("is not replaced because Cloudflare was down", async () => {
+    const { group } = await pair({ failAfter: "10s" });
+    group.isDown = () => true;
+    await group.run(600_000);
+    group.isDown = () => false;
+    await group.run(600_000);
+    expect(group.history.slice(1)).toEqual(["blue.example.net"]);
+  });
+});
+
+test.for([null, { group: "shpo" }])("changing sharing to %j holds the names that a fellow claims", async (sharing) => {
+  const { group, blue, green } = await pair();
+  await group.change(blue, () => blue.editSpec({ sharing }), 3 * RESYNC);
+  expect([group.history.slice(1), stateOf(blue), stateOf(green)]).toEqual([
+    ["blue.example.net"],
+    ["Pending", "False"],
+    ["Standby", "True"],
+  ]);
+});
+
+test("a damaged member record authorises nothing, is reported, and costs no answer", async () => {
+  const group = new GroupRig();
+  const standby = await group.join(pointingAt(ONE), { priority: 1 });
+  const server = await group.join(pointingAt(TWO), {});
+  group.kill(standby);
+  const [record] = group.zone.at(MEMBERS);
+  group.zone.edit(record?.id ?? "", { content: record?.content.replace("priority=1", "priority=one") });
+  await group.run(2 * RESYNC);
+  expect([group.answer, stateOf(server)]).toEqual([TWO, ["Failed", "False"]]);
+  expect(server.ready?.message).toContain("no valid member record");
+});
+
+test("a fellow is no predecessor, and one approval sweeps a member that will not return", async () => {
+  const group = new GroupRig();
+  const gone = await group.join({ source: { gatewayRoutes: {}, ...pointingAt(ONE).source } }, { priority: 200 }, [
+    "only.example.com",
+  ]);
+  const member = await group.join(pointingAt(TWO), {});
+  group.kill(gone);
+  await group.change(member, () =>
+    member.annotate({ "cfgate.io/adopt-from": "predecessor", "cfgate.io/sweep": "predecessor" }),
+  );
+  expect([group.answer, member.status.plan]).toEqual([ONE, undefined]);
+  await group.change(member, () => member.annotate({ "cfgate.io/sweep": gone.status.ownerId }), RESYNC);
+  expect([group.answer, member.status.plan?.deletes]).toEqual([ONE, 3]);
+  await group.change(member, approve);
+  expect([group.history.slice(1), group.zone.records.length]).toEqual([[ONE, TWO], 3]);
+  expect(member.resource.metadata.annotations).toEqual({ "cfgate.io/adopt-from": "predecessor" });
+});
