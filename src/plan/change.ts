@@ -46,6 +46,8 @@ export interface Change extends Place {
   readonly needsRoom?: boolean;
   /** Set while something else must be written first. */
   readonly waitsFor?: Hold;
+  /** It rests on what the whole zone holds, so a read by name will not do. */
+  readonly needsListing?: boolean;
   /** It gives a fellow the settle time to take the set over. */
   readonly awaitsFellow?: boolean;
   /** The operations of the change that this one prepares. A person approves those, once for both. */

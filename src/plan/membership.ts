@@ -67,12 +67,18 @@ export function planMembership(zoneId: string, input: MembershipInput): Decision
 
   const operations = ownOperations(hostname, wantedMember(zoneId, input), ours);
   const swept = members.filter(({ member }) => member && rules.sweep?.has(member.ownerId));
-  if (operations.length > 0 || swept.length === 0) return decide({ kind: "membership", operations });
+  if (operations.length > 0 || swept.length === 0)
+    return decide({
+      kind: "membership",
+      operations,
+      needsListing: group.isDeparting || operations.some(({ next }) => !next),
+    });
   const isLeftOver = ({ zoneId: id, verdict, ownership }: Decision): boolean =>
     id === zoneId &&
     (verdict.kind === "leftover" || Boolean(ownership.fellows?.some((item) => fellowOf(item, group)?.isSwept)));
   return decide({
     kind: "sweep",
+    needsListing: true,
     operations: swept.map(({ record }) => remove(record)),
     waitsFor: decisions.open.some(isLeftOver) ? LAST : undefined,
   });

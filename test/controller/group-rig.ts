@@ -30,7 +30,9 @@ export class GroupRig {
   async join(spec: object, sharing?: object, names: string[] = []) {
     const full = { source: { gatewayRoutes: {} }, ...spec, sharing: sharing && { group: "shop", ...sharing } };
     const member = new PassRig(names, full, {}, this.#first);
-    member.settings.installationUid = `cluster${++this.#count}`;
+    const uid = `${++this.#count}`.repeat(36);
+    member.settings.installationUid = uid;
+    member.edit({ metadata: { uid } });
     member.isInGroup = true;
     member.intercept = ({ operation }, serve) => {
       if (this.isDown(member)) throw new Error("unreachable");

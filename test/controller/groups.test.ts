@@ -178,7 +178,7 @@ test("a damaged member record authorises nothing, is reported, and costs no answ
   const server = await group.join(pointingAt(TWO), {});
   group.kill(standby);
   const [record] = group.zone.at(MEMBERS);
-  group.zone.edit(record?.id ?? "", { content: record?.content.replace("priority=1", "priority=one") });
+  group.zone.update(record?.id ?? "", { content: record?.content.replace("priority=1", "priority=one") });
   await group.run(2 * RESYNC);
   expect([group.answer, stateOf(server)]).toEqual([TWO, ["Failed", "False"]]);
   expect(server.ready?.message).toContain("no valid member record");

@@ -34,12 +34,16 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
 
   // Read those names afresh, and plan them again.
   const toRead = placesToRead(pass, schedule);
+  await listZonesOf(
+    pass,
+    schedule.due.filter(({ needsListing }) => needsListing),
+  );
   await pass.zones.read(toRead);
   if (takeInReads(pass, toRead)) schedule = scheduleNow(pass);
   logDecisions(pass, resolved, schedule);
 
   // Back up and write what is due and was read, and read it back.
-  const writable = schedule.due.filter((change) => pass.zones.freshRecords(change));
+  const writable = schedule.due.filter((change) => wasRead(pass, change));
   const { usedAnnotation } = schedule.gates;
   if (usedAnnotation) await useApproval(pass, usedAnnotation, schedule.gates);
   if (writable.length > 0) {
@@ -61,6 +65,21 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
   pass.state.backups.retain(plan.decisions.changes);
   rechecks.noteChecked(plan.decisions.open, schedule.gates);
   return { remaining: schedule, finished };
+}
+
+async function listZonesOf({ zones }: ObservedPass, changes: readonly Change[]): Promise<void> {
+  await Promise.all(
+    zones.readers
+      .filter(({ zone }) => changes.some(({ zoneId }) => zoneId === zone.id))
+      .map((reader) => reader.readAll()),
+  );
+}
+
+function wasRead({ zones }: ObservedPass, change: Change): boolean {
+  return (
+    zones.freshRecords(change) !== undefined &&
+    (!change.needsListing || zones.readerOf(change.zoneId)?.wasListed === true)
+  );
 }
 
 /** The names whose decision must not rest on an earlier pass's read. */
