@@ -124,7 +124,10 @@ export class Worker {
     const state = this.#state;
     const retryMode = state.beginPass(watched);
     const { resource } = state.patcher;
-    if (isDeleted(resource) && !resource.metadata.finalizers?.includes(KEYS.finalizer)) return undefined;
+    if (isDeleted(resource) && !resource.metadata.finalizers?.includes(KEYS.finalizer)) {
+      this.stop();
+      return undefined;
+    }
     const id = nanoid(6);
     const log = this.#log.child({ pass: id });
     const pass = {

@@ -19,8 +19,14 @@ function isOurs({ rules }: ObservedPass, { member }: MemberRecord): boolean {
 export async function lookAtFellows(pass: ObservedPass): Promise<void> {
   const { zones, rules, state } = pass;
   const due = state.group.takeLooks();
-  const readers = zones.readers.filter(({ zone }) => due.includes(zone.id));
-  await zones.read(readers.map(({ zone }) => ({ zoneId: zone.id, setKey: memberKey(rules.owner.prefix, zone.name) })));
+  const places = zones.readers
+    .filter(({ zone }) => due.includes(zone.id))
+    .map(({ zone }) => ({ zoneId: zone.id, setKey: memberKey(rules.owner.prefix, zone.name) }));
+  await zones.read(places);
+  for (const zoneId of due) {
+    if (!places.some((place) => place.zoneId === zoneId && zones.freshRecords(place)))
+      state.group.watch.noteFailure(zoneId);
+  }
   noteFellows(pass);
 }
 
@@ -29,7 +35,7 @@ export function noteFellows(pass: ObservedPass): void {
   const { zones, rules, startedAt } = pass;
   const { watch } = pass.state.group;
   if (zones.failures.size === 0) watch.retain(zones.readers.map(({ zone }) => zone.id));
-  if (zones.state.unresolved.length > 0) watch.noteFailure();
+
   for (const reader of zones.readers) {
     const { id, name } = reader.zone;
     const members = membersOf(pass, reader);
@@ -38,8 +44,8 @@ export function noteFellows(pass: ObservedPass): void {
       (each) => group !== undefined && each.member?.group === group && !isOurs(pass, each),
     );
     const isFresh = fellows.length > 0 && reader.isFresh(memberKey(rules.owner.prefix, name), rules);
-    if (!reader.records || (reader.deferral && !isFresh)) watch.noteFailure(id);
-    else watch.note(id, fellows, isFresh ? startedAt : undefined);
+    if (reader.records) watch.note(id, fellows, isFresh ? startedAt : undefined);
+    else watch.noteFailure(id);
   }
 }
 
