@@ -6,7 +6,7 @@ import type { ClusterView } from "../api/kinds.ts";
 import { keyOf, valueAt } from "../api/metadata.ts";
 import type { AbsentSet, DesiredSet } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
-import { familyOf, setKeyOf, setKeyOfRecord } from "../dns/record-sets.ts";
+import { familyOf, setKeyOf, setKeyOfRecord, variantOf } from "../dns/record-sets.ts";
 import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { KEYS } from "../keys/registry.ts";
 import { adoptFromValue, parseFormerOwners } from "../ownership/adoption.ts";
@@ -31,6 +31,8 @@ export function sweepRequestOf(resource: CloudflareDns, view: Pick<ClusterView, 
   const text = isDeleted(resource) ? undefined : valueAt(resource.metadata.annotations, KEYS.sweep);
   if (text === undefined) return { errors: [] };
   const { owners, errors } = parseFormerOwners(KEYS.sweep, text);
+  if (owners.size + errors.length === 0)
+    errors.push(`annotation ${KEYS.sweep} is empty: list former owners, or remove it`);
   for (const owner of owners) {
     const live = resourceOwning(owner, view.CloudflareDNS.values());
     if (!live) continue;
@@ -77,6 +79,8 @@ function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules:
   const certain = theirs.filter(
     ({ surface, foreignOwner }) => !isShared || surface !== "record" || foreignOwner.kind === "resource",
   );
+  // A marker that has outlived its texts is swept once, for the name, so that its plan is the same after any listing.
+  if (variantOf(setKey) && certain.every(({ surface }) => surface === "registry")) return [];
   // With its record gone, a marker in the old format is told from another name's by the new one beside it.
   const isStray =
     certain.length > 0 && foreign.every(({ surface }) => surface === "registry") && familyOf(setKey) === "address";
@@ -89,11 +93,11 @@ function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules:
 export function sweep(
   desired: AbsentSet,
   { id, records, ownership }: SetInZone,
-  { observed, rules }: PlannerInput,
+  { observed, rules, hiddenSource }: PlannerInput,
 ): Outcome | undefined {
   if (isMarked(ownership) || ![...observed.homes.values()].includes(id)) return undefined;
   const leftovers = leftoversIn(desired, records, rules);
   if (leftovers.length === 0) return undefined;
-  const { hold } = desired;
+  const hold = desired.hold ?? hiddenSource;
   return { verdict: { kind: "leftover", hold }, kind: "sweep", operations: hold ? [] : leftovers.map(remove) };
 }

@@ -12,7 +12,7 @@ import { type Asker, BAD_VALUE, KINDS, type Kind, kindsOf, NAMESPACES, type Name
 import type { Installation } from "./process.ts";
 import { cutOver, type Family, familyOf, HOSTNAMES, isData, recordFor, registryName, typeOf, VALUES } from "./sets.ts";
 import { EXTERNAL_DNS } from "./standing.ts";
-import { type World, ZONES } from "./world.ts";
+import { OLD_OWNER, type World, ZONES } from "./world.ts";
 
 const TAGS = [["env:prod"], null, [], ["env:test", "tier:1"], null];
 const TARGETS = ["192.0.2.1", "192.0.2.2", "origin.example.net", "2001:db8::2"];
@@ -95,7 +95,7 @@ function withEntry({ spec }: CloudflareDns, family: Family, hostname: string, va
 
 export function approve(cluster: Cluster, name: string) {
   const { metadata, spec, status } = cluster.resources.get(name) ?? {};
-  const key = APPROVALS[spec?.safety?.applyPolicy === "Manual" ? 0 : 1];
+  const key = APPROVALS[spec?.safety?.applyPolicy === "Manual" && !status?.plan?.sweeps ? 0 : 1];
   if (!status?.plan || metadata?.annotations?.[key] === status.plan.planHash) return false;
   cluster.approvedPlans.set(status.plan.planHash, status.plan.changes);
   cluster.edit(name, { metadata: { annotations: { [key]: status.plan.planHash } } });
@@ -218,7 +218,7 @@ export function act(world: World, installations: Installation[], topics: Topic[]
       byHand(() => zone.add(recordFor(hostname, other, value)));
     },
     addForOtherOwner: () => {
-      const owner = nth([EXTERNAL_DNS, nth(world.formerOwners, 0)], variant >> 2);
+      const owner = nth([EXTERNAL_DNS, OLD_OWNER], variant >> 2);
       byHand(() => addForOtherOwner(zone, hostname, family, values, owner));
     },
     editByHand: () => {
