@@ -8,7 +8,7 @@ import type { DesiredState, History } from "../desired/desired-state.ts";
 import { SourceLog } from "../desired/source-log.ts";
 import { isWithin } from "../dns/names.ts";
 import type { SetKey } from "../dns/record-sets.ts";
-import { familyOf, hostnameOf } from "../dns/record-sets.ts";
+import { familyOf, hostnameOf, setKeyOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { addMarkedSets, markedSetsAt } from "../ownership/ownership.ts";
 import type { Published } from "../ownership/published.ts";
@@ -100,10 +100,13 @@ export class Plan {
     const isRebased = this.#rebase(input);
     if (!isRebased && setKeys.length === 0) return false;
     // An intent does not say which of a name's texts it was for.
-    const texts = [...new Set(setKeys.filter((setKey) => familyOf(setKey) === "TXT").map(hostnameOf))].flatMap((name) =>
+    const names = [...new Set(setKeys.filter((setKey) => familyOf(setKey) === "TXT").map(hostnameOf))];
+    const texts = names.flatMap((name) =>
       [...input.observed.zones.values()].flatMap((zone) => markedSetsAt(zone, name, input.rules.owner.id)),
     );
-    const some = new Set([...setKeys, ...texts, ...this.decisions.openSets]);
+    // Swept texts may have left their marker.
+    const markers = input.rules.sweep ? names.map((name) => setKeyOf(name, "TXT")) : [];
+    const some = new Set([...setKeys, ...texts, ...markers, ...this.decisions.openSets]);
     this.#decide(input, isRebased ? this.#withEverySet(input, some) : some, new Set());
     return true;
   }
