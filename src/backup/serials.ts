@@ -17,7 +17,7 @@ export function parseSerials(text: string): Parsed<number[]> {
     const [, from, to = from] = /^(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?$/.exec(item) ?? [];
     const [first, last] = [Number(from), Number(to)];
     if (!(first <= last))
-      return { error: `${quote(item)} is not a backup's serial: write 7, 7-9 or a comma list of those` };
+      return { error: `${quote(item)} is neither a serial nor a rising range: write 7, 7-9 or a comma list of those` };
     for (let serial = first; serial <= last; serial++) {
       if (serials.add(serial).size > MAX_SERIALS) return { error: `it names more than ${MAX_SERIALS} backups` };
     }

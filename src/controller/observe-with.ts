@@ -27,9 +27,9 @@ export async function observeWith(pass: Pass, owner: Owner, credentials: Credent
   const { state, cluster, settings } = pass;
   const { resource } = state.patcher;
   const access = accessWith(pass.clients, credentials, pass.retryMode, pass.log);
-  const restore = await state.restores.load(resource, pass.backupStore);
+  const { restore, error: restoreError } = await state.restores.load(resource, pass.backupStore);
   const sweep = sweepRequestOf(resource, cluster.view);
-  const stated = rulesOfResource(resource, owner, { restore: restore?.value, sweep: sweep.owners });
+  const stated = rulesOfResource(resource, owner, { restore, sweep: sweep.owners });
   const tunnel = isDeleted(resource)
     ? undefined
     : await tunnelDomainOf(resource, cluster.view, access).catch(asProblem);
@@ -54,7 +54,7 @@ export async function observeWith(pass: Pass, owner: Owner, credentials: Credent
     : stated;
   const hold = tunnelProblem && pending(tunnelProblem.message, tunnelProblem.reason);
   const desired = state.desiredState({ resource, cluster, tunnelDomain, prefix: owner.prefix, hold });
-  const faults = { tunnelProblem, restoreError: restore?.error, sweepErrors: sweep.errors };
+  const faults = { tunnelProblem, restoreError, sweepErrors: sweep.errors };
   return {
     ...pass,
     ...faults,

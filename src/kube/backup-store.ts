@@ -35,7 +35,7 @@ export class BackupStore {
     const chunks = await this.#chunks(`${KEYS.backupOf}=${labelOf(resource)},${KEYS.backupSerial}=${serial}`, false);
     if (chunks.length === 0)
       return {
-        error: `there is no backup ${serial} of ${resource} in namespace ${this.namespace}; it may have expired`,
+        error: `there is no backup ${serial} of ${resource} in namespace ${this.namespace}; cfdns backups lists those that have not expired`,
       };
     const backup = await backupIn(chunks, resource, serial);
     return backup.value ? backup : { error: `backup ${serial} is damaged: ${backup.error}` };

@@ -1,6 +1,8 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
+import { valueAt } from "../api/metadata.ts";
 import { isReportCut } from "../api/status.ts";
+import { KEYS } from "../keys/registry.ts";
 import { type Adoption, adoptionOf, namesExternalDns, PREDECESSOR } from "../ownership/adoption.ts";
 import { type Owner, ownStatus } from "../ownership/owner.ts";
 import type { Viewpoint } from "../ownership/ownership.ts";
@@ -69,5 +71,11 @@ export function withPredecessors(rules: Rules, ids: readonly string[]): Rules {
 /** The mistakes in the resource's own annotations. */
 export function annotationErrors(resource: CloudflareDns): string[] {
   const errors = [deletionPolicyOf(resource).error ?? [], forgottenZones(resource).error ?? []].flat();
-  return errors.concat(adoptionOf(resource.metadata.annotations).errors);
+  const { labels, annotations } = resource.metadata;
+  for (const key of [KEYS.restore, KEYS.sweep]) {
+    if (valueAt(labels, key) !== undefined) errors.push(`the label ${key} has no effect: make it an annotation`);
+    if (isDeleted(resource) && valueAt(annotations, key) !== undefined)
+      errors.push(`annotation ${key} has no effect while the resource is being deleted`);
+  }
+  return errors.concat(adoptionOf(annotations).errors);
 }

@@ -273,6 +273,22 @@ describe("a restore", () => {
     expect([rig.zone.at(APP)[0]?.content, rig.ready?.reason]).toEqual(["wrong.example.net", "RestoreFailed"]);
   });
 
+  test.for(["99", "1;2"])("keeps its pin when its value is changed to %j", async (typo) => {
+    const rig = await published([APP]);
+    rig.want([]);
+    await rig.pass();
+    await restore(rig, 1);
+    await restore(rig, typo);
+    expect([rig.zone.hostnames, rig.ready?.reason]).toEqual([[APP], "RestoreFailed"]);
+  });
+
+  test("that is set as a label is reported", async () => {
+    const rig = fresh([]);
+    rig.edit({ metadata: { labels: { [RESTORE]: "1" } } });
+    await rig.pass();
+    expect(rig.ready?.message).toContain("make it an annotation");
+  });
+
   test("whose backup cannot be read after a restart does not let sync redo the mistake", async () => {
     const rig = await published([APP]);
     rig.want([]);

@@ -1,5 +1,6 @@
 // Brings the zones in line with what is desired. Syncing and cleaning up both go through here.
 
+import { valueAt } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
 import type { Change, Place } from "../../plan/change.ts";
@@ -18,7 +19,7 @@ export interface Applied {
   /** What remains to be done. */
   readonly remaining: Schedule;
   /** The annotations that were removed, as their work was done. */
-  readonly finished: readonly string[];
+  readonly finished: readonly { readonly key: string; readonly value: string }[];
 }
 
 export async function apply(pass: ObservedPass): Promise<Applied> {
@@ -48,8 +49,9 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
   // Take stock.
   await listEmptiedZones(pass);
   const isReplanned = plan.refresh(planInput(pass), []);
-  const finished = await finishedAnnotations(pass);
-  for (const annotation of finished) await pass.state.patcher.removeAnnotation(annotation);
+  const { annotations } = pass.state.patcher.resource.metadata;
+  const finished = (await finishedAnnotations(pass)).map((key) => ({ key, value: valueAt(annotations, key) ?? "" }));
+  for (const { key } of finished) await pass.state.patcher.removeAnnotation(key);
   if (isReplanned || writable.length > 0 || usedAnnotation || pass.rules.sweep) schedule = scheduleNow(pass);
   intents.updateZones(pass.zones, plan.decisions);
   pass.backoff.retain(plan.decisions.changes);

@@ -8,11 +8,12 @@ import type { SourceRef } from "../../api/status.ts";
 import { setKeyOfStatus } from "../../api/status.ts";
 import { groupBy, take } from "../../dns/collections.ts";
 import { describeSet } from "../../dns/record-sets.ts";
-import { compareText, firstFew } from "../../dns/text.ts";
+import { compareText, firstFew, quote } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
 import type { Change, ChangeKind } from "../../plan/change.ts";
 import { annotationErrors } from "../../plan/rules.ts";
 import type { Warning } from "../../sources/source.ts";
+import type { Applied } from "../apply/apply.ts";
 import { ranked } from "../status/conditions.ts";
 import type { Report } from "../status/report.ts";
 
@@ -93,13 +94,13 @@ export function currentWarnings(
   return [...causeWarnings(resource, causes), ...onResource, ...drafts.filter(isOnObject).slice(0, MAX_ON_OBJECTS)];
 }
 
-export function annotationNews(resource: CloudflareDns, finished: readonly string[]): EventDraft[] {
-  return finished.map((key) => {
+export function annotationNews(resource: CloudflareDns, finished: Applied["finished"]): EventDraft[] {
+  return finished.map(({ key, value }) => {
     const [reason, why] =
       key === KEYS.sweep
-        ? ["SweepFinished", "nothing of the owners that it listed is left at unwanted names"]
+        ? ["SweepFinished", "no record or marker of those owners, spelt just so, is at an unwanted name"]
         : ["RestoreFinished", "sync now leaves its names as they are"];
-    return { about: sourceOf(resource), reason, message: `Removed the annotation ${key}: ${why}` };
+    return { about: sourceOf(resource), reason, message: `Removed the annotation ${key}=${quote(value)}: ${why}` };
   });
 }
 

@@ -31,6 +31,6 @@ async function isSweptClean(pass: ObservedPass): Promise<boolean> {
 /** Returns the annotations whose work is done. It may list the zones, and plan again. */
 export async function finishedAnnotations(pass: ObservedPass): Promise<string[]> {
   const isSwept = await isSweptClean(pass);
-  const isDone = pass.rules.restore !== undefined && isRestored(pass.state.plan.decisions.open);
+  const isDone = pass.rules.restore !== undefined && !pass.restoreError && isRestored(pass.state.plan.decisions.open);
   return [...(isSwept ? [KEYS.sweep] : []), ...(isDone ? [KEYS.restore] : [])];
 }
