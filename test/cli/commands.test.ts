@@ -159,7 +159,7 @@ describe("plan -f", () => {
     ]);
     expect(await shell("cfdns plan --offline -f -", [dns("seven")])).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining("is not a backup's serial"),
+      stderr: expect.stringContaining("is neither a serial nor a rising range"),
     });
   });
 
