@@ -108,7 +108,7 @@ export class Worker {
 
   /** Ends what runs between passes. */
   stop(): void {
-    this.#state.group.heartbeat.stop();
+    this.#state.group.heartbeat.close();
   }
 
   /** Another resource has given these record sets up. */

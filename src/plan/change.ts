@@ -48,8 +48,8 @@ export interface Change extends Place {
   readonly waitsFor?: Hold;
   /** It rests on what the whole zone holds, so a read by name will not do. */
   readonly needsListing?: boolean;
-  /** It gives a fellow the settle time to take the set over. */
-  readonly awaitsFellow?: boolean;
+  /** It first gives a fellow time to take the set over, or for one look at it. */
+  readonly awaitsFellow?: "takeover" | "look";
   /** The operations of the change that this one prepares. A person approves those, once for both. */
   readonly sequel?: readonly Operation[];
 }

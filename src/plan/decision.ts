@@ -9,9 +9,9 @@ import { familyOf } from "../dns/record-sets.ts";
 import type { RecordValues, ZoneRecords } from "../dns/records.ts";
 import { describeHidden, describeObstacle } from "../ownership/describe.ts";
 import type { Foreign, ForeignOwner, Ownership } from "../ownership/ownership.ts";
-import { delegationOver, hiddenByDelegating, ownershipOf } from "../ownership/ownership.ts";
+import { delegationOver, hiddenByDelegating, isMarked, ownershipOf } from "../ownership/ownership.ts";
 import type { Warning } from "../sources/source.ts";
-import type { Change, Place } from "./change.ts";
+import type { Change, ChangeKind, Place } from "./change.ts";
 import type { Convergence } from "./converge.ts";
 import type { Group } from "./group.ts";
 import { withFellowsApart } from "./group.ts";
@@ -113,6 +113,12 @@ export function setInZone(
   return { id, records, group, ownership: withFellowsApart(ownershipOf(records, setKey, rules), group) };
 }
 
+/** What concerns no fellow goes on, or a full zone would freeze every name. */
+function needsAnnouncing({ group, ownership }: SetInZone, kind: ChangeKind | undefined): boolean {
+  if (!group || group.isAnnounced || kind === "yield") return false;
+  return ownership.fellows !== undefined || !isMarked(ownership) || (kind === "withdraw" && group.fellows.size > 0);
+}
+
 export function decisionOf(
   desired: DesiredSet,
   source: SourceRef | undefined,
@@ -121,7 +127,7 @@ export function decisionOf(
 ): Decision {
   const [{ setKey, hostname }, zoneId] = [desired, zone?.id];
   const { verdict, warning, kind, operations, ...details } = outcome;
-  const waitsFor = zone?.group?.isAnnounced === false ? UNANNOUNCED : details.waitsFor;
+  const waitsFor = zone && needsAnnouncing(zone, kind) ? UNANNOUNCED : details.waitsFor;
   const change =
     zoneId && kind && operations?.length
       ? { kind, zoneId, setKey, hostname, operations, source, ...details, waitsFor }

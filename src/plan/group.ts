@@ -17,7 +17,7 @@ export interface Fellow extends Member {
 export interface Group {
   /** What our member record is to say. Its priority is the one that decides. */
   readonly self: Member;
-  /** Our record says so, as far as the fellows' decisions go. Until then nothing else is written in the zone. */
+  /** Our record says so, as far as the fellows' decisions go. Until then nothing that concerns them is written. */
   readonly isAnnounced: boolean;
   /** The spec no longer names this group. */
   readonly isDeparting: boolean;

@@ -17,13 +17,15 @@ import { fellowOf } from "./group.ts";
 const LAST = pending("a member's record is swept once its other markers are gone");
 
 interface MembershipInput extends Pick<PlannerInput, "observed" | "rules"> {
-  readonly group: Group;
+  /** Absent for a resource that is in none, and only sweeps. */
+  readonly group: Group | undefined;
   /** The decisions about the record sets. */
   readonly decisions: Decisions;
 }
 
 /** Undefined if there is to be none. */
 function wantedMember(zoneId: string, { observed, rules, group, decisions }: MembershipInput): Member | undefined {
+  if (!group) return undefined;
   const isHome = [...observed.homes.values()].includes(zoneId);
   // An incomplete listing may hide our markers.
   const mayHaveMarkers = decisions.hasMarkersIn(zoneId) || observed.unread.includes(observed.names.get(zoneId) ?? "");
@@ -71,7 +73,7 @@ export function planMembership(zoneId: string, input: MembershipInput): Decision
     return decide({
       kind: "membership",
       operations,
-      needsListing: group.isDeparting || operations.some(({ next }) => !next),
+      needsListing: group?.isDeparting || operations.some(({ next }) => !next),
     });
   const isLeftOver = ({ zoneId: id, verdict, ownership }: Decision): boolean =>
     id === zoneId &&

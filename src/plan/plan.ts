@@ -151,9 +151,12 @@ export class Plan {
         this.#decideSet(this.resolve(setKey, input), plannerInput);
     }
     // Last, since a member record goes once nothing else is left.
-    const members = [...this.groups].map(([zoneId, group]) =>
-      planMembership(zoneId, { ...input, group, decisions: this.decisions }),
-    );
+    const swept = input.rules.sweep
+      ? [...input.observed.homes.values()].filter((home) => typeof home === "string")
+      : [];
+    const members = [...new Set([...this.groups.keys(), ...swept])]
+      .map((zoneId) => planMembership(zoneId, { ...input, group: this.groups.get(zoneId), decisions: this.decisions }))
+      .filter(({ zoneId = "", change }) => change !== undefined || this.groups.has(zoneId));
     for (const [setKey, decisions] of groupBy(members, (decision) => decision.setKey))
       this.decisions.set(setKey, decisions);
   }

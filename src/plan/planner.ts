@@ -52,7 +52,7 @@ function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Out
   const { id: zoneId, records: zone, ownership } = home;
   const { rules, wasOurs } = input;
   const { setKey, hostname } = desired;
-  const departing = departureHold(home);
+  const departing = departureHold(setKey, home);
   if (departing) return { verdict: { kind: "held", hold: departing } };
   const delegated = delegationVerdict(desired, home, desired.zone);
   if (delegated) return { verdict: delegated };

@@ -13,7 +13,7 @@ import { printable } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { mayAdopt } from "../ownership/adoption.ts";
 import { mainObstacle } from "../ownership/describe.ts";
-import { isData } from "../ownership/markers.ts";
+import { isData, readComment } from "../ownership/markers.ts";
 import type { Foreign } from "../ownership/ownership.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import { readRegistry } from "../ownership/registries.ts";
@@ -117,6 +117,13 @@ function newcomersIn({ records, ownership }: SetInZone, form: SavedForm): Foreig
 
 function restore(desired: DesiredSet, form: SavedForm, zone: SetInZone, { rules }: PlannerInput): Outcome {
   const [{ setKey, hostname }, { records, ownership }] = [desired, zone];
+  const ofFellow = form.foreign
+    .map(({ comment }) => readComment(comment))
+    .find((marker) => marker.kind === "owner" && zone.group?.fellows.has(marker.ownerId));
+  if (ofFellow?.kind === "owner") {
+    const reason = `the backup has the records of the member ${ofFellow.ownerId}, which only it may publish; move the name back with spec.sharing.priority, and remove ${KEYS.restore}`;
+    return { verdict: { kind: "blocked", foreignOwner: { kind: "resource", ownerId: ofFellow.ownerId }, reason } };
+  }
   const mayTake = form.own.length > 0 && form.foreign.length === 0;
   const adopted = ownership.foreign.filter(
     ({ foreignOwner }) => mayTake && mayAdopt(rules.adoption, hostname, foreignOwner),

@@ -20,7 +20,9 @@ const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspen
 const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
 const DELAYED = pending("no longer wanted; it is withdrawn once that has lasted for the withdraw delay");
 const UNWATCHED = pending("no longer wanted, but kept until every watch is healthy again");
-const HANDING_OVER = pending("no longer wanted, but kept for the settle time, so that another member can take it over");
+const HANDING_OVER = pending(
+  "no longer wanted, but kept for the settle time at most, so that another member can take it over",
+);
 export const UNCONFIRMED = pending("written, but not yet confirmed by reading the zone");
 
 /** Why, and until when, a refused change is not to be sent again. */

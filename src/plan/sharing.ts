@@ -31,8 +31,11 @@ export interface Share {
   readonly warning?: Warning;
 }
 
-export function departureHold({ ownership, group }: SetInZone): Hold | undefined {
-  return group?.isDeparting && ownership.fellows && isMarked(ownership) ? DEPARTING : undefined;
+/** A leaver or a dead member holds nothing, or its names would be left with no answer. */
+export function departureHold(setKey: SetKey, { ownership, group }: SetInZone): Hold | undefined {
+  const isShared =
+    group?.isDeparting && isMarked(ownership) && stakesIn(setKey, ownership, group).some(({ isBidding }) => isBidding);
+  return isShared ? DEPARTING : undefined;
 }
 
 function describeFellow({ resource, ownerId, priority }: Fellow): string {
@@ -107,7 +110,9 @@ export function leave(setKey: SetKey, { ownership, group }: SetInZone): Omit<Out
   if (!hasLiveFellow(group)) return whole;
   if (!isLeaving && claims.length > 0) return { kind: "withdraw", operations: claims, sequel: records };
   // Nothing shows who wants a type that has no claims, so any fellow may.
-  const isWanted =
-    familyOf(setKey) === "address" ? stakesIn(setKey, ownership, group).some(({ isBidding }) => isBidding) : isLeaving;
-  return { ...whole, awaitsFellow: isWanted };
+  if (familyOf(setKey) !== "address") return { ...whole, awaitsFellow: isLeaving ? "takeover" : undefined };
+  const bidders = stakesIn(setKey, ownership, group).filter(({ isBidding }) => isBidding);
+  if (bidders.length === 0) return whole;
+  // One that has records may still want one of our addresses.
+  return { ...whole, awaitsFellow: bidders.every((bidder) => bidder.records.length > 0) ? "look" : "takeover" };
 }

@@ -74,6 +74,14 @@ describe("equals", () => {
     ]);
   });
 
+  test("wait for one drift check only, where the other has an address", async () => {
+    const group = new GroupRig();
+    const first = await group.join(pointingAt(ONE), {});
+    group.kill(await group.join(pointingAt(TWO), {}));
+    await group.change(first, remove, 70_000);
+    expect([group.answer, group.isRunning(first)]).toEqual([TWO, false]);
+  });
+
   test("that disagree on the proxy are warned", async () => {
     const group = new GroupRig();
     await group.join(pointingAt(ONE), {});
@@ -152,6 +160,17 @@ describe("a member with failAfter", () => {
     expect(group.history.slice(1)).toEqual(["blue.example.net", TWO, "blue.example.net"]);
   });
 
+  test("is replaced as soon the second time", async () => {
+    const { group, blue } = await pair({ failAfter: "10s" });
+    for (let death = 0; death < 2; death++) {
+      group.kill(blue);
+      await group.run(20_000);
+      expect(group.answer).toBe(TWO);
+      group.start(blue);
+      await group.run(4000);
+    }
+  });
+
   test("is not replaced because Cloudflare was down", async () => {
     const { group } = await pair({ failAfter: "10s" });
     group.isDown = () => true;
@@ -170,6 +189,47 @@ test.for([null, { group: "shpo" }])("changing sharing to %j holds the names that
     ["Pending", "False"],
     ["Standby", "True"],
   ]);
+});
+
+test("a standby that is leaving its group says so, and still takes over from a leaver", async () => {
+  const { group, blue, green } = await pair();
+  await group.change(green, () => green.editSpec({ sharing: { group: "shpo" } }));
+  expect(stateOf(green)).toEqual(["Pending", "False"]);
+  await group.change(blue, remove, 3 * RESYNC);
+  expect(group.history.slice(1)).toEqual(["blue.example.net", TWO]);
+});
+
+test("a restore gives no fellow its records back", async () => {
+  const { group, blue, green } = await pair();
+  green.keepBackups();
+  await group.change(blue, drop, 2 * RESYNC);
+  await group.change(green, () => green.annotate({ "cfgate.io/restore": "1" }), 3 * RESYNC);
+  expect([group.history.slice(1), green.ready?.message]).toEqual([
+    ["blue.example.net", TWO],
+    expect.stringContaining("spec.sharing.priority"),
+  ]);
+});
+
+test("a resource in no group sweeps a member's record too", async () => {
+  const group = new GroupRig();
+  const gone = await group.join(pointingAt(ONE), {});
+  group.kill(gone);
+  const sweeper = await group.join({});
+  await group.change(sweeper, () => sweeper.annotate({ "cfgate.io/sweep": gone.status.ownerId }));
+  await group.change(sweeper, approve);
+  expect([group.zone.records, sweeper.resource.metadata.annotations]).toEqual([[], {}]);
+});
+
+test("a zone with no room for the member record still takes updates", async () => {
+  const group = new GroupRig();
+  const member = await group.join(pointingAt(ONE));
+  group.zone.quota = 2;
+  await group.change(
+    member,
+    () => member.editSpec({ ...pointingAt(TWO), sharing: { group: "shop", priority: 1 } }),
+    5000,
+  );
+  expect([group.answer, member.ready?.message]).toEqual([TWO, expect.stringContaining("the member record")]);
 });
 
 test("a damaged member record authorises nothing, is reported, and costs no answer", async () => {

@@ -127,7 +127,7 @@ export class PassRig extends CloudflareRig {
 
   /** As when the process ends. */
   stop() {
-    this.#state.group.heartbeat.stop();
+    this.#state.group.heartbeat.close();
   }
 
   restart() {

@@ -123,7 +123,7 @@ async function dispatch(
     intentLog.noteWritten(reader.zone.id);
   }
   if (!Array.isArray(answer)) {
-    if (failure === "unavailable") pass.state.group.watch.noteFailure(reader.zone.id);
+    if (failure === "unavailable") pass.state.group.watch.noteFailedWrite(reader.zone.id);
     if (failure === "unavailable" || failure === "conflict") {
       reader.noteWrite();
       for (const change of changes) writes.noteUncertain(change);

@@ -31,12 +31,13 @@ export class FellowWatch {
     return sighting?.isDead === true && sighting.form === formOf(record);
   };
 
-  /** By zone ID: when its member records are to be read again. A dead fellow takes its names back by itself. */
+  /** By zone ID: when its member records are to be read again.  A dead fellow may return, and die again. */
   get looksDue(): Map<string, number> {
     const due = new Map<string, number>();
     for (const { zoneId, failAfterMs, since = Number.POSITIVE_INFINITY, isDead } of this.#sightings.values()) {
-      const at = Math.min((this.#lookedAt.get(zoneId) ?? 0) + failAfterMs / BEATS, since + failAfterMs);
-      if (!isDead) due.set(zoneId, Math.min(at, due.get(zoneId) ?? at));
+      const nextBeat = (this.#lookedAt.get(zoneId) ?? 0) + failAfterMs / BEATS;
+      const at = isDead ? nextBeat : Math.min(nextBeat, since + failAfterMs);
+      due.set(zoneId, Math.min(at, due.get(zoneId) ?? at));
     }
     return due;
   }
@@ -66,6 +67,13 @@ export class FellowWatch {
       this.#sightings.set(id, { ...sighting, since: undefined });
       this.#lookedAt.set(sighting.zoneId, Date.now());
     }
+  }
+
+  /** While reads work and writes do not, a live fellow looks dead. */
+  noteFailedWrite(zoneId: string): void {
+    this.noteFailure(zoneId);
+    for (const [id, sighting] of this.#sightings)
+      if (sighting.zoneId === zoneId) this.#sightings.set(id, { ...sighting, isDead: false });
   }
 
   /** Forgets all but these zones. */

@@ -8,23 +8,26 @@ import type { Services } from "../pass.ts";
 import { FellowWatch } from "./fellow-watch.ts";
 import { Heartbeat } from "./heartbeat.ts";
 
+/** What a fellow needs, beyond the wait for its drift check, to read a name and write it. */
+const LOOK_MS = 5000;
+
 export class GroupState {
   readonly watch = new FellowWatch();
   readonly heartbeat: Heartbeat;
-  readonly #settleMs: number;
+  readonly #settings: Settings;
   /** By place: since when a fellow has been awaited there. */
   #awaitedSince = new Map<string, number>();
   /** Zones where a touch found our member record gone. */
   readonly #lostIn = new Set<string>();
 
   constructor(resource: CloudflareDns, { settings, cluster, mayWrite, requestPass, log }: Services) {
-    this.#settleMs = settings.settleMs;
+    this.#settings = settings;
     this.heartbeat = new Heartbeat({
       source: sourceOf(resource),
       mayTouch: () => mayWrite() && cluster.healthySince(["CloudflareDNS"]) !== undefined,
       onFailure: (zoneId, { kind, message }) => {
         log.warn({ zoneId, error: message }, "the member record could not be touched");
-        this.watch.noteFailure(zoneId);
+        this.watch.noteFailedWrite(zoneId);
         if (kind !== "conflict") return;
         this.#lostIn.add(zoneId);
         requestPass();
@@ -49,6 +52,8 @@ export class GroupState {
     const awaiting = changes.filter(({ awaitsFellow, waitsFor }) => awaitsFellow && !waitsFor);
     const since = (change: Change): number => this.#awaitedSince.get(placeOf(change)) ?? Date.now();
     this.#awaitedSince = new Map(awaiting.map((change) => [placeOf(change), since(change)]));
-    return new Map(awaiting.map((change) => [change, since(change) + this.#settleMs]));
+    const { settleMs, resyncMs } = this.#settings;
+    const patience = { takeover: settleMs, look: Math.min(settleMs, resyncMs + LOOK_MS) };
+    return new Map(awaiting.map((change) => [change, since(change) + patience[change.awaitsFellow ?? "look"]]));
   }
 }

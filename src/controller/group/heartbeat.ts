@@ -34,6 +34,7 @@ export class Heartbeat {
   readonly #options: HeartbeatOptions;
   /** By zone ID. */
   readonly #beats = new Map<string, Beat>();
+  #isClosed = false;
 
   constructor(options: HeartbeatOptions) {
     this.#options = options;
@@ -41,7 +42,7 @@ export class Heartbeat {
 
   /** After a silence it touches at once: fellows must see us alive before we take a name back, or they retake it. */
   async keep(zoneId: string, pulse: Pulse): Promise<void> {
-    if (!this.#options.mayTouch()) return;
+    if (this.#isClosed || !this.#options.mayTouch()) return;
     if (this.#beats.get(zoneId)?.pulse.failAfterMs !== pulse.failAfterMs) this.stop(zoneId);
     const beat = this.#beats.get(zoneId) ?? {
       pulse,
@@ -63,6 +64,12 @@ export class Heartbeat {
       clearInterval(this.#beats.get(id)?.timer);
       this.#beats.delete(id);
     }
+  }
+
+  /** For good: a pass that is still running cannot start it again. */
+  close(): void {
+    this.#isClosed = true;
+    this.stop();
   }
 
   async #touch(zoneId: string): Promise<void> {
