@@ -25,6 +25,7 @@ export class FellowWatch {
   readonly #sightings = new Map<string, Sighting>();
   /** By zone ID. */
   readonly #lookedAt = new Map<string, number>();
+  readonly #deathsIn = new Set<string>();
 
   readonly isDead: IsDead = (record) => {
     const sighting = this.#sightings.get(record.id);
@@ -55,9 +56,15 @@ export class FellowWatch {
       const since = same?.since ?? (readAfter === undefined ? undefined : now);
       const isDead =
         same?.isDead === true || (readAfter !== undefined && since !== undefined && readAfter >= since + failAfterMs);
+      if (isDead && !same?.isDead) this.#deathsIn.add(zoneId);
       this.#sightings.set(record.id, { zoneId, form, failAfterMs, since, isDead });
     }
     if (readAfter !== undefined) this.#lookedAt.set(zoneId, readAfter);
+  }
+
+  /** Whether a fellow has been found dead in the zone since this was last asked. */
+  takeDeath(zoneId: string): boolean {
+    return this.#deathsIn.delete(zoneId);
   }
 
   /** Cloudflare failed us, and may have failed the fellows too, so their silence until now proves nothing. */

@@ -4,7 +4,7 @@ import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { sourceOf } from "../../api/cloudflare-dns.ts";
 import type { Change } from "../../plan/change.ts";
 import { placeOf } from "../../plan/change.ts";
-import type { Services } from "../pass.ts";
+import type { Services, Settings } from "../pass.ts";
 import { FellowWatch } from "./fellow-watch.ts";
 import { Heartbeat } from "./heartbeat.ts";
 

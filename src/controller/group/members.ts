@@ -28,6 +28,10 @@ export async function lookAtFellows(pass: ObservedPass): Promise<void> {
       state.group.watch.noteFailure(zoneId);
   }
   noteFellows(pass);
+  // The cache may not show all that the dead member served.
+  await Promise.all(
+    zones.readers.filter(({ zone }) => state.group.watch.takeDeath(zone.id)).map((reader) => reader.readAll()),
+  );
 }
 
 /** Call after each read. */
