@@ -108,7 +108,7 @@ export class Worker {
 
   /** Ends what runs between passes. */
   stop(): void {
-    this.#state.group.heartbeat.stop();
+    this.#state.group.heartbeat.close();
   }
 
   /** Another resource has given these record sets up. */
@@ -124,7 +124,10 @@ export class Worker {
     const state = this.#state;
     const retryMode = state.beginPass(watched);
     const { resource } = state.patcher;
-    if (isDeleted(resource) && !resource.metadata.finalizers?.includes(KEYS.finalizer)) return undefined;
+    if (isDeleted(resource) && !resource.metadata.finalizers?.includes(KEYS.finalizer)) {
+      this.stop();
+      return undefined;
+    }
     const id = nanoid(6);
     const log = this.#log.child({ pass: id });
     const pass = {

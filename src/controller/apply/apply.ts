@@ -1,5 +1,6 @@
 // Brings the zones in line with what is desired. Syncing and cleaning up both go through here.
 
+import { valueAt } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
 import type { Change, Place } from "../../plan/change.ts";
@@ -19,7 +20,7 @@ export interface Applied {
   /** What remains to be done. */
   readonly remaining: Schedule;
   /** The annotations that were removed, as their work was done. */
-  readonly finished: readonly string[];
+  readonly finished: readonly { readonly key: string; readonly value: string }[];
 }
 
 export async function apply(pass: ObservedPass): Promise<Applied> {
@@ -34,12 +35,16 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
 
   // Read those names afresh, and plan them again.
   const toRead = placesToRead(pass, schedule);
+  await listZonesOf(
+    pass,
+    schedule.due.filter(({ needsListing }) => needsListing),
+  );
   await pass.zones.read(toRead);
   if (takeInReads(pass, toRead)) schedule = scheduleNow(pass);
   logDecisions(pass, resolved, schedule);
 
   // Back up and write what is due and was read, and read it back.
-  const writable = schedule.due.filter((change) => pass.zones.freshRecords(change));
+  const writable = schedule.due.filter((change) => wasRead(pass, change));
   const { usedAnnotation } = schedule.gates;
   if (usedAnnotation) await useApproval(pass, usedAnnotation, schedule.gates);
   if (writable.length > 0) {
@@ -53,14 +58,30 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
   if (writable.length > 0) await keepHeartbeat(pass);
   await listEmptiedZones(pass);
   const isReplanned = plan.refresh(planInput(pass), []);
-  const finished = await finishedAnnotations(pass);
-  for (const annotation of finished) await pass.state.patcher.removeAnnotation(annotation);
+  const { annotations } = pass.state.patcher.resource.metadata;
+  const finished = (await finishedAnnotations(pass)).map((key) => ({ key, value: valueAt(annotations, key) ?? "" }));
+  for (const { key } of finished) await pass.state.patcher.removeAnnotation(key);
   if (isReplanned || writable.length > 0 || usedAnnotation || pass.rules.sweep) schedule = scheduleNow(pass);
   intents.updateZones(pass.zones, plan.decisions);
   pass.backoff.retain(plan.decisions.changes);
   pass.state.backups.retain(plan.decisions.changes);
   rechecks.noteChecked(plan.decisions.open, schedule.gates);
   return { remaining: schedule, finished };
+}
+
+async function listZonesOf({ zones }: ObservedPass, changes: readonly Change[]): Promise<void> {
+  await Promise.all(
+    zones.readers
+      .filter(({ zone }) => changes.some(({ zoneId }) => zoneId === zone.id))
+      .map((reader) => reader.readAll()),
+  );
+}
+
+function wasRead({ zones }: ObservedPass, change: Change): boolean {
+  return (
+    zones.freshRecords(change) !== undefined &&
+    (!change.needsListing || zones.readerOf(change.zoneId)?.wasListed === true)
+  );
 }
 
 /** The names whose decision must not rest on an earlier pass's read. */

@@ -25,18 +25,20 @@ export class FellowWatch {
   readonly #sightings = new Map<string, Sighting>();
   /** By zone ID. */
   readonly #lookedAt = new Map<string, number>();
+  readonly #deathsIn = new Set<string>();
 
   readonly isDead: IsDead = (record) => {
     const sighting = this.#sightings.get(record.id);
     return sighting?.isDead === true && sighting.form === formOf(record);
   };
 
-  /** By zone ID: when its member records are to be read again. A dead fellow takes its names back by itself. */
+  /** By zone ID: when its member records are to be read again.  A dead fellow may return, and die again. */
   get looksDue(): Map<string, number> {
     const due = new Map<string, number>();
     for (const { zoneId, failAfterMs, since = Number.POSITIVE_INFINITY, isDead } of this.#sightings.values()) {
-      const at = Math.min((this.#lookedAt.get(zoneId) ?? 0) + failAfterMs / BEATS, since + failAfterMs);
-      if (!isDead) due.set(zoneId, Math.min(at, due.get(zoneId) ?? at));
+      const nextBeat = (this.#lookedAt.get(zoneId) ?? 0) + failAfterMs / BEATS;
+      const at = isDead ? nextBeat : Math.min(nextBeat, since + failAfterMs);
+      due.set(zoneId, Math.min(at, due.get(zoneId) ?? at));
     }
     return due;
   }
@@ -54,9 +56,15 @@ export class FellowWatch {
       const since = same?.since ?? (readAfter === undefined ? undefined : now);
       const isDead =
         same?.isDead === true || (readAfter !== undefined && since !== undefined && readAfter >= since + failAfterMs);
+      if (isDead && !same?.isDead) this.#deathsIn.add(zoneId);
       this.#sightings.set(record.id, { zoneId, form, failAfterMs, since, isDead });
     }
     if (readAfter !== undefined) this.#lookedAt.set(zoneId, readAfter);
+  }
+
+  /** Whether a fellow has been found dead in the zone since this was last asked. */
+  takeDeath(zoneId: string): boolean {
+    return this.#deathsIn.delete(zoneId);
   }
 
   /** Cloudflare failed us, and may have failed the fellows too, so their silence until now proves nothing. */
@@ -66,6 +74,13 @@ export class FellowWatch {
       this.#sightings.set(id, { ...sighting, since: undefined });
       this.#lookedAt.set(sighting.zoneId, Date.now());
     }
+  }
+
+  /** While reads work and writes do not, a live fellow looks dead. */
+  noteFailedWrite(zoneId: string): void {
+    this.noteFailure(zoneId);
+    for (const [id, sighting] of this.#sightings)
+      if (sighting.zoneId === zoneId) this.#sightings.set(id, { ...sighting, isDead: false });
   }
 
   /** Forgets all but these zones. */
