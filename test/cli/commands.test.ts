@@ -508,14 +508,12 @@ describe("in a group", () => {
     ]);
   });
 
-  test("a lone member that matches the manifest is its owner, with a warning, and a UID settles it", async () => {
+  test("a lone member that matches the manifest is its owner, with a warning", async () => {
     const planOf = async (dns) => (await json("cfdns plan -f -", [dns])).resources[0];
     expect(await planOf(green(100))).toMatchObject({
       owner: { id: "i/blue" },
       warnings: [expect.stringContaining("--owner")],
     });
-    greenStandsBy();
-    expect(await planOf(green(100, { uid: "green" }))).toMatchObject({ owner: { id: "i/green" }, warnings: [] });
   });
 
   test("two members that want one name are no rivals", async () => {

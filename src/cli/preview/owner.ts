@@ -4,7 +4,6 @@ import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { claimantsOf } from "../../ownership/claimants.ts";
 import type { Member, Membership } from "../../ownership/members.ts";
-import { resourceOwning } from "../../ownership/owner.ts";
 import type { ObservedState } from "../../plan/observed-state.ts";
 import type { Rules } from "../../plan/rules.ts";
 import { describeMembership } from "../member-words.ts";
@@ -53,10 +52,7 @@ export function ownerByClaims(resource: CloudflareDns, observed: ObservedState, 
   const named = new Set([...claimantsOf(resource, observed.zones.values()), ...members.map(({ ownerId }) => ownerId)]);
   const ids = [...named].filter((id) => !adoption.formerOwners.has(id) && !sweep?.has(id)).sort();
   if (membership && members.some(({ ownerId, group }) => group === membership.group && ids.includes(ownerId))) {
-    // An owner ID ends with the UID, which the output of `kubectl get` has.
-    return resource.metadata.uid
-      ? owning(ids.find((id) => resourceOwning(id, [resource])))
-      : amongMembers(ids, members, membership);
+    return amongMembers(ids, members, membership);
   }
   if (ids.length <= 1) return owning(ids[0]);
   throw new Error(`claims of several owners name this resource: ${ids.join(", ")}; choose one with --owner`);
