@@ -2,30 +2,62 @@
 
 interface Timer {
   at: number;
+  skew: number;
   run: () => void;
   unref: () => Timer;
 }
 
-const REAL = { Date, setTimeout, clearTimeout, random: Math.random };
+const REAL = { Date, setTimeout, clearTimeout, setInterval, clearInterval };
+const REAL_RANDOM = Math.random;
 const START = Date.UTC(2030, 0, 1);
 let now = START;
+/** How far ahead the clock of the running code is. A timer, and all that follows from it, keeps that of its maker. */
+let skew = 0;
 /** The last is due first. */
 let timers: Timer[] = [];
 
 class VirtualDate extends Date {
-  constructor(time: number | string = now) {
+  constructor(time: number | string = now + skew) {
     super(time);
   }
 
   static override now() {
-    return now;
+    return now + skew;
   }
 }
 
-export function after(delayMs: number, run: () => void): Timer {
-  const timer: Timer = { at: now + Math.max(Math.ceil(delayMs), 1), run, unref: () => timer };
+function arm(timer: Timer, delayMs: number) {
+  timer.at = now + Math.max(Math.ceil(delayMs), 1);
   timers.splice(timers.findLastIndex(({ at }) => at > timer.at) + 1, 0, timer);
   return timer;
+}
+
+export function after(delayMs: number, run: () => void): Timer {
+  const timer: Timer = { at: 0, skew, run, unref: () => timer };
+  return arm(timer, delayMs);
+}
+
+function every(run: () => void, periodMs: number) {
+  const timer = after(periodMs, () => {
+    arm(timer, periodMs);
+    run();
+  });
+  return timer;
+}
+
+/** Runs `body`, and the timers that it sets, on a clock that is `ms` ahead. */
+export function withSkew<T>(ms: number, body: () => T): T {
+  const outer = skew;
+  skew = ms;
+  try {
+    return body();
+  } finally {
+    skew = outer;
+  }
+}
+
+export function trueTime() {
+  return now;
 }
 
 export function cancel(timer: Timer) {
@@ -50,13 +82,15 @@ export async function onVirtualTime<T>(seed: number, body: () => Promise<T>): Pr
     Date: VirtualDate,
     setTimeout: (run: () => void, delayMs: number) => after(delayMs, run),
     clearTimeout: cancel,
+    setInterval: every,
+    clearInterval: cancel,
   });
   Math.random = seeded(seed);
   try {
     return await body();
   } finally {
-    Object.assign(globalThis, { Date: REAL.Date, setTimeout: REAL.setTimeout, clearTimeout: REAL.clearTimeout });
-    Math.random = REAL.random;
+    Object.assign(globalThis, REAL);
+    Math.random = REAL_RANDOM;
   }
 }
 
@@ -66,10 +100,11 @@ export async function runWhile(isDue: (at: number) => boolean) {
     // Queued from a promise's continuation, a tick comes after every other continuation.
     await Promise.resolve();
     await new Promise((resolve) => process.nextTick(resolve));
+    skew = 0;
     const next = timers.at(-1);
     if (!next || !isDue(next.at)) return;
     timers.pop();
-    now = next.at;
+    [now, skew] = [next.at, next.skew];
     next.run();
   }
 }

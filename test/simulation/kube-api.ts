@@ -15,6 +15,8 @@ const SAVE_FAULTS = ["conflict", "conflict", "dropped", "reply lost", "slow", "c
 const DISCOVERY = /^\/apis\/([^/]+)(\/[^/]+)?$/;
 const OBJECTS = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?(\/status)?$/;
 
+type Listener = Pick<Observer, "secretRead" | "saveSent">;
+
 interface Patch {
   metadata: { resourceVersion: string };
   status?: { observedGeneration?: number };
@@ -31,9 +33,9 @@ export class KubeApi {
   readonly #cluster: Cluster;
   readonly #network: Network;
   readonly #watches: Watches;
-  readonly #observer: Observer;
+  readonly #observer: Listener;
 
-  constructor(world: World, cluster: Cluster, network: Network, watches: Watches, observer: Observer) {
+  constructor(world: World, cluster: Cluster, network: Network, watches: Watches, observer: Listener) {
     this.#world = world;
     this.#cluster = cluster;
     this.#network = network;

@@ -6,16 +6,17 @@ function whole(text: string) {
   return Number(text);
 }
 
-const { runs, seed } = new Command("npm run simulate --")
+const { runs, seed, groups } = new Command("npm run simulate --")
   .description("Plays random histories of edits and faults against the real controller, on virtual time.")
   .option("--runs <count>", "how many histories", whole, 10_000)
   .option("--seed <number>", "the same seed plays the same histories", whole, 1)
+  .option("--groups", "play histories of clusters that serve the same names")
   .parse()
-  .opts<{ runs: number; seed: number }>();
+  .opts<{ runs: number; seed: number; groups?: true }>();
 
-const { simulate } = await loadSimulation();
+const { simulate, simulateGroups } = await loadSimulation();
 const began = performance.now();
-const { counts, failure, runs: played } = await simulate({ runs, seed, shrink: true });
+const { counts, failure, runs: played } = await (groups ? simulateGroups : simulate)({ runs, seed, shrink: true });
 
 if (failure) {
   console.log([...failure.trace, JSON.stringify(failure.history)].join("\n"));

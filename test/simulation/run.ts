@@ -10,6 +10,8 @@ import { HOSTNAMES } from "./sets.ts";
 import { restore, sweep } from "./undo.ts";
 import { type Counts, STATES, TIMES, World } from "./world.ts";
 
+export { simulateGroups } from "./group/run.ts";
+
 const FIRST_ASKERS = [["red"], ["green", "red"], ["blue", "green"]] as const;
 const MAX_PASSES_IN_A_STEP = 100;
 

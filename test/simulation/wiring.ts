@@ -19,6 +19,7 @@ export const WATCHED_KINDS = Object.values(KINDS);
 
 export interface Surroundings {
   installationUid: string;
+  times?: typeof TIMES;
   kubernetes: Pick<KubeClient, "request" | "watch">;
   cloudflare: Transport;
   /** Hears that a pass begins, and returns what hears of its end. */
@@ -31,7 +32,7 @@ export interface Surroundings {
 
 /** Returns what stops it. */
 export function startController(surroundings: Surroundings) {
-  const { installationUid, kubernetes, cloudflare, onPass, onDropped, onError } = surroundings;
+  const { installationUid, times = TIMES, kubernetes, cloudflare, onPass, onDropped, onError } = surroundings;
   const log = {
     debug() {},
     info() {},
@@ -51,7 +52,7 @@ export function startController(surroundings: Surroundings) {
   const clients = new TokenClients({
     connect: () => cloudflare,
     budget: 1000,
-    resyncMs: TIMES.resyncMs,
+    resyncMs: times.resyncMs,
     onRequest() {},
   });
   const metrics = new Metrics({ budgetRemaining: () => 0, queueDepth: () => 0, isLeader, resources: () => [] });
@@ -67,7 +68,7 @@ export function startController(surroundings: Surroundings) {
   let controller: Controller | undefined;
   const lead = async () => {
     while (!cache.isWarm) await once(cache, "state");
-    const settings = { ...TIMES, installationUid };
+    const settings = { ...times, installationUid };
     controller = new Controller(
       { settings, cache, store, backupStore, clients, recorder, metrics, log, isLeader },
       undefined,

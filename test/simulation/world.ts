@@ -81,6 +81,7 @@ export type Invariant =
   | "delegation"
   | "backup"
   | "restore"
+  | "answer"
   | "leak"
   | "convergence"
   | "quiet";

@@ -1,0 +1,58 @@
+// What fast-check generates and shrinks for a group. The seed decides first settings, clocks, latencies and faults.
+import fc from "fast-check";
+
+/** How often each action is drawn. */
+const WEIGHTS = {
+  setPriority: 5,
+  setTarget: 4,
+  toggleName: 5,
+  dropNameEverywhere: 1,
+  setMail: 2,
+  setFailAfter: 1,
+  leaveOrJoin: 4,
+  crash: 1,
+  killOrRestart: 2,
+  togglePartition: 2,
+  toggleOutage: 1,
+  toggleStranger: 2,
+};
+
+export type Action = keyof typeof WEIGHTS;
+
+export interface Step {
+  action: Action;
+  /** Which member, name and variant the action takes, each modulo the number there are. */
+  who: number;
+  name: number;
+  variant: number;
+  /** Milliseconds, or until the next batch is on the wire, so that the next step races it. */
+  wait: number | "batch";
+}
+
+export interface History {
+  seed: number;
+  members: number;
+  /** The share of requests that go wrong. Batches go wrong three times as often. */
+  faultRate: number;
+  steps: Step[];
+}
+
+const actions = Object.entries(WEIGHTS).flatMap(([action, weight]) => Array<Action>(weight).fill(action as Action));
+const choice = fc.nat(59);
+const wait = fc.constantFrom<Step["wait"][]>(0, 0, 150, 2000, 8000, 20_000, 70_000, 140_000, "batch", "batch");
+const step = fc.record(
+  { action: fc.constantFrom(...actions), who: choice, name: choice, variant: choice, wait },
+  { noNullPrototype: true },
+);
+
+export const histories: fc.Arbitrary<History> = fc.noBias(
+  fc.record(
+    {
+      seed: fc.nat(),
+      members: fc.constantFrom(2, 2, 3, 3, 4),
+      faultRate: fc.constantFrom(0, 0.02, 0.1),
+      steps: fc.array(step, { maxLength: 10, size: "max" }),
+    },
+    { noNullPrototype: true },
+  ),
+);

@@ -1,0 +1,57 @@
+// Brings a group to rest, and judges it there.
+import { advance, runWhile, trueTime } from "../clock.ts";
+import { countRest, restFault } from "./oracle.ts";
+import { leave } from "./person.ts";
+import { describe, failAfterIn, MEMBERS, markedBy } from "./records.ts";
+import type { Stage } from "./stage.ts";
+
+/** The longest backoff, then a settle time for each of a leaver's steps. */
+const PATIENCE_MS = 900_000;
+const LOOK_EVERY_MS = 10_000;
+const MAX_PASSES_IN_A_LOOK = 200;
+
+/** Runs until the oracle is content, and has been for a whole resync in which nothing but touches was written. */
+async function comeToRest(stage: Stage) {
+  const deadline = trueTime() + PATIENCE_MS;
+  let [calmSince, writes] = [trueTime(), -1];
+  while (!stage.violation) {
+    const fault = restFault(stage);
+    if (fault || writes !== stage.batches + stage.writes)
+      [calmSince, writes] = [trueTime(), stage.batches + stage.writes];
+    else if (trueTime() - calmSince > stage.times.resyncMs) return countRest(stage);
+    if (trueTime() > deadline) return stage.violate(fault ? "convergence" : "quiet", fault ?? "members keep writing");
+    const { passes } = stage.tally;
+    await advance(LOOK_EVERY_MS);
+    if (stage.tally.passes - passes > MAX_PASSES_IN_A_LOOK) stage.violate("quiet", "passes keep following each other");
+  }
+}
+
+/** Ends the faults. Killed members that their fellows can tell to be dead stay away for a first rest. */
+export async function recover(stage: Stage) {
+  stage.note?.("FAULTS STOP");
+  stage.faultRate = 0;
+  for (const { hindrances } of stage.members) hindrances.set("partition", false);
+  const dead = stage.members.filter(({ hindrances, owner }) => {
+    const record = markedBy(stage.home, MEMBERS, owner);
+    return hindrances.has("killed") && record && failAfterIn(record) < Infinity;
+  });
+  for (const member of stage.members) if (!dead.includes(member)) member.setKilled(false);
+  // A late batch may yet take a dead member's failAfter away.
+  if (dead.length > 0 && trueTime() > stage.lastLandingAt) {
+    await comeToRest(stage);
+    stage.tally["rests with a dead member"]++;
+  }
+  for (const member of dead) member.setKilled(false);
+  await advance(Math.max(stage.lastLandingAt - trueTime(), 5000));
+  await comeToRest(stage);
+}
+
+export async function disband(stage: Stage) {
+  for (const member of stage.members) leave(stage, member);
+  const deadline = trueTime() + PATIENCE_MS;
+  const stayer = () => stage.members.find(({ resource }) => resource);
+  await runWhile((at) => at < deadline && stayer() !== undefined);
+  const left = stage.home.records.filter(({ id }) => !stage.strangers.has(id));
+  if (stayer()) stage.violate("leak", `${stayer()?.cluster.name} never finishes leaving`);
+  if (left.length > 0) stage.violate("leak", `all have left, and the zone has ${describe(left)}`);
+}
