@@ -21,6 +21,8 @@ export interface Group {
   readonly isAnnounced: boolean;
   /** The spec no longer names this group. */
   readonly isDeparting: boolean;
+  /** Our record is to go, but a write of ours may yet appear, and fellows must know that for a member's. */
+  readonly awaitsWrites: boolean;
   readonly fellows: ReadonlyMap<string, Fellow>;
 }
 
@@ -35,7 +37,13 @@ export function hasLiveFellow({ fellows }: Group): boolean {
   return [...fellows.values()].some(isLive);
 }
 
-function groupIn(records: readonly MemberRecord[], isHome: boolean, rules: Rules, isDead: IsDead): Group | undefined {
+function groupIn(
+  records: readonly MemberRecord[],
+  isHome: boolean,
+  rules: Rules,
+  isDead: IsDead,
+  isUnsettled: boolean,
+): Group | undefined {
   const { owner, membership, isLeaving } = rules;
   const published = records.find(({ member }) => member?.ownerId === owner.id)?.member;
   // A new name for the group waits until the old one is left, so a typo in it costs no name.
@@ -57,18 +65,24 @@ function groupIn(records: readonly MemberRecord[], isHome: boolean, rules: Rules
     resource: owner.resource,
     priority: isLeaving && fellows.size > 0 ? 0 : wanted.priority,
   };
-  return { self, isAnnounced: published?.priority === self.priority, isDeparting, fellows };
+  const awaitsWrites = isUnsettled && (isDeparting || !isHome);
+  return { self, isAnnounced: published?.priority === self.priority, isDeparting, awaitsWrites, fellows };
 }
 
 /** By zone ID: the group that the spec names, or that our member record still does. */
-export function groupsIn({ zones, names, homes }: ObservedState, rules: Rules, isDead: IsDead): Map<string, Group> {
+export function groupsIn(
+  { zones, names, homes }: ObservedState,
+  rules: Rules,
+  isDead: IsDead,
+  isUnsettled: (zoneId: string) => boolean,
+): Map<string, Group> {
   const groups = new Map<string, Group>();
   for (const [id, zone] of zones) {
     const apex = names.get(id) ?? "";
     setOrDelete(
       groups,
       id,
-      groupIn(memberRecordsIn(zone, rules.owner.prefix, apex), homes.get(apex) === id, rules, isDead),
+      groupIn(memberRecordsIn(zone, rules.owner.prefix, apex), homes.get(apex) === id, rules, isDead, isUnsettled(id)),
     );
   }
   return groups;

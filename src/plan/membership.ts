@@ -26,6 +26,7 @@ interface MembershipInput extends Pick<PlannerInput, "observed" | "rules"> {
 /** Undefined if there is to be none. */
 function wantedMember(zoneId: string, { observed, rules, group, decisions }: MembershipInput): Member | undefined {
   if (!group) return undefined;
+  if (group.awaitsWrites) return group.self;
   const isHome = [...observed.homes.values()].includes(zoneId);
   // An incomplete listing may hide our markers.
   const mayHaveMarkers = decisions.hasMarkersIn(zoneId) || observed.unread.includes(observed.names.get(zoneId) ?? "");

@@ -31,6 +31,8 @@ export interface PlanInput extends Pick<PlannerInput, "observed" | "rules" | "ma
   readonly desired: DesiredState;
   /** By default no fellow is. */
   readonly isDead?: IsDead;
+  /** Whether a write to the zone may be out of sight, or yet to land. By default none is. */
+  readonly isUnsettled?: (zoneId: string) => boolean;
 }
 
 /** What all the decisions rest on. It must not keep the listings alive, or each resource would have a copy. */
@@ -174,8 +176,8 @@ export class Plan {
   }
 
   /** Returns whether the basis is new, as it is after each listing. */
-  #rebase({ observed, rules, isDead = (): boolean => false }: PlanInput): boolean {
-    const { zones, ...rest } = { ...observed, groups: groupsIn(observed, rules, isDead) };
+  #rebase({ observed, rules, isDead = (): boolean => false, isUnsettled = (): boolean => false }: PlanInput): boolean {
+    const { zones, ...rest } = { ...observed, groups: groupsIn(observed, rules, isDead, isUnsettled) };
     const { listings, ...before } = this.#basis ?? {};
     const isSame =
       listings?.size === zones.size &&

@@ -13,7 +13,7 @@ import { watchedKinds } from "../../sources/registry.ts";
 import type { ObservedPass } from "../pass.ts";
 
 export function planInput({ state, zones, desired, rules }: ObservedPass): PlanInput {
-  const { patcher, withdrawDelay, writes } = state;
+  const { patcher, withdrawDelay, writes, intents } = state;
   const hasLapsed = (setKey: SetKey): boolean => withdrawDelay.hasLapsed(patcher.resource, setKey);
   return {
     desired,
@@ -22,6 +22,7 @@ export function planInput({ state, zones, desired, rules }: ObservedPass): PlanI
     mayBeStale: writes.mayBeStale,
     hasLapsed,
     isDead: state.group.watch.isDead,
+    isUnsettled: (zoneId) => writes.hasUnconfirmedIn(zoneId) || intents.isUnsettled(zoneId),
   };
 }
 

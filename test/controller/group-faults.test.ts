@@ -1,0 +1,30 @@
+// Faults that the group simulation found.
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { ReadLag } from "../support/cloudflare/lag.ts";
+import { GroupRig, pointingAt } from "./group-rig.ts";
+import type { PassRig } from "./rig.ts";
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+/** The member's listings stay as they are now, until the returned function is called. */
+function freezeReads(group: GroupRig, member: PassRig) {
+  const [lag, { intercept }] = [new ReadLag(group.zone), member];
+  member.intercept = (request, serve) => intercept(request, () => lag.behind(0, serve));
+  return () => {
+    member.intercept = intercept;
+  };
+}
+
+test("a member that is deleted before its reads show its takeover still hands the name back", async () => {
+  const group = new GroupRig();
+  await group.join(pointingAt("192.0.2.1"), { priority: 50 });
+  const green = await group.join(pointingAt(), { priority: 100 });
+  const thaw = freezeReads(group, green);
+  await group.change(green, (member) => member.editSpec(pointingAt("192.0.2.2")));
+  await group.change(green, (member) => member.delete());
+  thaw();
+  await group.run(200_000);
+  expect(group.history).toEqual(["", "192.0.2.1", "192.0.2.2", "192.0.2.1"]);
+  expect(group.isRunning(green)).toBe(false);
+});
