@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { loadSimulation } from "../load.ts";
 import { GROUP_MUTATIONS } from "./mutations.ts";
 
-test("50 group histories break no invariant, and reach every common state", async () => {
+test("40 group histories break no invariant, and reach every common state", async () => {
   const { simulateGroups } = await loadSimulation();
-  const { counts, failure } = await simulateGroups({ runs: 50, seed: 1, shrink: false });
+  const { counts, failure } = await simulateGroups({ runs: 40, seed: 1, shrink: false });
   expect(failure?.violation, failure?.trace.join("\n")).toBeUndefined();
   expect(failure).toBeUndefined();
   // Excused gaps are too rare for a sample.

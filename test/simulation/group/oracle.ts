@@ -4,7 +4,7 @@ import type { Member } from "./member.ts";
 import { answerAt, claimName, describe, MAIL, MEMBERS, markedBy, NAMES, priorityIn, typeOf } from "./records.ts";
 import type { Stage } from "./stage.ts";
 
-function asSet(values: readonly (string | undefined)[]) {
+function asSet(values: readonly string[]) {
   return [...new Set(values)].sort().join();
 }
 

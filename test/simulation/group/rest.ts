@@ -7,6 +7,7 @@ import type { Stage } from "./stage.ts";
 
 /** The longest backoff, then a settle time for each of a leaver's steps. */
 const PATIENCE_MS = 900_000;
+const SLOWEST_REQUEST_MS = 7000;
 const LOOK_EVERY_MS = 10_000;
 const MAX_PASSES_IN_A_LOOK = 200;
 
@@ -31,18 +32,21 @@ export async function recover(stage: Stage) {
   stage.note?.("FAULTS STOP");
   stage.faultRate = 0;
   for (const { hindrances } of stage.members) hindrances.set("partition", false);
+  // A killed member's last batch may yet change its failAfter.
+  const isAnyKilled = stage.members.some(({ hindrances }) => hindrances.has("killed"));
+  await advance(Math.max(stage.lastLandingAt - trueTime(), isAnyKilled ? SLOWEST_REQUEST_MS : 0));
   const dead = stage.members.filter(({ hindrances, owner }) => {
     const record = markedBy(stage.home, MEMBERS, owner);
     return hindrances.has("killed") && record && failAfterIn(record) < Infinity;
   });
   for (const member of stage.members) if (!dead.includes(member)) member.setKilled(false);
-  // A late batch may yet take a dead member's failAfter away.
-  if (dead.length > 0 && trueTime() > stage.lastLandingAt) {
+  if (dead.length > 0) {
     await comeToRest(stage);
     stage.tally["rests with a dead member"]++;
   }
   for (const member of dead) member.setKilled(false);
-  await advance(Math.max(stage.lastLandingAt - trueTime(), 5000));
+  // The oracle counts only the members that run, and a restart takes up to this long.
+  await advance(5000);
   await comeToRest(stage);
 }
 

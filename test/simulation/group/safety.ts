@@ -54,7 +54,6 @@ export class Referee {
     const [owner, current, now] = [markerOf(former), this.#stage.home.get(former.id), trueTime()];
     if (former.name === MEMBERS) {
       const from = Date.parse(former.modified_on) + failAfterIn(former);
-      // A lagging read adds to a silence.
       this.#silences.push({ owner, from, to: now });
       if (current && priorityIn(current) === 0 && priorityIn(former) > 0)
         for (const name of NAMES) if (!this.#isLeaver(name, owner, former)) this.#leftAt.set(`${owner} ${name}`, now);
@@ -72,6 +71,7 @@ export class Referee {
   #wasSilent(owner: string | undefined, since: number, lagMs: number) {
     const record = markedBy(this.#stage.home, MEMBERS, owner);
     const open = record && { owner, from: Date.parse(record.modified_on) + failAfterIn(record), to: trueTime() };
+    // A lagging read adds to a silence.
     return [...this.#silences, ...(open ? [open] : [])].some(
       (silence) => silence.owner === owner && silence.from - lagMs <= silence.to && silence.to >= since,
     );
