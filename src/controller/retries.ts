@@ -5,6 +5,9 @@ import type { RetryMode } from "../cloudflare/shared-read.ts";
 import type { TokenClient } from "../cloudflare/token-client.ts";
 import { Backoff } from "./apply/backoff.ts";
 
+/** A leaver waits only for the settle time, which a member's backoff must not outlast. */
+const MEMBER_RETRY_MS = 30_000;
+
 function editOf({ metadata }: CloudflareDns): string {
   return JSON.stringify([metadata.generation, metadata.annotations, metadata.deletionTimestamp]);
 }
@@ -14,6 +17,7 @@ export class Retries {
   readonly #wrongZoneIds = new Set<string>();
   #lastEdit: string;
   #hasClusterChanged = false;
+  #hastenedAt = Date.now();
   #deferredSince: number | undefined;
 
   constructor(resource: CloudflareDns) {
@@ -30,10 +34,18 @@ export class Retries {
     const [isEdited, hasClusterChanged] = [editOf(resource) !== this.#lastEdit, this.#hasClusterChanged];
     this.#lastEdit = editOf(resource);
     this.#hasClusterChanged = false;
-    if (!isEdited) return hasClusterChanged ? "now-unless-denied" : "after-backoff";
+    if (!isEdited) return this.#hastenMember(resource) || hasClusterChanged ? "now-unless-denied" : "after-backoff";
     for (const backoff of this.#backoffs.values()) backoff.expire();
     this.#wrongZoneIds.clear();
     return "now";
+  }
+
+  /** Returns whether it has ended a member's backoffs from an outage. */
+  #hastenMember({ spec }: CloudflareDns): boolean {
+    if (!spec.sharing || Date.now() - this.#hastenedAt < MEMBER_RETRY_MS) return false;
+    this.#hastenedAt = Date.now();
+    for (const backoff of this.#backoffs.values()) backoff.expire(undefined, ["unavailable", "faulting"]);
+    return true;
   }
 
   /** Another token may be allowed what this one was not. Two are kept: the primary and the fallback. */

@@ -90,10 +90,10 @@ export class Backoff {
     if (timer) this.#timers.set(`${zoneId} ${kind}`, { ...timer, until: Math.min(timer.until, Date.now() + ms) });
   }
 
-  /** Lets these kinds, or all, be tried again now. */
+  /** Lets these kinds, or all, be tried again now, in one zone or in all. */
   expire(zoneId?: string, kinds?: readonly RefusalKind[]): void {
     for (const [group, { failures }] of this.#timers) {
-      if (!kinds || kinds.some((kind) => group === `${zoneId} ${kind}`))
+      if (!kinds || kinds.some((kind) => group.endsWith(`${zoneId ?? ""} ${kind}`)))
         this.#timers.set(group, { failures, until: 0 });
     }
   }
