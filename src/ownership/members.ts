@@ -8,6 +8,7 @@ import type { SetKey } from "../dns/record-sets.ts";
 import { setKeyOf, variantOf } from "../dns/record-sets.ts";
 import type { DnsRecord, Value, ZoneRecords } from "../dns/records.ts";
 import { compareAge } from "../dns/records.ts";
+import { printable } from "../dns/text.ts";
 import { claimName, MARKER_TEXT, MEMBERS_LABEL } from "./markers.ts";
 
 export interface Membership {
@@ -71,4 +72,13 @@ export function membershipOf({ spec: { sharing } }: CloudflareDns): Membership |
   return (
     sharing && { group: sharing.group, priority: sharing.priority, failAfterMs: parseDuration(sharing.failAfter ?? "") }
   );
+}
+
+export function malformedWarnings(records: readonly MemberRecord[]): string[] {
+  return records
+    .filter(({ member }) => !member)
+    .map(
+      ({ record }) =>
+        `the TXT record ${printable(record.id)} at ${record.name} is no valid member record, and is ignored; correct or delete it`,
+    );
 }

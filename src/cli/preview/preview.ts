@@ -22,6 +22,7 @@ import type { ObservedZones } from "../../observe/observed-zones.ts";
 import { zoneCause } from "../../observe/observed-zones.ts";
 import { tunnelDomainOf } from "../../observe/tunnel.ts";
 import { predecessorsOf } from "../../ownership/claimants.ts";
+import { malformedWarnings } from "../../ownership/members.ts";
 import { ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import { deletionPolicyOf, needsCleanup } from "../../plan/deletion.ts";
 import type { GateResult } from "../../plan/gates.ts";
@@ -34,7 +35,6 @@ import { annotationErrors, namesPredecessor, rulesOfResource, withPredecessors }
 import { gatesOf } from "../../plan/schedule.ts";
 import { sweepRequestOf } from "../../plan/sweep.ts";
 
-import { malformedWarnings } from "../member-words.ts";
 import type { Inputs, OwnerInfo } from "./inputs.ts";
 import { deadByStatus, memberRecordsOf } from "./members.ts";
 import type { FoundOwner } from "./owner.ts";

@@ -1,4 +1,5 @@
 // `cfdns sweep`: who holds what in one zone.
+
 import { asProblem, Problem } from "../../api/reasons.ts";
 import { DEFAULT_PREFIX } from "../../api/spec.ts";
 import { SMALL_BATCH, unevenListing } from "../../cloudflare/calls.ts";
@@ -8,9 +9,8 @@ import { accessWith } from "../../observe/access.ts";
 import { zoneCause } from "../../observe/observed-zones.ts";
 import { ZoneReader } from "../../observe/zone-reader.ts";
 import { adoptionOf } from "../../ownership/adoption.ts";
-import { memberRecordsIn } from "../../ownership/members.ts";
+import { malformedWarnings, memberRecordsIn } from "../../ownership/members.ts";
 import { environmentToken, openTokenClients, TOKEN_VARIABLE } from "../cloudflare.ts";
-import { malformedWarnings } from "../member-words.ts";
 import type { Result } from "../terminal.ts";
 import { liveResources } from "./cluster.ts";
 import { namesakesOf } from "./liveness.ts";

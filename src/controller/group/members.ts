@@ -1,10 +1,9 @@
 // A pass's dealings with the member records: looking at the fellows', and keeping ours touched.
 
 import { isDeleted } from "../../api/cloudflare-dns.ts";
-import { printable } from "../../dns/text.ts";
 import type { ZoneReader } from "../../observe/zone-reader.ts";
 import type { MemberRecord } from "../../ownership/members.ts";
-import { memberKey, memberRecordsIn } from "../../ownership/members.ts";
+import { malformedWarnings, memberKey, memberRecordsIn } from "../../ownership/members.ts";
 import type { ObservedPass } from "../pass.ts";
 
 function membersOf({ rules }: ObservedPass, { zone, records }: ZoneReader): MemberRecord[] {
@@ -72,12 +71,6 @@ export async function keepHeartbeat(pass: ObservedPass): Promise<void> {
 
 /** One line for each malformed member record in the zones of a group. */
 export function malformedMembers(pass: ObservedPass): string[] {
-  return pass.zones.readers
-    .filter(({ zone }) => pass.state.plan.groups.has(zone.id))
-    .flatMap((reader) => membersOf(pass, reader))
-    .filter(({ member }) => !member)
-    .map(
-      ({ record }) =>
-        `the TXT record ${printable(record.id)} at ${record.name} is no valid member record, and is ignored; correct or delete it`,
-    );
+  const readers = pass.zones.readers.filter(({ zone }) => pass.state.plan.groups.has(zone.id));
+  return malformedWarnings(readers.flatMap((reader) => membersOf(pass, reader)));
 }
