@@ -887,7 +887,7 @@ spec:
                       format: int32
                       description: How many names would be withdrawn.
                     sweeps:
-                      description: How many of those are a former owner's, and would be swept.
+                      description: How many of the names are a former owner's, and would be swept.
                       type: integer
                       format: int32
                     changes:

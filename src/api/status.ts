@@ -84,7 +84,7 @@ const planStatus = z.object({
   creates: int32.describe("How many names would be created."),
   updates: int32.describe("How many names would be updated."),
   deletes: int32.describe("How many names would be withdrawn."),
-  sweeps: int32.optional().describe("How many of those are a former owner's, and would be swept."),
+  sweeps: int32.optional().describe("How many of the names are a former owner's, and would be swept."),
   changes: z.array(planChange).max(MAX_PLAN_CHANGES).describe(`The first ${MAX_PLAN_CHANGES} changes.`),
   tripped: z
     .object({

@@ -65,8 +65,10 @@ export function actionOf({ kind, operations }: Change): Action {
       return "update";
     case "withdraw":
     case "yield":
-    case "sweep":
       return "delete";
+    case "sweep":
+      // A swept member's records are replaced, where the name is wanted.
+      return operations.some(({ next }) => next) ? "update" : "delete";
     case "membership":
       if (operations.every(({ next }) => !next)) return "delete";
       return operations.some(({ previous }) => previous) ? "update" : "create";

@@ -49,8 +49,9 @@ function whatWaits(resource: CloudflareDns, { creates, updates, deletes, sweeps 
     return `Deleting the resource would withdraw ${counted(deletes, "name")}, which safety.approveCleanup keeps back`;
   if (isManual(resource) && sweeps === 0)
     return `A plan of ${counted(creates, "create")}, ${counted(updates, "update")} and ${counted(deletes, "delete")} awaits approval`;
+  const withdrawals = updates + deletes - sweeps;
   return [
-    deletes > sweeps ? `Withdrawing ${counted(deletes - sweeps, "name")} would exceed safety.maxDeletions` : [],
+    withdrawals > 0 ? `Withdrawing ${counted(withdrawals, "name")} would exceed safety.maxDeletions` : [],
     sweeps > 0 ? `Sweeping ${counted(sweeps, "name")} of former owners awaits approval` : [],
   ]
     .flat()

@@ -3,6 +3,7 @@
 import { pending } from "../api/hold.ts";
 import type { DnsRecord } from "../dns/records.ts";
 import { AUTO_TTL, sameValue } from "../dns/records.ts";
+import { firstFew } from "../dns/text.ts";
 import type { Member } from "../ownership/members.ts";
 import { formatMember, memberKey, memberRecordsIn, membersName } from "../ownership/members.ts";
 import { isMarked } from "../ownership/ownership.ts";
@@ -13,6 +14,7 @@ import { decisionOf, UNOWNED } from "./decision.ts";
 import type { Decisions } from "./decisions.ts";
 import type { Group } from "./group.ts";
 import { fellowOf } from "./group.ts";
+import { describeFellow } from "./sharing.ts";
 
 const LAST = pending("a member's record is swept once its other markers are gone");
 
@@ -60,12 +62,16 @@ export function planMembership(zoneId: string, input: MembershipInput): Decision
   const ours = members.filter(({ member }) => member?.ownerId === owner.id).map(({ record }) => record);
   const [namespace = "", name = ""] = owner.resource.split("/");
   const verdict: Verdict = { kind: "member", isPublished: ours.length > 0 };
+  const about = { kind: "CloudflareDNS", namespace, name };
+  const dead = [...(group?.fellows.values() ?? [])].filter(({ isDead }) => isDead).map(describeFellow);
+  const message = `silent for longer than its failAfter, so its names are failed over: ${firstFew(dead)}`;
+  const warning = dead.length > 0 ? { about, reason: "MemberDead" as const, message } : undefined;
   const decide = (outcome: Omit<Outcome, "verdict">): Decision =>
     decisionOf(
       { state: "absent", setKey, hostname },
-      { kind: "CloudflareDNS", namespace, name },
+      about,
       { id: zoneId, records, ownership: UNOWNED },
-      { verdict, ...outcome },
+      { verdict, warning, ...outcome },
     );
 
   const operations = ownOperations(hostname, wantedMember(zoneId, input), ours);

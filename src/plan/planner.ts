@@ -22,7 +22,7 @@ import { blocked, decisionOf, delegationVerdict, isSynced, setInZone } from "./d
 import type { ObservedState } from "./observed-state.ts";
 import { planRestore } from "./restore.ts";
 import type { Rules } from "./rules.ts";
-import { beforeSweep, departureHold, leave, shareOf, sweepsFellow } from "./sharing.ts";
+import { beforeSweep, departureHold, leave, shareOf, sweepsFellow, withSharingAdvice } from "./sharing.ts";
 import { sweep } from "./sweep.ts";
 
 function removeOurs({ records, claims }: Ownership): Operation[] {
@@ -63,7 +63,7 @@ function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Out
     const obstacle = mainObstacle(
       ownership.foreign.filter((item) => !adopted.includes(item) && (item.surface !== "registry" || takesRecords)),
     );
-    if (obstacle) return { verdict: blocked(hostname, obstacle, ownership, zone) };
+    if (obstacle) return { verdict: withSharingAdvice(blocked(hostname, obstacle, ownership, zone), home) };
   }
   const taker = mainObstacle(
     adopted.filter(({ foreignOwner, surface }) => foreignOwner.kind !== "nobody" && surface !== "registry"),

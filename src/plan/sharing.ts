@@ -12,15 +12,11 @@ import { isMarked } from "../ownership/ownership.ts";
 import type { Warning } from "../sources/source.ts";
 import type { Operation } from "./change.ts";
 import { remove } from "./converge.ts";
-import type { Outcome, SetInZone, Standby } from "./decision.ts";
+import type { Outcome, SetInZone, Standby, Verdict } from "./decision.ts";
 import type { Fellow } from "./group.ts";
 import { fellowOf, hasLiveFellow } from "./group.ts";
 import type { FellowStake } from "./serving.ts";
 import { ownStake, serving, stakesIn } from "./serving.ts";
-
-const DEPARTING = pending(
-  "spec.sharing was removed or names another group, but a member of the old one still claims the name; put it back, or stop wanting the name here or there",
-);
 
 export interface Share {
   /** With only the values that we publish. */
@@ -35,10 +31,21 @@ export interface Share {
 export function departureHold(setKey: SetKey, { ownership, group }: SetInZone): Hold | undefined {
   const isShared =
     group?.isDeparting && isMarked(ownership) && stakesIn(setKey, ownership, group).some(({ isBidding }) => isBidding);
-  return isShared ? DEPARTING : undefined;
+  if (!isShared) return undefined;
+  const { group: name } = group.self;
+  return pending(
+    `spec.sharing no longer names the group ${name}, but a member of that still claims the name; put it back, or stop wanting the name here or there`,
+  );
 }
 
-function describeFellow({ resource, ownerId, priority }: Fellow): string {
+/** A resource that blocks a member may be meant as its fellow. */
+export function withSharingAdvice(verdict: Verdict, { group }: SetInZone): Verdict {
+  if (!group || verdict.kind !== "blocked" || verdict.foreignOwner.kind !== "resource") return verdict;
+  const advice = `to share it instead, both need the same claim prefix and spec.sharing.group, which here is ${group.self.group}`;
+  return { ...verdict, reason: `${verdict.reason}; ${advice}` };
+}
+
+export function describeFellow({ resource, ownerId, priority }: Fellow): string {
   return `${resource} (owner ${ownerId}, priority ${priority})`;
 }
 

@@ -55,6 +55,7 @@ export interface Warning {
     | "SettingIgnored"
     | "TypeLeftOut"
     | "MembersDisagree"
+    | "MemberDead"
     | "DeepSubdomain"
     | "TunnelNotProxied";
   readonly message: string;

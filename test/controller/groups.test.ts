@@ -154,7 +154,7 @@ describe("a member with failAfter", () => {
     await group.run(20_000);
     expect(group.answer).toBe("blue.example.net");
     await group.run(40_000);
-    expect([group.answer, green.status.members?.[0]?.state]).toEqual([TWO, "Dead"]);
+    expect([group.answer, green.status.members?.[0]?.state, green.warnings]).toEqual([TWO, "Dead", ["MemberDead"]]);
     group.start(blue);
     await group.run(3 * RESYNC);
     expect(group.history.slice(1)).toEqual(["blue.example.net", TWO, "blue.example.net"]);
@@ -241,7 +241,7 @@ test("a damaged member record authorises nothing, is reported, and costs no answ
   group.zone.update(record?.id ?? "", { content: record?.content.replace("priority=1", "priority=one") });
   await group.run(2 * RESYNC);
   expect([group.answer, stateOf(server)]).toEqual([TWO, ["Failed", "False"]]);
-  expect(server.ready?.message).toContain("no valid member record");
+  expect(server.ready?.message).toMatch(/which here is shop.*no valid member record/);
 });
 
 test("a fellow is no predecessor, and one approval sweeps a member that will not return", async () => {
@@ -256,7 +256,7 @@ test("a fellow is no predecessor, and one approval sweeps a member that will not
   );
   expect([group.answer, member.status.plan]).toEqual([ONE, undefined]);
   await group.change(member, () => member.annotate({ "cfgate.io/sweep": gone.status.ownerId }), RESYNC);
-  expect([group.answer, member.status.plan?.deletes]).toEqual([ONE, 3]);
+  expect([group.answer, member.status.plan]).toMatchObject([ONE, { updates: 1, deletes: 2, sweeps: 3 }]);
   await group.change(member, approve);
   expect([group.history.slice(1), group.zone.records.length]).toEqual([[ONE, TWO], 3]);
   expect(member.resource.metadata.annotations).toEqual({ "cfgate.io/adopt-from": "predecessor" });

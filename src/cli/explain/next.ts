@@ -47,9 +47,10 @@ function stepForPinned(
   return `It is pinned to backup ${serial}, since sync might change it again. Make its sources agree with the backup, and the pin ends. To end it now, for all its names, run: ${annotateCommand(resource.metadata, KEYS.restore)}`;
 }
 
-function wayToKeep({ swept }: NameReport, { resource }: Preview): string {
+function wayToKeep({ swept, source }: NameReport, { resource }: Preview): string {
   if (isDeleted(resource))
     return `To keep the resource's records, set its annotation ${KEYS.deletionPolicy} to orphan.`;
+  if (swept && source) return "Sweeping that member leaves the name to those that remain.";
   if (swept) return `To keep it, take its owner out of ${KEYS.sweep}, or ask for the name and adopt it.`;
   return "To keep it, have an object or an entry that counts ask for it.";
 }

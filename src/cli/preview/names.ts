@@ -183,7 +183,9 @@ function decided(decision: Decision, { resource, live }: Preview): NameReport {
     type,
     zone,
     outcome: standby && change.kind === "restore-claim" ? "standby" : actionOf(change),
-    reason: [motiveOf(change, decision, group), !pin && state.reason].filter(Boolean).join("; ") || undefined,
+    reason:
+      [motiveOf(change, decision, group), !pin && change.kind !== "sweep" && state.reason].filter(Boolean).join("; ") ||
+      undefined,
     waitsFor: live?.gates.kept.has(change) ? "approval" : suspended,
     swept: change.kind === "sweep" || undefined,
     memberRecord: isMember || undefined,

@@ -107,7 +107,7 @@ export function annotationNews(resource: CloudflareDns, finished: Applied["finis
   return finished.map(({ key, value }) => {
     const [reason, why] =
       key === KEYS.sweep
-        ? ["SweepFinished", "no record or marker of those owners, spelt just so, is at an unwanted name"]
+        ? ["SweepFinished", "those owners have nothing at an unwanted name"]
         : ["RestoreFinished", "sync now leaves its names as they are"];
     return { about: sourceOf(resource), reason, message: `Removed the annotation ${key}=${quote(value)}: ${why}` };
   });
