@@ -11,6 +11,7 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: ["test/e2e/**"],
           maxWorkers: "100%",
+          hookTimeout: 60_000,
           testTimeout: 60_000,
         },
       },

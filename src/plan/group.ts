@@ -99,3 +99,8 @@ export function withFellowsApart(ownership: Ownership, group: Group | undefined)
     ? { ...ownership, foreign: ownership.foreign.filter((item) => !fellows.includes(item)), fellows }
     : ownership;
 }
+
+export function describeFellow({ resource, ownerId, priority, isDead }: Fellow): string {
+  const standing = priority === 0 ? "leaving" : `priority ${priority}`;
+  return `the member ${resource} (owner ${ownerId}, ${standing}${isDead ? ", dead" : ""})`;
+}

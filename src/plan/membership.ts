@@ -13,8 +13,7 @@ import type { Decision, Outcome, PlannerInput, Verdict } from "./decision.ts";
 import { decisionOf, UNOWNED } from "./decision.ts";
 import type { Decisions } from "./decisions.ts";
 import type { Group } from "./group.ts";
-import { fellowOf } from "./group.ts";
-import { describeFellow } from "./sharing.ts";
+import { describeFellow, fellowOf } from "./group.ts";
 
 const LAST = pending("a member's record is swept once its other markers are gone");
 

@@ -13,8 +13,7 @@ import type { Warning } from "../sources/source.ts";
 import type { Operation } from "./change.ts";
 import { remove } from "./converge.ts";
 import type { Outcome, SetInZone, Standby, Verdict } from "./decision.ts";
-import type { Fellow } from "./group.ts";
-import { fellowOf, hasLiveFellow } from "./group.ts";
+import { describeFellow, fellowOf, hasLiveFellow } from "./group.ts";
 import type { FellowStake } from "./serving.ts";
 import { ownStake, serving, stakesIn } from "./serving.ts";
 
@@ -45,10 +44,6 @@ export function withSharingAdvice(verdict: Verdict, { group }: SetInZone): Verdi
   return { ...verdict, reason: `${verdict.reason}; ${advice}` };
 }
 
-export function describeFellow({ resource, ownerId, priority }: Fellow): string {
-  return `${resource} (owner ${ownerId}, priority ${priority})`;
-}
-
 /** One proxied address proxies them all, and a change of server should change nothing else. */
 function disagreement(
   { setKey, source, proxied, ttl }: PresentSet,
@@ -58,7 +53,7 @@ function disagreement(
   const other = stakes.find(({ isBidding, records }) => isBidding && records.some(differs));
   const message =
     other &&
-    `${describeSet(setKey)} has another proxied or ttl in the member ${describeFellow(other.fellow)}; make them agree, since one proxied address proxies them all`;
+    `${describeSet(setKey)} has another proxied or ttl in ${describeFellow(other.fellow)}; make them agree, since one proxied address proxies them all`;
   return message === undefined ? undefined : { about: source, reason: "MembersDisagree", message };
 }
 

@@ -476,7 +476,7 @@ describe("in a group", () => {
     web/dns  this resource  priority 50   Live
 
   = app.example.com  CNAME  green.example.net (proxied)  explicit entry
-      standby: served by web/dns (owner i/blue, priority 100)
+      standby: served by the member web/dns (owner i/blue, priority 100)
 
   Names: 1 on standby. No changes.
 `);

@@ -3,7 +3,7 @@
 import type { MemberStatus, Status } from "../../api/status.ts";
 import type { MemberRecord } from "../../ownership/members.ts";
 import { memberRecordsIn, readMember } from "../../ownership/members.ts";
-import type { Fellow, IsDead } from "../../plan/group.ts";
+import type { IsDead } from "../../plan/group.ts";
 import { memberStatuses } from "../../plan/member-status.ts";
 import type { ObservedState } from "../../plan/observed-state.ts";
 import type { Preview } from "./preview.ts";
@@ -27,11 +27,6 @@ export function deadByStatus({ members = [] }: Status): IsDead {
 
 export function memberRecordsOf({ zones, names }: ObservedState, prefix: string): MemberRecord[] {
   return [...zones].flatMap(([id, zone]) => memberRecordsIn(zone, prefix, names.get(id) ?? ""));
-}
-
-export function describeFellow({ resource, ownerId, priority, isDead }: Fellow): string {
-  const standing = priority === 0 ? "leaving" : `priority ${priority}`;
-  return `the member ${resource} (owner ${ownerId}, ${standing}${isDead ? ", dead" : ""})`;
 }
 
 export function groupOf({ resource, live }: Preview): GroupReport | undefined {

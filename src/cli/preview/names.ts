@@ -18,9 +18,8 @@ import { type Action, actionOf, type Change } from "../../plan/change.ts";
 import type { Decision, Verdict } from "../../plan/decision.ts";
 import { describePlan, summarise } from "../../plan/gates.ts";
 import type { Group } from "../../plan/group.ts";
-import { fellowOf } from "../../plan/group.ts";
+import { describeFellow, fellowOf } from "../../plan/group.ts";
 import { describeMembership } from "../member-words.ts";
-import { describeFellow } from "./members.ts";
 import type { Preview } from "./preview.ts";
 
 export type Outcome =
