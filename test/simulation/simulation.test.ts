@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RUNS_SLOW_TESTS } from "../support/slow.ts";
 import { loadSimulation } from "./load.ts";
 import { MUTATIONS } from "./mutations.ts";
 import { STATES } from "./world.ts";
@@ -24,7 +25,7 @@ test("a seed always plays the same histories", async () => {
   expect(await play(2)).toEqual(first);
 });
 
-test.each(MUTATIONS)(
+test.runIf(RUNS_SLOW_TESTS).each(MUTATIONS)(
   "without $without, the simulation fails",
   { timeout: 180_000 },
   async ({ broken, seed, ...mutation }) => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RUNS_SLOW_TESTS } from "../../support/slow.ts";
 import { loadSimulation } from "../load.ts";
 import { GROUP_MUTATIONS } from "./mutations.ts";
 
@@ -11,7 +12,7 @@ test("40 group histories break no invariant, and reach every common state", asyn
   expect(Object.entries(counts).filter(([state, count]) => count === 0 && !state.startsWith("gaps"))).toEqual([]);
 }, 300_000);
 
-test.each(GROUP_MUTATIONS)(
+test.runIf(RUNS_SLOW_TESTS).each(GROUP_MUTATIONS)(
   "without $without, a group history fails",
   { timeout: 180_000 },
   async ({ broken, seed, ...mutation }) => {
