@@ -46,6 +46,10 @@ export function behindReplacements(
   return new Map(texts.flatMap(({ change }) => (change && isReplaced(change) ? [[change, REPLACED]] : [])));
 }
 
+function writesDelegation({ operations }: Change): boolean {
+  return operations.some(({ next }) => next?.type === "NS");
+}
+
 /**
  * A new delegation and a new name under it cannot both be served, and whichever is written first blocks the other.
  * The resource's own delegation goes first, and an object's goes last. One that is `unconfirmed` has gone first,
@@ -54,11 +58,13 @@ export function behindReplacements(
 export function behindDelegations(due: readonly Change[], unconfirmed: readonly Change[]): Map<Change, Hold> {
   const waiting = new Map<Change, Hold>();
   const sent = new Set(unconfirmed);
-  const publishing = [...due, ...sent].filter(({ kind }) => kind === "publish");
+  const publishing = [...due, ...sent]
+    .filter(({ kind }) => kind === "publish" || kind === "restore")
+    .filter(writesRecords);
   const wait = (change: Change, { hostname }: Change): unknown =>
     sent.has(change) ||
     waiting.set(change, pending(`waits for ${hostname} to be written, since only one of the two can be served`));
-  for (const delegation of publishing.filter(({ setKey }) => familyOf(setKey) === "NS")) {
+  for (const delegation of publishing.filter(writesDelegation)) {
     // A lagging read may have hidden a name that exists, so it is not only new names that must wait.
     const under = (sent.has(delegation) ? due.filter(writesRecords) : publishing).filter(
       (other) =>

@@ -53,3 +53,16 @@ test.for(["name", "delegation"])("while reads lag, a new %s still blocks the oth
   expect(rig.zone.records.map(({ type }) => type === "NS")).toEqual(first === "name" ? [false, false] : [true]);
   expect(rig.status.records?.map(({ status }) => status)).toEqual(["Failed", "Synced"]);
 });
+
+test("a restored name and a new delegation over it are not both sent", async () => {
+  const rig = new PassRig([NAME]).keepBackups();
+  await rig.pass();
+  rig.want([]);
+  await rig.run(1000);
+  const sentBefore = rig.batches.length;
+  rig.editSpec({ source: { records: [{ hostname: DELEGATION.name, type: "NS", values: [DELEGATION.content] }] } });
+  rig.annotate({ "cfgate.io/restore": "1" });
+  await rig.run(70_000);
+  expect([rig.batches.length - sentBefore, rig.zone.records.map(({ type }) => type)]).toEqual([1, ["NS"]]);
+  expect(rig.ready?.message).toContain("team.example.com is delegated");
+});
