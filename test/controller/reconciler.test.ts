@@ -79,3 +79,13 @@ test("a zone that is always slow to list still ends its settling", async () => {
   await rig.pass();
   expect(rig.status.zones).toEqual([{ id: rig.zone.id, name: "example.com" }]);
 });
+
+test("a held name is reported though only its claim is ours", async () => {
+  const name = "api.team.example.com";
+  const rig = new PassRig([name]);
+  await rig.pass();
+  rig.zone.remove(rig.zone.at(name)[0]?.id ?? "");
+  rig.editSpec({ zones: [{ name: "example.com" }, { name: "team.example.com" }] });
+  await rig.run(70_000);
+  expect(rig.status.records).toMatchObject([{ hostname: name, status: "Pending" }]);
+});

@@ -109,12 +109,7 @@ function linesOf(
     case "desired":
       return desiredLines(decision, verdict, hold);
     case "held":
-      return each(
-        desired.state === "held" || (desired.state === "present" && ownership.fellows)
-          ? publishedOrDesired(decision)
-          : ownership.records,
-        stateOf(verdict.hold),
-      );
+      return each(desired.state === "absent" ? ownership.records : publishedOrDesired(decision), stateOf(verdict.hold));
     case "unknown":
       return desiredRecords(verdict.desired).map((next) => {
         const id = earlier.find(({ type, target }) => type === next.type && target === plainValue(next))?.recordId;
