@@ -9,6 +9,8 @@ import { isData } from "../ownership/markers.ts";
 export interface NextRecord extends RecordValues, Pick<DnsRecord, "settings"> {
   /** Written in place of our marker. */
   readonly comment?: string;
+  /** So that an observed record cannot pass for one, and have its comment written back. */
+  readonly id?: never;
 }
 
 export type Operation =
