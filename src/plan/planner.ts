@@ -214,8 +214,11 @@ function planSync(desired: DesiredSet, lastSource: SourceRef | undefined, input:
     decisions.push(decide(zone, outcome));
   }
   for (const zone of rules.sweep ? zones : []) {
-    const outcome = desired.state === "absent" && sweep(desired, zone, input);
-    if (outcome) decisions.push(decide(zone, outcome));
+    const ours = decisions.find(({ zoneId }) => zoneId === zone.id);
+    const outcome = desired.state === "absent" && sweep(desired, zone, ours, input);
+    // Our records are counted and reported with their own decision.
+    if (outcome)
+      decisions.push(decide({ ...zone, ownership: { ...zone.ownership, records: [], claims: [] } }, outcome));
   }
   const verdict = decisions.length === 0 && verdictWithoutZone(desired, home, input);
   return verdict ? [decide(undefined, { verdict })] : decisions;

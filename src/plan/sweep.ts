@@ -2,6 +2,7 @@
 
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
+import { pending } from "../api/hold.ts";
 import type { ClusterView } from "../api/kinds.ts";
 import { keyOf, valueAt } from "../api/metadata.ts";
 import type { AbsentSet, DesiredSet } from "../desired/desired-set.ts";
@@ -14,14 +15,16 @@ import type { Marker } from "../ownership/markers.ts";
 import { claimName, isData, readClaim, readComment } from "../ownership/markers.ts";
 import { resourceOwning } from "../ownership/owner.ts";
 import type { ForeignOwner } from "../ownership/ownership.ts";
-import { isMarked, ownershipOf } from "../ownership/ownership.ts";
+import { ownershipOf } from "../ownership/ownership.ts";
 import { hostsMarkedAt, readRegistry, registryMarkers } from "../ownership/registries.ts";
 import { remove } from "./converge.ts";
-import type { Outcome, PlannerInput, SetInZone } from "./decision.ts";
+import type { Decision, Outcome, PlannerInput, SetInZone } from "./decision.ts";
 import type { Rules } from "./rules.ts";
 import { stakesIn } from "./serving.ts";
 
 type Resources = Pick<ClusterView, "CloudflareDNS" | "confinement">;
+
+const BEHIND_OURS = pending("this resource's own records there come first");
 
 export interface SweepRequest {
   /** Absent if there is none to sweep. */
@@ -98,18 +101,20 @@ function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules:
   return [...new Set(swept.map(({ record }) => record))];
 }
 
-/** For a set that nothing asks for. Whatever is ours there goes first. */
+/** For a set that nothing asks for. `ours` is about what we have there, which goes first unless it is retained. */
 export function sweep(
   desired: AbsentSet,
   { id, records, ownership, group }: SetInZone,
+  ours: Decision | undefined,
   { observed, rules, hiddenSource }: PlannerInput,
 ): Outcome | undefined {
-  if (isMarked(ownership) || ![...observed.homes.values()].includes(id)) return undefined;
+  if (![...observed.homes.values()].includes(id)) return undefined;
   // A fellow that claims the name replaces a swept member's records itself, with no gap.
   const isClaimed =
     group && stakesIn(desired.setKey, ownership, group).some(({ isBidding, claim }) => isBidding && claim);
   const leftovers = leftoversIn(desired, records, rules).filter((record) => !(isClaimed && isData(record)));
   if (leftovers.length === 0) return undefined;
-  const hold = desired.hold ?? hiddenSource;
+  const isOursInTheWay = ours && (ours.verdict.kind !== "retained" || ours.change);
+  const hold = desired.hold ?? hiddenSource ?? (isOursInTheWay ? BEHIND_OURS : undefined);
   return { verdict: { kind: "leftover", hold }, kind: "sweep", operations: hold ? [] : leftovers.map(remove) };
 }

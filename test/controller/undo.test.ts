@@ -342,6 +342,24 @@ describe("a sweep", () => {
     expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, undefined]);
   });
 
+  test.for([
+    ["sync", []],
+    ["upsert-only", ["_cfgate.app.example.com", APP]],
+  ] as const)("under %s, also takes what stands beside unwanted records of ours", async ([policy, remaining]) => {
+    const rig = await published([APP], { policy, externalTarget: { type: "A", value: "192.0.2.1" } });
+    await vi.advanceTimersByTimeAsync(60_000);
+    rig.zone.add({ type: "A", name: APP, content: "192.0.2.9", comment: `cfgate/owner=${THEM}` });
+    rig.settings.withdrawDelayMs = 15_000;
+    rig.want([]);
+    rig.annotate({ [SWEEP]: THEM });
+    await rig.run(40_000);
+    expect([annotation(rig, SWEEP), rig.status.plan?.deletes]).toEqual([THEM, 1]);
+    await approve(rig);
+    await rig.run(40_000);
+    expect(rig.zone.records.map(({ name }) => name).sort()).toEqual(remaining);
+    expect(rig.resource.metadata.annotations).toEqual({});
+  });
+
   test("is not released by Manual's approval", async () => {
     const rig = fresh([APP], { safety: { applyPolicy: "Manual" } });
     leave(rig, "old.example.com");

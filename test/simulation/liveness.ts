@@ -70,6 +70,13 @@ function isUnservable({ records }: Zone, set: RecordSet) {
   return delegationsOver(records, set).length + hiddenBy(records, set).length > 0;
 }
 
+/** Such a set stays in its old zone too. */
+function cannotBeSynced(world: World, resource: CloudflareDns, home: Zone, set: RecordSet, answer: Answer) {
+  const { own, adoptable, obstacles } = standing(resource, home.records, set);
+  const keepsShare = keepingShare(answer, [...own, ...adoptable].filter(isData)) !== answer;
+  return obstacles.length > 0 || keepsShare || isUnservable(home, set) || wasTaken(world, resource, home, set);
+}
+
 function setFault(world: World, resource: CloudflareDns, view: View, zone: Zone, set: RecordSet) {
   const [anyones, tenants] = [wishFor(resource, view, set), tenantsWish(resource, view, set)];
   const wish = tenants ?? anyones;
@@ -97,8 +104,8 @@ function setFault(world: World, resource: CloudflareDns, view: View, zone: Zone,
   }
   if (!isMarked || !mayDelete(resource)) return undefined;
   const home = world.zones.find(({ name }) => name === wish?.zone);
-  const isMoving = home && (standing(resource, home.records, set).obstacles.length > 0 || isUnservable(home, set));
-  return isMoving ? undefined : "is not wanted there, but was not withdrawn";
+  const isStuck = home && wish?.answers.some((answer) => cannotBeSynced(world, resource, home, set, answer));
+  return isStuck ? undefined : "is not wanted there, but was not withdrawn";
 }
 
 /** Why the resource is not at rest, if it is not. */

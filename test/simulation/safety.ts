@@ -131,7 +131,7 @@ export class Referee {
       );
     for (const write of writes) {
       const views = states.map((records) => standing(resource, records, write.set));
-      const isSweep = isSweeping(write, resource, states);
+      const isSweep = isSweeping(write, resource, states, !mayDelete(resource) && !this.#mayWant(resource, write.set));
       const concedes = !isSweep && write.written.length === 0 && views.some(({ rivals }) => rivals.length > 0);
       this.#checkIntent(write, resource, isPinned(write));
       if (!concedes) this.#checkBackup([...write.deleted, ...write.patched], states);
@@ -496,14 +496,20 @@ function isTextMarker({ name }: Fields) {
   return name.startsWith("txt-");
 }
 
-/** Whether it only deletes what the owners that are to be swept have left, with nothing of the resource's beside it. */
-function isSweeping({ set, deleted, written }: Write, resource: CloudflareDns, states: (readonly DnsRecord[])[]) {
+/** Whether it only deletes what the owners that are to be swept have left, with nothing of the resource's beside it but what it retains. */
+function isSweeping(
+  { set, deleted, written }: Write,
+  resource: CloudflareDns,
+  states: (readonly DnsRecord[])[],
+  retains: boolean,
+) {
   const sweeper = asSweeper(resource);
   if (!sweeper || written.length > 0) return false;
   return states
     .map((records) => standing(sweeper, records, set))
     .some(
-      ({ own, adoptable }) => own.length === 0 && deleted.every(({ id }) => adoptable.some((each) => each.id === id)),
+      ({ own, adoptable }) =>
+        (retains || own.length === 0) && deleted.every(({ id }) => adoptable.some((each) => each.id === id)),
     );
 }
 

@@ -105,7 +105,7 @@ export function isBlocked(form: SavedForm, { records }: Zone, owner: string) {
 }
 
 /** How a set that nobody else holds differs from its saved form, if it does. */
-export function formFault(form: SavedForm, { records }: Zone, resource: CloudflareDns) {
+export function formFault(form: SavedForm, records: readonly DnsRecord[], resource: CloudflareDns) {
   const owner = ownerIdOf(resource);
   const present = records.filter((record) => concerns(form.set, record));
   const ours = present.filter((record) => markerOf(record) === owner);

@@ -1,14 +1,15 @@
 // What may follow once a history is at rest: a sweep and a restore, each under faults and crashes.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
+import type { DnsRecord } from "../support/cloudflare/record.ts";
 import { advance, anyOf, between, nth, runWhile } from "./clock.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Action, Topic } from "./history.ts";
-import { wishFor } from "./oracle.ts";
+import { failuresAt, wishFor } from "./oracle.ts";
 import { act, approve } from "./person.ts";
 import type { Installation } from "./process.ts";
 import { everyResource, recover, settle } from "./rest.ts";
 import { formFault, formsToRestore, isBlocked, isMarkerOnly, RESTORE } from "./saved.ts";
-import { isData, SETS } from "./sets.ts";
+import { concerns, isData, type RecordSet, SETS } from "./sets.ts";
 import { EXTERNAL_DNS, markerOf, ownerIdOf, SWEEP, standing } from "./standing.ts";
 import { OLD_OWNER, type World } from "./world.ts";
 
@@ -37,6 +38,14 @@ async function disturb(world: World, installation: Installation, name: string) {
   }
 }
 
+function hasLeftover(world: World, resource: CloudflareDns, set: RecordSet) {
+  const isSwept = (record: DnsRecord) =>
+    concerns(set, record) && [OLD_OWNER, EXTERNAL_DNS].includes(markerOf(record) ?? "");
+  return world.zones.some(
+    ({ name, records }) => resource.spec.zones.some((zone) => zone.name === name) && records.some(isSwept),
+  );
+}
+
 function leftover(world: World, resource: CloudflareDns, { view }: Cluster) {
   const zones = world.zones.filter(({ name }) => resource.spec.zones.some((zone) => zone.name === name));
   return SETS.filter((set) => !wishFor(resource, view, set)).find((set) =>
@@ -62,7 +71,9 @@ export async function sweep(world: World, installations: Installation[], topics:
   const left = isOver ? leftover(world, resource, cluster) : undefined;
   if (left) world.violate("convergence", `${cluster.name}/main: its sweep ended, and left ${left.label}`);
   // A request that fails may be meant for a leftover.
-  const mayBeHeld = cluster.view.askers.some(({ isValid }) => !isValid);
+  const mayBeHeld = SETS.some(
+    (set) => hasLeftover(world, resource, set) && failuresAt(resource, cluster.view, set.hostname).length > 0,
+  );
   if (isReady && !isOver && !mayBeHeld)
     world.violate("convergence", `${cluster.name}/main: is Ready, but its sweep never ends`);
   annotate(world, cluster, "main", SWEEP, null);
@@ -84,13 +95,14 @@ export async function restore(world: World, installations: Installation[], topic
   if (Math.random() < 0.5) meddle(world, installations, topics, anyOf(BY_HAND));
   await advance(world.lagMs);
   annotate(world, cluster, name, RESTORE, chosen.map(({ serial }) => serial).join());
-  const forms = formsToRestore(current(), backups);
+  const [forms, askedAt] = [formsToRestore(current(), backups), Date.now()];
   const { counts } = world;
   const { crashes } = counts;
   await disturb(world, installation, name);
   counts["crashes during a restore"] += counts.crashes - crashes;
   await settle(world, installations);
 
+  const isPinned = current().metadata.annotations?.[RESTORE] !== undefined;
   for (const form of forms) {
     const zone = world.zone(form.zoneId);
     const isOurs = world.zones.some(({ records }) => standing(current(), records, form.set).own.length > 0);
@@ -99,10 +111,14 @@ export async function restore(world: World, installations: Installation[], topic
       counts["restores blocked by a newcomer"]++;
       continue;
     }
-    const fault = formFault(form, zone, current());
-    if (fault) world.violate("restore", `${cluster.name}/${name}: ${form.set.label} in ${zone.name} ${fault}`);
+    const fault = formFault(form, zone.records, current());
+    // Another resource may adopt what was given back.
+    const wasBack = world.statesSince(zone, askedAt).some((records) => !formFault(form, records, current()));
+    const isUndoneByOthers = !isPinned && wasBack && world.lastChangeByOthers(zone, ownerIdOf(current())) > askedAt;
+    if (fault && !isUndoneByOthers)
+      world.violate("restore", `${cluster.name}/${name}: ${form.set.label} in ${zone.name} ${fault}`);
   }
-  counts[current().metadata.annotations?.[RESTORE] ? "restores pinned at rest" : "restores that ended by themselves"]++;
+  counts[isPinned ? "restores pinned at rest" : "restores that ended by themselves"]++;
   annotate(world, cluster, name, RESTORE, null);
   await recover(world, installations);
 }

@@ -10,8 +10,9 @@ import type { ObservedPass } from "../pass.ts";
 import { planInput } from "./planning.ts";
 
 function hasTakenEffect(change: Change, { decisions }: Plan): boolean {
-  const now = decisions.about(change.setKey).find(({ zoneId }) => zoneId === change.zoneId);
-  if (change.kind === "sweep") return now?.change?.kind !== "sweep";
+  const here = decisions.about(change.setKey).filter(({ zoneId }) => zoneId === change.zoneId);
+  if (change.kind === "sweep") return !here.some((each) => each.change?.kind === "sweep");
+  const [now] = here;
   if (change.kind === "membership") return !now?.change;
   if (change.kind === "restore") return now?.verdict.kind === "pinned" && !now.change;
   const isOurs = now !== undefined && isMarked(now.ownership);
