@@ -28,6 +28,12 @@ interface Timer {
   readonly until: number;
 }
 
+interface Entry extends Refusal {
+  readonly digest: string;
+  /** Each whose timer it has waited for. Going from one kind of refusal to another is no progress. */
+  readonly groups: readonly string[];
+}
+
 type Details = Omit<Refusal, "kind" | "hold"> & { readonly retryAt?: number };
 
 /**
@@ -35,11 +41,15 @@ type Details = Omit<Refusal, "kind" | "hold"> & { readonly retryAt?: number };
  * One zone's refusals of one kind share a backoff: a thousand bad names must not mean a thousand timers.
  */
 export class Backoff {
-  readonly #byPlace = new Map<string, Refusal & { readonly digest: string; readonly group: string }>();
+  readonly #byPlace = new Map<string, Entry>();
   readonly #timers = new Map<string, Timer>();
   #turn = 0;
 
   of(change: Change): Refusal | undefined {
+    return this.#entryOf(change);
+  }
+
+  #entryOf(change: Change): Entry | undefined {
     const refusal = this.#byPlace.size > 0 ? this.#byPlace.get(placeOf(change)) : undefined;
     return refusal && refusal.digest === digestOf(change) ? refusal : undefined;
   }
@@ -59,8 +69,9 @@ export class Backoff {
   add(changes: readonly Change[], kind: RefusalKind, hold: Hold, { retryAt, ...details }: Details = {}): void {
     const groupOf = ({ zoneId }: Change): string => `${zoneId} ${kind}`;
     for (const change of changes) {
-      const identity = { group: groupOf(change), digest: digestOf(change) };
-      this.#byPlace.set(placeOf(change), { ...this.of(change), ...details, kind, hold, ...identity });
+      const earlier = this.#entryOf(change);
+      const groups = [...new Set([...(earlier?.groups ?? []), groupOf(change)])];
+      this.#byPlace.set(placeOf(change), { ...earlier, ...details, kind, hold, groups, digest: digestOf(change) });
     }
     const now = Date.now();
     for (const group of new Set(changes.map(groupOf))) {
@@ -111,7 +122,7 @@ export class Backoff {
     if (this.#byPlace.size === 0) return;
     const places = new Set(changes.map(placeOf));
     for (const place of this.#byPlace.keys()) if (!places.has(place)) this.#byPlace.delete(place);
-    const groups = new Set([...this.#byPlace.values()].map(({ group }) => group));
+    const groups = new Set([...this.#byPlace.values()].flatMap((entry) => entry.groups));
     for (const group of this.#timers.keys()) if (!groups.has(group)) this.#timers.delete(group);
   }
 }

@@ -132,6 +132,14 @@ test("a refused name is retried ever more slowly, up to five minutes apart, with
   expect([rig.zone.hostnames, rig.batches.length]).toEqual([["good.example.com"], 13]);
 });
 
+test("backoff keeps growing while a refusal and a server error take turns", async () => {
+  const rig = new PassRig(hostnames(1));
+  rig.intercept = ({ operation }, serve) =>
+    operation === "batch" ? failure(rig.batches.length % 2 ? 500 : 400, 1004, "Not allowed") : serve();
+  await rig.run(600_000);
+  expect(rig.batches.length).toBeLessThan(30);
+});
+
 test("an edit of the resource ends a backoff", async () => {
   const rig = new PassRig(hostnames(1));
   refuse(rig, () => true);
