@@ -297,6 +297,12 @@ warning: objects made or changed by 1 HelmRelease are not seen, and their names 
 });
 
 describe("explain", () => {
+  test("does not advise a second resource to publish what one asks for", async () => {
+    const objects = [make.explicit([APP]), make.explicit(["other.example.com"], {}, { name: "mail" })];
+    const { resources } = await json(`cfdns explain ${APP} -f -`, objects);
+    expect(resources.find(({ name }) => name === "mail").next).toBe("Nothing: CloudflareDNS web/dns asks for it.");
+  });
+
   test("says why each route that mentions the name counts or not, and where the settings come from", async () => {
     const on = (annotations = {}, rest = {}) => ({ annotations: { dns: "public", ...annotations }, ...rest });
     const section = (sectionName) => ({ parentRefs: [{ name: "gateway", sectionName }] });

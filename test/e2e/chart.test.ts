@@ -311,7 +311,13 @@ describe.skipIf(!helm)("the chart", () => {
       0,
       {
         visibility: { namespaces: [s.namespace], unreadKinds: ["Namespace"] },
-        resources: [{ names: [{ outcome: "held" }], next: expect.stringContaining("reports the name as Pending") }],
+        resources: [
+          {
+            sources: [{ held: true }],
+            names: [{ outcome: "held" }],
+            next: expect.stringContaining("reports the name as Pending"),
+          },
+        ],
       },
     ]);
 

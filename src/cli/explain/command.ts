@@ -11,9 +11,9 @@ import { ALL_SOURCES, objectsOf } from "../../sources/registry.ts";
 import { openTokenClients } from "../cloudflare.ts";
 import type { InputOptions, Inputs } from "../preview/inputs.ts";
 import { inScope, openInputs, resourcesOf } from "../preview/open.ts";
-import { previewOf } from "../preview/preview.ts";
+import { type Preview, previewOf } from "../preview/preview.ts";
 import type { Result } from "../terminal.ts";
-import { type Trace, traceOf } from "./report.ts";
+import { traceOf } from "./report.ts";
 import { explanationLines } from "./text.ts";
 import { visibilityOf, visibilityWarnings, withControllersView } from "./visibility.ts";
 
@@ -41,11 +41,16 @@ export async function explain(hostname: string, options: InputOptions): Promise<
     throw new Error("--owner fits one resource, and several have the name's zone");
 
   const clients = options.offline || covering.length === 0 ? undefined : openTokenClients();
-  const traces: Trace[] = [];
-  for (const resource of covering.length > 0 ? covering : candidates) {
-    const trace = traceOf(hostname, await previewOf(resource, inputs, clients), inputs.view);
-    traces.push(inputs.isPartial ? withControllersView(trace, hostname, resource) : trace);
-  }
+  const previews: Preview[] = [];
+  for (const resource of covering.length > 0 ? covering : candidates)
+    previews.push(await previewOf(resource, inputs, clients));
+  const asker = previews.find(({ sets }) =>
+    [...sets.values()].some((set) => set.hostname === hostname && set.state === "present"),
+  );
+  const traces = previews.map((preview) => {
+    const trace = traceOf(hostname, preview, inputs.view, asker?.resource.metadata);
+    return inputs.isPartial ? withControllersView(trace, hostname, preview.resource) : trace;
+  });
   const resources = traces.filter(({ sources }) => covering.length > 0 || sources.length > 0);
   const visibility = visibilityOf(inputs.view);
   const warnings = inputs.warnings.concat(

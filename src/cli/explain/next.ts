@@ -1,7 +1,7 @@
 // What `cfdns explain` advises.
 
 import { isDeleted, zoneNames } from "../../api/cloudflare-dns.ts";
-import { valueAt } from "../../api/metadata.ts";
+import { keyOf, type ObjectName, valueAt } from "../../api/metadata.ts";
 import { zoneOf } from "../../dns/names.ts";
 import { hostnameOf } from "../../dns/record-sets.ts";
 import { KEYS } from "../../keys/registry.ts";
@@ -17,11 +17,13 @@ function stepForUnwanted(
   hostname: string,
   { resource, sets, live, errors }: Preview,
   sources: readonly SourceTrace[],
+  asker: ObjectName | undefined,
 ): string {
   if (isDeleted(resource)) return "The resource is being deleted. To publish the name, have another one ask for it.";
   // Only the zones and the backups show whether either has a plan for the name.
   const undoes = [KEYS.restore, KEYS.sweep].find((key) => valueAt(resource.metadata.annotations, key) !== undefined);
   if (undoes && !live && errors.length === 0) return `Sync does not want it, but ${undoes} may concern it. ${COMPARE}`;
+  if (asker) return `Nothing: CloudflareDNS ${keyOf(asker)} asks for it.`;
   if (zoneOf(hostname, zoneNames(resource)) === undefined) return "To publish it, add its zone to spec.zones.";
   if (sources.length > 0) return "Nothing that mentions it counts. To publish it, fix a reason above.";
   const wildcard = [...sets.keys()]
@@ -100,7 +102,8 @@ export function nextStep(
   names: readonly NameReport[],
   preview: Preview,
   sources: readonly SourceTrace[],
+  asker: ObjectName | undefined,
 ): string {
   const pressing = names.find(({ outcome }) => outcome !== "unchanged") ?? names[0];
-  return pressing ? stepFor(pressing, preview) : stepForUnwanted(hostname, preview, sources);
+  return pressing ? stepFor(pressing, preview) : stepForUnwanted(hostname, preview, sources, asker);
 }

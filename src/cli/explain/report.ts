@@ -93,7 +93,8 @@ function recordsAt(hostname: string, { live }: Preview): PublishedRecord[] | und
   return [...holders].map(([record, holder]) => shown(record, holder));
 }
 
-export function traceOf(hostname: string, preview: Preview, view: ClusterView): Trace {
+/** `asker` is a resource that wants the name, if any does. */
+export function traceOf(hostname: string, preview: Preview, view: ClusterView, asker: ObjectName | undefined): Trace {
   const { resource, live, warnings, errors } = preview;
   const sets = [...preview.sets.values()].filter((set) => set.hostname === hostname);
   const desired = preview.sets.get(setKeyOf(hostname)) ?? (sets.length === 1 ? sets[0] : undefined);
@@ -130,7 +131,7 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView): 
         : undefined,
     published: recordsAt(hostname, preview),
     names,
-    next: nextStep(hostname, names, preview, sources),
+    next: nextStep(hostname, names, preview, sources, asker),
     warnings: [...new Set(warnings.concat(advice))],
     errors,
   };

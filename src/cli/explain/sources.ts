@@ -19,6 +19,8 @@ export interface SourceTrace extends SourceRef {
   /** Which entry. */
   readonly field?: string;
   readonly counts: boolean;
+  /** Set if something unknown may be all that keeps it from counting. */
+  readonly held?: true;
   readonly reasons: readonly string[];
 }
 
@@ -47,7 +49,8 @@ function objectTraces(hostname: string, preview: Preview, view: ClusterView): So
   return ALL_SOURCES.flatMap(([field, source]) => {
     const reader = isEnabled(preview.resource, field) ? readerOf(source, preview.resource, view) : undefined;
     return objectsOf(source, view).flatMap((object) => {
-      const verdicts = (reader?.read(object).endpoints ?? [])
+      const reading = reader?.read(object);
+      const verdicts = (reading?.endpoints ?? [])
         .filter((each) => each.hostname === hostname && each.caveat !== "hidden")
         .map((endpoint) => verdictOn(endpoint, preview));
       if (verdicts.length > 0) {
@@ -57,7 +60,8 @@ function objectTraces(hostname: string, preview: Preview, view: ClusterView): So
       if (!winners.some((winner) => isSameSource(winner, object)) && !source.mentions(object, hostname, view))
         return [];
       const reasons = reader?.whyNot(object, hostname) ?? [`spec.source.${field} is absent or not enabled`];
-      return { ...plainSource(object), ...notCounted(...reasons) };
+      const held = reading?.doubt?.status === "Pending" || undefined;
+      return { ...plainSource(object), ...notCounted(...reasons), held };
     });
   });
 }

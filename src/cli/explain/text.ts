@@ -12,10 +12,10 @@ function section(title: string, rows: readonly Line[], whenEmpty: string): Line[
 }
 
 function sourceRows(source: SourceTrace): Line[] {
-  const { field, counts, reasons } = source;
+  const { field, counts, held, reasons } = source;
   return [
     {
-      cells: [field ?? describeSource(source), counts ? "counts" : "does not count"],
+      cells: [field ?? describeSource(source), counts ? "counts" : held ? "may count" : "does not count"],
       style: counts ? "green" : "yellow",
     },
     ...reasons.map((reason) => line(`    ${reason}`)),
