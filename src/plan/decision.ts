@@ -6,9 +6,10 @@ import type { SourceRef } from "../api/status.ts";
 import type { DesiredSet, PresentSet } from "../desired/desired-set.ts";
 import { compact } from "../dns/collections.ts";
 import type { SetKey } from "../dns/record-sets.ts";
-import { familyOf } from "../dns/record-sets.ts";
+import { familyOf, hostnameOf } from "../dns/record-sets.ts";
 import type { RecordValues, ZoneRecords } from "../dns/records.ts";
 import { describeHidden, describeObstacle } from "../ownership/describe.ts";
+import { isData } from "../ownership/markers.ts";
 import type { Foreign, ForeignOwner, Ownership } from "../ownership/ownership.ts";
 import { delegationOver, hiddenByDelegating, isMarked, ownershipOf } from "../ownership/ownership.ts";
 import type { Warning } from "../sources/source.ts";
@@ -32,6 +33,8 @@ export interface PlannerInput {
   readonly wasOurs: (place: Place) => boolean;
   /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */
   readonly mayBeStale: (place: Place) => boolean;
+  /** Whether a write to the zone may be out of sight, or yet to land. By default none is. */
+  readonly isUnsettled?: (zoneId: string) => boolean;
 }
 
 /** The wanted records that are left to a fellow. */
@@ -104,6 +107,17 @@ export function blocked(hostname: string, obstacle: Foreign, ownership: Ownershi
   };
 }
 
+/** One marker may cover several sets of a name. While a restore brings it back for one, no other may remove it. */
+function withoutPinnedMarkers(ownership: Ownership, zoneId: string, setKey: SetKey, { restore }: Rules): Ownership {
+  if (!restore || !ownership.foreign.some(({ surface }) => surface === "registry")) return ownership;
+  const saved = [...restore]
+    .filter(([other]) => other !== setKey && hostnameOf(other) === hostnameOf(setKey))
+    .flatMap(([, forms]) => forms.filter((form) => form.zoneId === zoneId).flatMap(({ foreign }) => foreign));
+  const isPinned = ({ surface, record }: Foreign): boolean =>
+    surface === "registry" && saved.some((each) => each.name === record.name && !isData(each));
+  return { ...ownership, foreign: ownership.foreign.filter((item) => !isPinned(item)) };
+}
+
 export function setInZone(
   id: string,
   records: ZoneRecords,
@@ -111,7 +125,8 @@ export function setInZone(
   { rules, groups }: PlannerInput,
 ): SetInZone {
   const group = groups.get(id);
-  return { id, records, group, ownership: withFellowsApart(ownershipOf(records, setKey, rules), group) };
+  const ownership = withoutPinnedMarkers(ownershipOf(records, setKey, rules), id, setKey, rules);
+  return { id, records, group, ownership: withFellowsApart(ownership, group) };
 }
 
 /** What concerns no fellow goes on, or a full zone would freeze every name. */

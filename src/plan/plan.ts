@@ -27,12 +27,12 @@ import type { Rules } from "./rules.ts";
 import { addSweptSets } from "./sweep.ts";
 import { Takeovers } from "./takeovers.ts";
 
-export interface PlanInput extends Pick<PlannerInput, "observed" | "rules" | "mayBeStale">, Pick<History, "hasLapsed"> {
+export interface PlanInput
+  extends Pick<PlannerInput, "observed" | "rules" | "mayBeStale" | "isUnsettled">,
+    Pick<History, "hasLapsed"> {
   readonly desired: DesiredState;
   /** By default no fellow is. */
   readonly isDead?: IsDead;
-  /** Whether a write to the zone may be out of sight, or yet to land. By default none is. */
-  readonly isUnsettled?: (zoneId: string) => boolean;
 }
 
 /** What all the decisions rest on. It must not keep the listings alive, or each resource would have a copy. */

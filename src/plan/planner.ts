@@ -169,12 +169,15 @@ function reasonToStay(
 function verdictWithoutZone(
   desired: DesiredSet,
   home: string | Hold | undefined,
-  { mayBeStale }: PlannerInput,
+  { mayBeStale, isUnsettled }: PlannerInput,
 ): Verdict | undefined {
   if (desired.state === "present")
     return typeof home === "object" ? { kind: "unknown", desired, hold: home } : undefined;
+  // After a restart, all that tells of a write which reads do not show yet is that its zone has not settled.
   const mayHaveRecords =
-    typeof home === "string" ? mayBeStale({ zoneId: home, setKey: desired.setKey }) : home !== undefined;
+    typeof home === "string"
+      ? mayBeStale({ zoneId: home, setKey: desired.setKey }) || isUnsettled?.(home)
+      : home !== undefined;
   return desired.state === "held" && (!desired.isPresumed || mayHaveRecords)
     ? { kind: "held", hold: desired.hold }
     : undefined;

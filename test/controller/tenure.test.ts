@@ -277,3 +277,15 @@ test("a name with no claim stays with a namespace that leaves before reads show 
   await rig.run(16_000);
   expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
 });
+
+test("a name whose first write is out of sight after a restart stays with its namespace while that is unknown", async () => {
+  const rig = new PassRig([]);
+  rig.lagReads(5000);
+  rig.route("team", LAST, YOUNG);
+  await rig.pass();
+  rig.route("team", LAST, { ...YOUNG, annotations: { "cfgate.io/hostname": "not a name" } });
+  rig.route("rival", LAST, UNPROXYING);
+  rig.restart();
+  await rig.run(70_000);
+  expect([rig.batches.length, rig.zone.at(LAST)[0]?.proxied]).toEqual([1, true]);
+});

@@ -211,6 +211,20 @@ describe("a restore", () => {
     expect([rig.zone.at(`cname-${APP}`).length, rig.status.records?.[0]?.status]).toEqual([1, status]);
   });
 
+  test("of a marker that covers several texts is not undone for another of them", async () => {
+    const texts = (...values: string[]) => ({ source: { records: [{ hostname: APP, type: "TXT", values }] } });
+    const rig = await published([], texts("one"));
+    rig.zone.add(marker(`txt-${APP}`));
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });
+    await rig.run(70_000);
+    rig.editSpec(texts("one", "two"));
+    await rig.run(1000);
+    const sentBefore = rig.batches.length;
+    rig.annotate({ [RESTORE]: "1" });
+    await rig.run(10_000);
+    expect([rig.batches.length - sentBefore, rig.zone.at(`txt-${APP}`).length]).toEqual([1, 1]);
+  });
+
   test("takes a name from an owner that the resource may adopt from", async () => {
     const rig = await published([APP]);
     const before = contents(rig);
