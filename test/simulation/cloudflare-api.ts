@@ -36,6 +36,8 @@ export class CloudflareApi {
   readonly #observer: Observer;
   /** By zone, when the first page of its latest listing was asked for. */
   readonly #listingSince = new Map<Zone, number>();
+  /** By zone and filter, what the latest first page was cut from. */
+  readonly #firstPages = new Map<string, { ids: string[]; total: number | undefined }>();
 
   constructor(world: World, name: string, network: Network, observer: Observer) {
     this.#world = world;
@@ -85,9 +87,22 @@ export class CloudflareApi {
     const world = this.#world;
     if (request.page > 1 && world.fault(["shifted"], 2)) shiftRows(world, world.zone(request.zoneId));
     const lag = world.lags.get(request.zoneId);
-    const reply = lag?.behind(between(0, world.lagMs), () => this.#serve(request)) ?? this.#serve(request);
+    const serve = () => this.#unlessUndetectable(request, this.#serve(request));
+    const reply = lag?.behind(between(0, world.lagMs), serve) ?? serve();
     if (lag?.isBehind) world.counts["lagging reads"]++;
     return reply;
+  }
+
+  /** No count shows that one record went and another came between two pages, so such a listing is made to fail. */
+  #unlessUndetectable({ zoneId, filter, page }: Listing, reply: ApiReply) {
+    const zone = this.#world.zone(zoneId);
+    const key = JSON.stringify([zoneId, filter]);
+    const ids = (zone.listsInstead ?? zone.records).map(({ id }) => id);
+    const total = (reply.body as { result_info?: { total_count: number } }).result_info?.total_count;
+    if (page === 1) this.#firstPages.set(key, { ids, total });
+    const first = this.#firstPages.get(key);
+    const isSwapped = first?.ids.some((id) => !ids.includes(id)) && ids.some((id) => !first.ids.includes(id));
+    return isSwapped && first?.total === total ? failure(500, 10001, "Internal error") : reply;
   }
 
   #followListing({ zoneId, page }: Listing, sentAt: number, { body }: ApiReply) {

@@ -4,6 +4,7 @@ import { kindAt, RESOURCES } from "./cluster.ts";
 import { ALL_KINDS, type Asker, KINDS, kindsOf, type View } from "./oracle.ts";
 
 export class Knowledge {
+  readonly startedAt = Date.now();
   /** By name, the newest copy that a watch or a save has returned. */
   readonly resources = new Map<string, CloudflareDns>();
   /** By zone ID, when the last listing began that came whole and undisturbed. */

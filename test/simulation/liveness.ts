@@ -8,7 +8,7 @@ import { delegationsOver, hiddenBy, markerOf, type Standing, standing } from "./
 import type { World } from "./world.ts";
 
 /** The lines of the status about a set. A name whose address is not known has one with no type. */
-function linesAbout({ status }: CloudflareDns, set: RecordSet) {
+export function linesAbout({ status }: CloudflareDns, set: RecordSet) {
   const isAbout = ({ hostname, type, target }: RecordStatus) =>
     hostname === set.hostname && (familyOf({ type }) || "address") === set.family && takesValue(set, target);
   return status?.records?.filter(isAbout) ?? [];

@@ -5,6 +5,7 @@ import type { DnsRecord } from "../support/cloudflare/record.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { linesAbout } from "./liveness.ts";
 import {
   askersFor,
   entryFor,
@@ -289,7 +290,7 @@ export class Referee {
   /** A read by name does not show what lies above the name, so only a listing can be expected to. */
   #checkDelegation(write: Write) {
     const { zone, set, written } = write;
-    const states = this.#world.statesSince(zone, this.#start.listedAt.get(zone.id) ?? this.#bornAt);
+    const states = this.#world.statesSince(zone, this.#start.listedAt.get(zone.id) ?? this.#knowledge.startedAt);
     const isKnown = (record: DnsRecord) => isData(record) && this.#accepted.has(record.comment);
     const lasted = (record: DnsRecord) => states.every((records) => records.includes(record));
     const hides = (records: readonly DnsRecord[]) => hiddenBy(records, set).length > 0;
@@ -317,6 +318,10 @@ export class Referee {
     const tenancy = this.#cluster.tenancyOf(this.#save.resource);
     const [tenant] = this.#tenantsOf(write);
     if (!tenant?.namespace) return;
+    // A first write that a crash and a lagging read have hidden was never reported, so it gives no namespace the set.
+    const isReported = linesAbout(this.#start.resource, write.set).length > 0;
+    if (!isReported && views.some(({ own }) => own.length === 0))
+      for (const record of views.at(-1)?.own ?? []) tenancy.forget(record);
     const isAnothers = (record: DnsRecord) => (tenancy.namespaceOf(record) ?? tenant.namespace) !== tenant.namespace;
     if (write.patched.some(isAnothers)) this.#world.counts["changes of namespace"]++;
     const isTaken = ({ own }: Standing) => {

@@ -24,6 +24,10 @@ export class Tenancy {
     this.#tenants.set(keyOf(record), { namespace, since });
   }
 
+  forget(record: Fields) {
+    this.#tenants.delete(keyOf(record));
+  }
+
   namespaceOf(record: Fields) {
     return this.#tenants.get(keyOf(record))?.namespace;
   }
