@@ -1,11 +1,11 @@
 // Plays histories: churn with faults, then recovery, rest, undoing and deletion.
-import fc from "fast-check";
-import { advance, anyOf, between, nth, onVirtualTime, runWhile } from "./clock.ts";
+import { advance, anyOf, between, nth, runWhile } from "./clock.ts";
 import { Cluster } from "./cluster.ts";
 import { type History, histories, type Topic } from "./history.ts";
 import { act, askerFor, create, remove, SLOTS } from "./person.ts";
 import { Installation } from "./process.ts";
 import { checkConvergence, checkKinds, comeToRest, everyResource, recover } from "./rest.ts";
+import { type Options, search } from "./search.ts";
 import { HOSTNAMES } from "./sets.ts";
 import { restore, sweep } from "./undo.ts";
 import { type Counts, STATES, TIMES, World } from "./world.ts";
@@ -69,29 +69,6 @@ async function play({ faultRate, topics, names, steps, undoes }: History, counts
   return world.violation;
 }
 
-export interface Options {
-  runs: number;
-  seed: number;
-  /** Whether to look for a shorter history that fails too. */
-  shrink: boolean;
-}
-
-export interface Result {
-  runs: number;
-  counts: Counts;
-  failure?: { violation: string | undefined; history: History; trace: string[] };
-}
-
-export async function simulate({ runs, seed, shrink }: Options): Promise<Result> {
-  const counts = Object.fromEntries(STATES.map((state) => [state, 0])) as Counts;
-  const holds = async (history: History) => {
-    await new Promise(setImmediate);
-    return (await onVirtualTime(history.seed, () => play(history, counts))) === undefined;
-  };
-  const details = await fc.check(fc.asyncProperty(histories, holds), { numRuns: runs, seed, endOnFailure: !shrink });
-  const [history] = details.counterexample ?? [];
-  if (!history) return { runs: details.numRuns, counts };
-  const trace: string[] = [];
-  const violation = await onVirtualTime(history.seed, () => play(history, { ...counts }, trace));
-  return { runs: details.numRuns, counts, failure: { violation, history, trace } };
+export function simulate(options: Options) {
+  return search(histories, STATES, play, options);
 }

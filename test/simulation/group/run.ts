@@ -1,7 +1,6 @@
 // Plays group histories: churn with faults, then recovery and rest, and then everyone leaves.
-import fc from "fast-check";
-import { advance, anyOf, onVirtualTime, runWhile, trueTime } from "../clock.ts";
-import type { Options } from "../run.ts";
+import { advance, anyOf, runWhile, trueTime } from "../clock.ts";
+import { type Options, search } from "../search.ts";
 import { type History, histories } from "./history.ts";
 import { Member } from "./member.ts";
 import { act, join } from "./person.ts";
@@ -29,16 +28,6 @@ async function play({ members, faultRate, steps }: History, counts: GroupCounts,
   return stage.violation;
 }
 
-export async function simulateGroups({ runs, seed, shrink }: Options) {
-  const counts = Object.fromEntries(GROUP_STATES.map((state) => [state, 0])) as GroupCounts;
-  const holds = async (history: History) => {
-    await new Promise(setImmediate);
-    return (await onVirtualTime(history.seed, () => play(history, counts))) === undefined;
-  };
-  const details = await fc.check(fc.asyncProperty(histories, holds), { numRuns: runs, seed, endOnFailure: !shrink });
-  const [history] = details.counterexample ?? [];
-  if (!history) return { runs: details.numRuns, counts };
-  const trace: string[] = [];
-  const violation = await onVirtualTime(history.seed, () => play(history, { ...counts }, trace));
-  return { runs: details.numRuns, counts, failure: { violation, history, trace } };
+export function simulateGroups(options: Options) {
+  return search(histories, GROUP_STATES, play, options);
 }
