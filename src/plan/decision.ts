@@ -6,10 +6,9 @@ import type { SourceRef } from "../api/status.ts";
 import type { DesiredSet, PresentSet } from "../desired/desired-set.ts";
 import { compact } from "../dns/collections.ts";
 import type { SetKey } from "../dns/record-sets.ts";
-import { familyOf, hostnameOf } from "../dns/record-sets.ts";
+import { familyOf } from "../dns/record-sets.ts";
 import type { RecordValues, ZoneRecords } from "../dns/records.ts";
 import { describeHidden, describeObstacle } from "../ownership/describe.ts";
-import { isData } from "../ownership/markers.ts";
 import type { Foreign, ForeignOwner, Ownership } from "../ownership/ownership.ts";
 import { delegationOver, hiddenByDelegating, isMarked, ownershipOf } from "../ownership/ownership.ts";
 import type { Warning } from "../sources/source.ts";
@@ -18,6 +17,7 @@ import type { Convergence } from "./converge.ts";
 import type { Group } from "./group.ts";
 import { withFellowsApart } from "./group.ts";
 import type { ObservedState } from "./observed-state.ts";
+import type { IsPinnedMarker } from "./pinned-markers.ts";
 import type { Rules } from "./rules.ts";
 
 export interface PlannerInput {
@@ -29,6 +29,7 @@ export interface PlannerInput {
   readonly knowsEverySource: boolean;
   /** Set while an object whose names cannot be read may ask for a leftover's. */
   readonly hiddenSource?: Hold;
+  readonly isPinnedMarker: IsPinnedMarker;
   /** Whether the resource has had the name in that zone since its list of former owners last changed. */
   readonly wasOurs: (place: Place) => boolean;
   /** Whether a write to the name may not show yet, so that what was read of it cannot be relied on. */
@@ -99,6 +100,14 @@ export function isSynced({ verdict, change }: Decision): boolean {
   return verdict.kind === "desired" && !verdict.skipped && !verdict.mayBeStale && !change;
 }
 
+/** Whether the place may have records of ours that reads do not show. After a restart, only its zone can tell. */
+export function mayBeUnseen(
+  place: Place,
+  { mayBeStale, isUnsettled }: Pick<PlannerInput, "mayBeStale" | "isUnsettled">,
+): boolean {
+  return mayBeStale(place) || isUnsettled?.(place.zoneId) === true;
+}
+
 export function blocked(hostname: string, obstacle: Foreign, ownership: Ownership, zone: ZoneRecords): Verdict {
   return {
     kind: "blocked",
@@ -107,25 +116,17 @@ export function blocked(hostname: string, obstacle: Foreign, ownership: Ownershi
   };
 }
 
-/** One marker may cover several sets of a name. While a restore brings it back for one, no other may remove it. */
-function withoutPinnedMarkers(ownership: Ownership, zoneId: string, setKey: SetKey, { restore }: Rules): Ownership {
-  if (!restore || !ownership.foreign.some(({ surface }) => surface === "registry")) return ownership;
-  const saved = [...restore]
-    .filter(([other]) => other !== setKey && hostnameOf(other) === hostnameOf(setKey))
-    .flatMap(([, forms]) => forms.filter((form) => form.zoneId === zoneId).flatMap(({ foreign }) => foreign));
-  const isPinned = ({ surface, record }: Foreign): boolean =>
-    surface === "registry" && saved.some((each) => each.name === record.name && !isData(each));
-  return { ...ownership, foreign: ownership.foreign.filter((item) => !isPinned(item)) };
-}
-
 export function setInZone(
   id: string,
   records: ZoneRecords,
   setKey: SetKey,
-  { rules, groups }: PlannerInput,
+  { rules, groups, isPinnedMarker }: PlannerInput,
 ): SetInZone {
   const group = groups.get(id);
-  const ownership = withoutPinnedMarkers(ownershipOf(records, setKey, rules), id, setKey, rules);
+  const found = ownershipOf(records, setKey, rules);
+  const ownership = rules.restore
+    ? { ...found, foreign: found.foreign.filter((item) => !isPinnedMarker(item, { zoneId: id, setKey })) }
+    : found;
   return { id, records, group, ownership: withFellowsApart(ownership, group) };
 }
 

@@ -17,11 +17,13 @@ import type { Published } from "../ownership/published.ts";
 import { publishedAt } from "../ownership/published.ts";
 import type { Warning } from "../sources/source.ts";
 import type { PlannerInput } from "./decision.ts";
+import { mayBeUnseen } from "./decision.ts";
 import { Decisions } from "./decisions.ts";
 import type { Group, IsDead } from "./group.ts";
 import { groupsIn } from "./group.ts";
 import { planMembership } from "./membership.ts";
 import type { ObservedState } from "./observed-state.ts";
+import { pinnedMarkersOf } from "./pinned-markers.ts";
 import { planSet } from "./planner.ts";
 import type { Rules } from "./rules.ts";
 import { addSweptSets } from "./sweep.ts";
@@ -42,12 +44,22 @@ interface Basis extends Omit<ObservedState, "zones"> {
   readonly groups: ReadonlyMap<string, Group>;
 }
 
+/** Records that a lagging read does not show yet still have their source. */
+function isUnseen(setKey: SetKey, input: Pick<PlanInput, "observed" | "mayBeStale" | "isUnsettled">): boolean {
+  const { zones, names } = input.observed;
+  return [...zones.keys()].some(
+    (zoneId) => isWithin(hostnameOf(setKey), names.get(zoneId) ?? "") && mayBeUnseen({ zoneId, setKey }, input),
+  );
+}
+
 export class Plan {
   readonly decisions = new Decisions();
   readonly sourceLog: SourceLog;
   readonly takeovers: Takeovers;
   #desired: DesiredState | undefined;
   #basis: Basis | undefined;
+  /** The sets that no zone shows, and that keep their source only because a write may be out of sight. */
+  readonly #unseen = new Set<SetKey>();
 
   constructor(status: Status) {
     this.sourceLog = new SourceLog(status);
@@ -113,7 +125,8 @@ export class Plan {
    */
   refresh(input: PlanInput, setKeys: readonly SetKey[]): boolean {
     const isRebased = this.#rebase(input);
-    if (!isRebased && setKeys.length === 0) return false;
+    const settled = [...this.#unseen].filter((setKey) => !isUnseen(setKey, input));
+    if (!isRebased && setKeys.length + settled.length === 0) return false;
     // An intent does not say which of a name's texts it was for.
     const names = [...new Set(setKeys.filter((setKey) => familyOf(setKey) === "TXT").map(hostnameOf))];
     const texts = names.flatMap((name) =>
@@ -121,7 +134,7 @@ export class Plan {
     );
     // Swept texts may have left their marker.
     const markers = input.rules.sweep ? names.map((name) => setKeyOf(name, "TXT")) : [];
-    const some = new Set([...setKeys, ...texts, ...markers, ...this.decisions.openSets]);
+    const some = new Set([...setKeys, ...settled, ...texts, ...markers, ...this.decisions.openSets]);
     this.#decide(input, isRebased ? this.#withEverySet(input, some) : some, new Set());
     return true;
   }
@@ -138,6 +151,7 @@ export class Plan {
       ...input,
       groups: this.groups,
       wasOurs: this.takeovers.wasOurs,
+      isPinnedMarker: pinnedMarkersOf(input.rules.restore, input.observed),
       knowsEverySource: this.sourceLog.isWhole,
       hiddenSource: input.rules.sweep && input.desired.leftoverHold(this.sourceLog),
     };
@@ -169,10 +183,11 @@ export class Plan {
     const isOutOfSight = this.isOutOfSight(hostname);
     this.decisions.set(setKey, decisions);
     this.takeovers.note(setKey, decisions, isOutOfSight);
-    // Records that a lagging read does not show yet still have their source.
-    const isUnseen = (zoneId: string): boolean => input.mayBeStale({ zoneId, setKey });
-    if (decisions.length > 0 || !(isOutOfSight || [...input.observed.zones.keys()].some(isUnseen)))
-      this.sourceLog.set(setKey, decisions[0]?.source);
+    const mayHaveRecords =
+      decisions.every(({ zoneId }) => zoneId === undefined) && this.sourceLog.get(setKey) && isUnseen(setKey, input);
+    if (mayHaveRecords) this.#unseen.add(setKey);
+    else this.#unseen.delete(setKey);
+    if (decisions.length > 0 || !(isOutOfSight || mayHaveRecords)) this.sourceLog.set(setKey, decisions[0]?.source);
   }
 
   /** Returns whether the basis is new, as it is after each listing. */

@@ -1,4 +1,4 @@
-// desired + observed + rules -> one decision for each zone that concerns a record set.
+// desired + observed + rules -> a decision for each zone that concerns a record set, and after it one for a sweep there.
 
 import type { Hold } from "../api/hold.ts";
 import { pending } from "../api/hold.ts";
@@ -18,7 +18,7 @@ import type { ChangeKind, Operation } from "./change.ts";
 import { subjectOf } from "./change.ts";
 import { claimOperations, converge, remove, withMissingShare } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
-import { blocked, decisionOf, delegationVerdict, isSynced, setInZone } from "./decision.ts";
+import { blocked, decisionOf, delegationVerdict, isSynced, mayBeUnseen, setInZone } from "./decision.ts";
 import type { ObservedState } from "./observed-state.ts";
 import { planRestore } from "./restore.ts";
 import type { Rules } from "./rules.ts";
@@ -169,15 +169,12 @@ function reasonToStay(
 function verdictWithoutZone(
   desired: DesiredSet,
   home: string | Hold | undefined,
-  { mayBeStale, isUnsettled }: PlannerInput,
+  input: PlannerInput,
 ): Verdict | undefined {
   if (desired.state === "present")
     return typeof home === "object" ? { kind: "unknown", desired, hold: home } : undefined;
-  // After a restart, all that tells of a write which reads do not show yet is that its zone has not settled.
   const mayHaveRecords =
-    typeof home === "string"
-      ? mayBeStale({ zoneId: home, setKey: desired.setKey }) || isUnsettled?.(home)
-      : home !== undefined;
+    typeof home === "string" ? mayBeUnseen({ zoneId: home, setKey: desired.setKey }, input) : home !== undefined;
   return desired.state === "held" && (!desired.isPresumed || mayHaveRecords)
     ? { kind: "held", hold: desired.hold }
     : undefined;
@@ -219,9 +216,9 @@ function planSync(desired: DesiredSet, lastSource: SourceRef | undefined, input:
   for (const zone of rules.sweep ? zones : []) {
     const ours = decisions.find(({ zoneId }) => zoneId === zone.id);
     const outcome = desired.state === "absent" && sweep(desired, zone, ours, input);
-    // Our records are counted and reported with their own decision.
-    if (outcome)
-      decisions.push(decide({ ...zone, ownership: { ...zone.ownership, records: [], claims: [] } }, outcome));
+    // Our records and their source are counted and reported with their own decision.
+    const theirs = { ...zone, ownership: { ...zone.ownership, records: [], claims: [] } };
+    if (outcome) decisions.push(decisionOf(desired, undefined, theirs, outcome));
   }
   const verdict = decisions.length === 0 && verdictWithoutZone(desired, home, input);
   return verdict ? [decide(undefined, { verdict })] : decisions;

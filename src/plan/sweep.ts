@@ -14,7 +14,7 @@ import { adoptFromValue, namesExternalDns, PREDECESSOR, parseFormerOwners } from
 import type { Marker } from "../ownership/markers.ts";
 import { claimName, isData, readClaim, readComment } from "../ownership/markers.ts";
 import { resourceOwning } from "../ownership/owner.ts";
-import type { ForeignOwner } from "../ownership/ownership.ts";
+import type { Foreign, ForeignOwner } from "../ownership/ownership.ts";
 import { ownershipOf } from "../ownership/ownership.ts";
 import { hostsMarkedAt, readRegistry, registryMarkers } from "../ownership/registries.ts";
 import { remove } from "./converge.ts";
@@ -83,11 +83,11 @@ export function addSweptSets(zone: ZoneRecords, rules: Rules, known: Set<SetKey>
     for (const setKey of records.flatMap((record) => setsMarkedBy(record, zone, rules))) known.add(setKey);
 }
 
-function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules: Rules): DnsRecord[] {
-  const { foreign } = ownershipOf(zone, setKey, { ...rules, seeksRegistries: true });
+function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules: Rules): Foreign[] {
+  const { foreign, claims } = ownershipOf(zone, setKey, { ...rules, seeksRegistries: true });
   const theirs = foreign.filter(({ foreignOwner, record }) => isSwept(rules, foreignOwner) && !record.readOnly);
   // A record with no comment is external-dns's only by a marker, which counts for nothing beside another owner's.
-  const isShared = foreign.some((item) => item.surface !== "record" && !theirs.includes(item));
+  const isShared = claims.length > 0 || foreign.some((item) => item.surface !== "record" && !theirs.includes(item));
   const certain = theirs.filter(
     ({ surface, foreignOwner }) => !isShared || surface !== "record" || foreignOwner.kind === "resource",
   );
@@ -97,8 +97,8 @@ function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules:
   const isStray =
     certain.length > 0 && foreign.every(({ surface }) => surface === "registry") && familyOf(setKey) === "address";
   const old = isStray ? registryMarkers(zone, hostname, rules.affix, "address") : [];
-  const swept = [...certain, ...old.filter(({ foreignOwner }) => isSwept(rules, foreignOwner))];
-  return [...new Set(swept.map(({ record }) => record))];
+  const markers = old.map(({ record, foreignOwner }) => ({ surface: "registry" as const, record, foreignOwner }));
+  return [...certain, ...markers.filter(({ foreignOwner }) => isSwept(rules, foreignOwner))];
 }
 
 /** For a set that nothing asks for. `ours` is about what we have there, which goes first unless it is retained. */
@@ -106,13 +106,17 @@ export function sweep(
   desired: AbsentSet,
   { id, records, ownership, group }: SetInZone,
   ours: Decision | undefined,
-  { observed, rules, hiddenSource }: PlannerInput,
+  { observed, rules, hiddenSource, isPinnedMarker }: PlannerInput,
 ): Outcome | undefined {
   if (![...observed.homes.values()].includes(id)) return undefined;
   // A fellow that claims the name replaces a swept member's records itself, with no gap.
   const isClaimed =
     group && stakesIn(desired.setKey, ownership, group).some(({ isBidding, claim }) => isBidding && claim);
-  const leftovers = leftoversIn(desired, records, rules).filter((record) => !(isClaimed && isData(record)));
+  const stays = (item: Foreign): boolean =>
+    (isClaimed && isData(item.record)) || isPinnedMarker(item, { zoneId: id, setKey: desired.setKey });
+  const leftovers = [
+    ...new Set(leftoversIn(desired, records, rules).flatMap((item) => (stays(item) ? [] : item.record))),
+  ];
   if (leftovers.length === 0) return undefined;
   const isOursInTheWay = ours && (ours.verdict.kind !== "retained" || ours.change);
   const hold = desired.hold ?? hiddenSource ?? (isOursInTheWay ? BEHIND_OURS : undefined);

@@ -289,3 +289,22 @@ test("a name whose first write is out of sight after a restart stays with its na
   await rig.run(70_000);
   expect([rig.batches.length, rig.zone.at(LAST)[0]?.proxied]).toEqual([1, true]);
 });
+
+test.for([true, false])(
+  "a name whose first write is out of sight after a restart stays for the delay with a namespace that left (claims: %s)",
+  async (enabled) => {
+    const rig = new PassRig([], { ownership: { txtRecord: { enabled } } });
+    rig.settings.withdrawDelayMs = 60_000;
+    rig.lagReads(5000);
+    rig.route("team", LAST, YOUNG);
+    await rig.pass();
+    rig.route("team", LAST, null);
+    rig.restart();
+    await rig.run(1000);
+    rig.route("rival", LAST, UNPROXYING);
+    await rig.run(30_000);
+    expect([rig.batches.length, rig.zone.at(LAST)[0]?.proxied]).toEqual([1, true]);
+    await rig.run(40_000);
+    expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
+  },
+);

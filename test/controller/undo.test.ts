@@ -225,6 +225,31 @@ describe("a restore", () => {
     expect([rig.batches.length - sentBefore, rig.zone.at(`txt-${APP}`).length]).toEqual([1, 1]);
   });
 
+  test("of a marker that covers several texts is not undone by a sweep", async () => {
+    const rig = await published([], { source: { records: [{ hostname: APP, type: "TXT", values: ["one"] }] } });
+    rig.zone.add(marker(`txt-${APP}`));
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });
+    await rig.run(70_000);
+    await restore(rig, 1);
+    rig.annotate({ [SWEEP]: "external-dns:prod" });
+    await rig.run(70_000);
+    expect([rig.status.plan, rig.zone.at(`txt-${APP}`).length]).toEqual([undefined, 1]);
+  });
+
+  test("does not end on the word of a listing from before a record was deleted", async () => {
+    const rig = await published([APP], { externalTarget: { type: "A", value: "192.0.2.1" } });
+    const before = contents(rig);
+    rig.want([]);
+    await rig.run(1000);
+    await restore(rig, 1);
+    rig.editSpec({ policy: "upsert-only" });
+    await rig.run(1000);
+    expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, undefined]);
+    for (const { id } of rig.zone.at(APP)) rig.zone.remove(id);
+    await restore(rig, 1);
+    expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, undefined]);
+  });
+
   test("takes a name from an owner that the resource may adopt from", async () => {
     const rig = await published([APP]);
     const before = contents(rig);
@@ -372,6 +397,34 @@ describe("a sweep", () => {
     await rig.run(40_000);
     expect(rig.zone.records.map(({ name }) => name).sort()).toEqual(remaining);
     expect(rig.resource.metadata.annotations).toEqual({});
+  });
+
+  const RETAINING = { policy: "upsert-only", externalTarget: { type: "A", value: "192.0.2.1" } };
+
+  test("beside a retained record is undone with that record kept", async () => {
+    const rig = await published([APP], RETAINING);
+    await vi.advanceTimersByTimeAsync(60_000);
+    rig.zone.add({ type: "A", name: APP, content: "192.0.2.9", comment: `cfgate/owner=${THEM}` });
+    const before = contents(rig);
+    rig.want([]);
+    rig.annotate({ [SWEEP]: THEM });
+    await rig.run(70_000);
+    await approve(rig);
+    expect(rig.zone.at(APP)).toMatchObject([{ content: "192.0.2.1" }]);
+    await restore(rig, 1);
+    expect(contents(rig)).toEqual(before);
+  });
+
+  test("takes a stale marker, but not the record beside our claim that has lost its comment", async () => {
+    const rig = await published([APP], RETAINING);
+    rig.want([]);
+    for (const { id } of rig.zone.at(APP)) rig.zone.remove(id);
+    rig.zone.add({ type: "A", name: APP, content: "192.0.2.1" });
+    rig.zone.add(marker(`a-${APP}`));
+    rig.annotate({ [SWEEP]: "external-dns:prod" });
+    await rig.run(70_000);
+    await approve(rig);
+    expect(rig.zone.records.map(({ name }) => name).sort()).toEqual([`_cfgate.${APP}`, APP]);
   });
 
   test("is not released by Manual's approval", async () => {

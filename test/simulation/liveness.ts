@@ -86,7 +86,8 @@ function setFault(world: World, resource: CloudflareDns, view: View, zone: Zone,
   if (isMarked && !resource.status?.zones?.some(({ id }) => id === zone.id))
     return "is in a zone that the status does not list";
   if (wish === "held") return undefined;
-  if (isMarked && !tenants && isKeptForFailure(resource, view, set)) {
+  const isMarkedAnywhere = world.zones.some(({ records }) => standing(resource, records, set).own.length > 0);
+  if (isMarkedAnywhere && !tenants && isKeptForFailure(resource, view, set)) {
     world.counts["sets kept for a failed request"]++;
     return undefined;
   }

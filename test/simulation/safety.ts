@@ -62,6 +62,8 @@ export class Referee {
   readonly #cluster: Cluster;
   readonly #knowledge: Knowledge;
   readonly #bornAt = Date.now();
+  /** As the last process left it. */
+  readonly #inherited: CloudflareDns;
   /** By zone and set, when the process last knew it to be wanted there. */
   readonly #wantedAt = new Map<string, number>();
   readonly #withdrawnAt = new Map<string, number>();
@@ -76,6 +78,7 @@ export class Referee {
     this.#world = world;
     this.#cluster = cluster;
     this.#knowledge = knowledge;
+    this.#inherited = resource;
     this.#start = this.#save = this.#moment(resource);
   }
 
@@ -318,8 +321,8 @@ export class Referee {
     const tenancy = this.#cluster.tenancyOf(this.#save.resource);
     const [tenant] = this.#tenantsOf(write);
     if (!tenant?.namespace) return;
-    // A first write that a crash and a lagging read have hidden was never reported, so it gives no namespace the set.
-    const isReported = linesAbout(this.#start.resource, write.set).length > 0;
+    // If a process starts with no line about a set and its read lags, nothing can tell it whose the set is.
+    const isReported = [this.#inherited, this.#start.resource].some((each) => linesAbout(each, write.set).length > 0);
     if (!isReported && views.some(({ own }) => own.length === 0))
       for (const record of views.at(-1)?.own ?? []) tenancy.forget(record);
     const isAnothers = (record: DnsRecord) => (tenancy.namespaceOf(record) ?? tenant.namespace) !== tenant.namespace;

@@ -113,8 +113,8 @@ export async function restore(world: World, installations: Installation[], topic
     }
     const fault = formFault(form, zone.records, current());
     // Another resource may adopt what was given back.
-    const wasBack = world.statesSince(zone, askedAt).some((records) => !formFault(form, records, current()));
-    const isUndoneByOthers = !isPinned && wasBack && world.lastChangeByOthers(zone, ownerIdOf(current())) > askedAt;
+    const breach = world.lastBreach(zone, (records) => !formFault(form, records, current()));
+    const isUndoneByOthers = !isPinned && breach && breach.at > askedAt && breach.author !== ownerIdOf(current());
     if (fault && !isUndoneByOthers)
       world.violate("restore", `${cluster.name}/${name}: ${form.set.label} in ${zone.name} ${fault}`);
   }

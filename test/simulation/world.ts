@@ -168,6 +168,13 @@ export class World {
     return versions.slice(Math.max(first, 0)).map(({ records }) => records);
   }
 
+  /** The change that last took the zone out of a state that `holds`. */
+  lastBreach(zone: Zone, holds: (records: readonly DnsRecord[]) => boolean) {
+    const versions = this.#versions.get(zone) ?? [];
+    const last = versions.findLastIndex(({ records }) => holds(records));
+    return last < 0 ? undefined : versions[last + 1];
+  }
+
   lastChangeByOthers(zone: Zone, owner: string) {
     return this.#versions.get(zone)?.findLast(({ author }) => author !== owner)?.at ?? 0;
   }

@@ -61,7 +61,8 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
   const { annotations } = pass.state.patcher.resource.metadata;
   const finished = (await finishedAnnotations(pass)).map((key) => ({ key, value: valueAt(annotations, key) ?? "" }));
   for (const { key } of finished) await pass.state.patcher.removeAnnotation(key);
-  if (isReplanned || writable.length > 0 || usedAnnotation || pass.rules.sweep) schedule = scheduleNow(pass);
+  const { sweep, restore } = pass.rules;
+  if (isReplanned || writable.length > 0 || usedAnnotation || sweep || restore) schedule = scheduleNow(pass);
   intents.updateZones(pass.zones, plan.decisions);
   pass.backoff.retain(plan.decisions.changes);
   pass.state.backups.retain(plan.decisions.changes);

@@ -27,6 +27,11 @@ function awaitsHandover({ desired }: Decision): boolean {
   return desired.state === "held" && desired.awaitsHandover === true;
 }
 
+/** A sweep says nothing of our own records, which may be held beside it. */
+function isUnwanted({ desired, verdict }: Decision): boolean {
+  return desired.state === "absent" && verdict.kind !== "held" && verdict.kind !== "leftover";
+}
+
 /** Starts a clock for each key that has none, and drops every other clock. */
 function clocksFor(keys: readonly string[], running: ReadonlyMap<string, number>): Map<string, number> {
   const now = Date.now();
@@ -50,9 +55,7 @@ export class WithdrawDelay {
   /** Keeps a clock running for each of the decisions that needs one, and says how long each has yet to wait. */
   track(resource: CloudflareDns, decisions: readonly Decision[]): Delays {
     const withdrawals = decisions.flatMap(({ change }) => (change && isRemoval(change) ? change : []));
-    const vacant = decisions.filter(
-      (each) => awaitsHandover(each) || (each.desired.state === "absent" && each.verdict.kind !== "held"),
-    );
+    const vacant = decisions.filter((each) => awaitsHandover(each) || isUnwanted(each));
     this.#zoneIds = new Set(withdrawals.map(({ zoneId }) => zoneId));
     this.#unwantedSince = clocksFor(withdrawals.map(placeOf), this.#unwantedSince);
     this.#vacantSince = clocksFor(

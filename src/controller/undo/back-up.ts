@@ -21,7 +21,9 @@ export async function backUp(pass: ObservedPass, changes: readonly Change[]): Pr
   backups.noteReplacements(changes, plan.decisions.changes);
   const unsaved = new Map<Change, SavedSet>();
   for (const change of changes.filter(needsBackup)) {
-    const ownership = plan.decisions.about(change.setKey).find((each) => each.change === change)?.ownership ?? UNOWNED;
+    // Beside a sweep, it is the first decision that has our records.
+    const ownership =
+      plan.decisions.about(change.setKey).find(({ zoneId }) => zoneId === change.zoneId)?.ownership ?? UNOWNED;
     const set = savedSetOf(change, ownership, zoneNameOf(change));
     if (!backups.has(change, set, catalog.headsOf(patcher.resource))) unsaved.set(change, set);
   }

@@ -4,7 +4,9 @@ import { KEYS } from "../../keys/registry.ts";
 import type { ZoneReader } from "../../observe/zone-reader.ts";
 import { namesExternalDns, PREDECESSOR } from "../../ownership/adoption.ts";
 import { predecessorsOf } from "../../ownership/claimants.ts";
+import type { Place } from "../../plan/change.ts";
 import { isRestored } from "../../plan/restore.ts";
+import { takeInReads } from "../apply/confirm.ts";
 import { planInput } from "../apply/planning.ts";
 import type { ObservedPass } from "../pass.ts";
 
@@ -30,9 +32,24 @@ async function isSweptClean(pass: ObservedPass): Promise<boolean> {
   return zones.readers.every((reader) => reader.wasListed && !mayLack(reader)) && !hasLeftovers();
 }
 
-/** Returns the annotations whose work is done. It may list the zones, and plan again. */
+/** The cache may be a drift check old, so only reads of this pass can show that the sets have their saved form. */
+async function isRestoreOver(pass: ObservedPass): Promise<boolean> {
+  const { zones, rules, restoreError } = pass;
+  const { decisions } = pass.state.plan;
+  if (!rules.restore || restoreError || !isRestored(decisions.open)) return false;
+  const unread = (): Place[] =>
+    decisions.open
+      .flatMap(({ pin, zoneId, setKey }) => (pin && zoneId ? { zoneId, setKey } : []))
+      .filter((place) => !zones.freshRecords(place));
+  const places = unread();
+  await zones.read(places);
+  takeInReads(pass, places);
+  return unread().length === 0 && isRestored(decisions.open);
+}
+
+/** Returns the annotations whose work is done. It may read the zones, and plan again. */
 export async function finishedAnnotations(pass: ObservedPass): Promise<string[]> {
   const isSwept = await isSweptClean(pass);
-  const isDone = pass.rules.restore !== undefined && !pass.restoreError && isRestored(pass.state.plan.decisions.open);
+  const isDone = await isRestoreOver(pass);
   return [...(isSwept ? [KEYS.sweep] : []), ...(isDone ? [KEYS.restore] : [])];
 }
