@@ -20,6 +20,7 @@ import { claimOperations, converge, remove, withMissingShare } from "./converge.
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
 import { blocked, decisionOf, delegationVerdict, isSynced, mayBeUnseen, setInZone } from "./decision.ts";
 import type { ObservedState } from "./observed-state.ts";
+import type { IsPinnedMarker } from "./pinned-markers.ts";
 import { planRestore } from "./restore.ts";
 import type { Rules } from "./rules.ts";
 import { beforeSweep, departureHold, leave, shareOf, sweepsFellow, withSharingAdvice } from "./sharing.ts";
@@ -185,8 +186,10 @@ export function planSet(desired: DesiredSet, lastSource: SourceRef | undefined, 
   const forms = input.rules.restore?.get(desired.setKey);
   if (!forms) return planSync(desired, lastSource, input);
   // A name that a restore has given back was not taken from us, so sync would adopt it again.
-  const synced = planSync(desired, lastSource, { ...input, wasOurs: () => false });
-  return planRestore({ desired, forms, synced, source: desired.source ?? lastSource }, input);
+  const sync = (isPinnedMarker: IsPinnedMarker): Decision[] =>
+    planSync(desired, lastSource, { ...input, wasOurs: () => false, isPinnedMarker });
+  const [synced, unpinned] = [sync(input.isPinnedMarker), sync(() => false)];
+  return planRestore({ desired, forms, synced, unpinned, source: desired.source ?? lastSource }, input);
 }
 
 function planSync(desired: DesiredSet, lastSource: SourceRef | undefined, input: PlannerInput): Decision[] {

@@ -43,8 +43,10 @@ interface PinnedSet {
   readonly desired: DesiredSet;
   readonly source: SourceRef | undefined;
   readonly forms: readonly SavedForm[];
-  /** What would be decided with no restore. */
+  /** What would be decided if the restore had only other sets. */
   readonly synced: readonly Decision[];
+  /** What would be decided with no restore. */
+  readonly unpinned: readonly Decision[];
 }
 
 /** Such a form is no reason to remove a record, or to keep one from being published. */
@@ -145,10 +147,10 @@ function restore(desired: DesiredSet, form: SavedForm, zone: SetInZone, { rules 
 }
 
 /** A held set may yet be changed once its hold ends, so that is no agreement. */
-function syncAgrees({ desired, synced }: PinnedSet): boolean {
+function syncAgrees({ desired, unpinned }: PinnedSet): boolean {
   const isHeld = desired.state !== "present" && desired.hold !== undefined;
   return (
-    !isHeld && synced.every(({ change, verdict }) => !change && verdict.kind !== "held" && verdict.kind !== "unknown")
+    !isHeld && unpinned.every(({ change, verdict }) => !change && verdict.kind !== "held" && verdict.kind !== "unknown")
   );
 }
 

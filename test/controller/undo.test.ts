@@ -225,6 +225,16 @@ describe("a restore", () => {
     expect([rig.batches.length - sentBefore, rig.zone.at(`txt-${APP}`).length]).toEqual([1, 1]);
   });
 
+  test("of several texts with one marker stays while sync would remove that marker", async () => {
+    const rig = await published([], { source: { records: [{ hostname: APP, type: "TXT", values: ["one", "two"] }] } });
+    rig.zone.add(marker(`txt-${APP}`));
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });
+    await rig.run(70_000);
+    await restore(rig, 1);
+    await rig.run(70_000);
+    expect([annotation(rig, RESTORE), rig.zone.at(`txt-${APP}`).length]).toEqual(["1", 1]);
+  });
+
   test("of a marker that covers several texts is not undone by a sweep", async () => {
     const rig = await published([], { source: { records: [{ hostname: APP, type: "TXT", values: ["one"] }] } });
     rig.zone.add(marker(`txt-${APP}`));
