@@ -59,10 +59,18 @@ function whatWaits(resource: CloudflareDns, { creates, updates, deletes, sweeps 
     .join(". ");
 }
 
+function whyNotApproved(resource: CloudflareDns, plan: PlanStatus): string {
+  const needed = approvalKey(resource, plan);
+  const other = needed === KEYS.approvePlan ? KEYS.approveDestructivePlan : KEYS.approvePlan;
+  if (offeredIn(resource, other) === plan.planHash) return ` Its hash is in ${other}, but it needs ${needed}.`;
+  const offered = offeredIn(resource, needed);
+  return offered && offered !== plan.planHash ? ` The hash in ${needed} is not this plan's.` : "";
+}
+
 export function describePlan(resource: CloudflareDns, plan: PlanStatus): string {
   const { name, namespace } = resource.metadata;
   const annotation = `${approvalKey(resource, plan)}=${plan.planHash}`;
-  return `${whatWaits(resource, plan)}. Review status.plan, then run: kubectl annotate cloudflaredns ${name} -n ${namespace} ${annotation} --overwrite`;
+  return `${whatWaits(resource, plan)}.${whyNotApproved(resource, plan)} Review status.plan, then run: kubectl annotate cloudflaredns ${name} -n ${namespace} ${annotation} --overwrite`;
 }
 
 /** One line for each record type that a change touches. */

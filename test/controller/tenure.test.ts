@@ -1,5 +1,6 @@
 // A name stays with its namespace, and with the owner that took it last.
 import { expect, test, vi } from "vitest";
+import { failure } from "../support/cloudflare/reply.ts";
 import { hostnames, PassRig } from "./rig.ts";
 
 const LAST = "zzz.example.com";
@@ -308,3 +309,17 @@ test.for([true, false])(
     expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
   },
 );
+
+test("a name whose write never landed is free for another namespace once that is certain", async () => {
+  const rig = new PassRig([]);
+  rig.settings.resyncMs = 3_600_000;
+  rig.intercept = ({ operation }, serve) => (operation === "batch" ? failure(504, 10001, "Timeout") : serve());
+  rig.route("team", LAST, YOUNG);
+  await rig.pass();
+  rig.intercept = (_request, serve) => serve();
+  rig.route("team", LAST, { ...YOUNG, annotations: { "cfgate.io/hostname": "not a name" } });
+  rig.route("rival", LAST, UNPROXYING);
+  rig.restart();
+  await rig.run(300_000);
+  expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
+});

@@ -122,6 +122,15 @@ describe("Manual", () => {
     );
   });
 
+  test.for([
+    [{}, "awaits approval. Review"],
+    [{ [APPROVE]: "0123456789ab" }, `The hash in ${APPROVE} is not this plan's.`],
+    [{ [APPROVE_DELETIONS]: hashOf(changes) }, `Its hash is in ${APPROVE_DELETIONS}, but it needs ${APPROVE}.`],
+  ] as const)("says why %o is no approval", ([annotations, words]) => {
+    const { plan } = gate(manual, changes, { annotations });
+    expect(plan && describePlan(resource({ safety: manual }, annotations), plan)).toContain(words);
+  });
+
   test("the hash, however it is pasted, opens this gate and maxDeletions too", () => {
     const result = gate(manual, changes, { annotations: { [APPROVE]: ` ${hashOf(changes).toUpperCase()}\n` } });
     expect(result).toMatchObject({ kept: new Set(), usedAnnotation: APPROVE, approval: { planHash: hashOf(changes) } });
