@@ -137,6 +137,31 @@ describe("plan -f", () => {
     expect([adopting.owner.id, adopting.names[0].reason]).toEqual(["i/new", expect.stringContaining("adopted from")]);
   });
 
+  test.for([
+    ["--owner i/typo", true, "--owner owns nothing, and the claims that name this resource are those of i/real"],
+    ["--owner none", true, "i/real has this resource's namespace and name; if this one replaces it, put predecessor"],
+    ["", false, "no claim says which resource i/real is; if it is this one's status.ownerId, pass it as --owner"],
+    ["--owner i/real", true, undefined],
+    ["--owner none", false, undefined],
+  ] as const)(
+    "with %j, doubt is cast on the owner only if it looks wrong (claim: %s)",
+    async ([flag, isClaimed, doubt]) => {
+      (isClaimed ? own : record)(APP, "i/real");
+      const { resources } = await json(`cfdns plan -f - ${flag}`, [make.explicit([APP])]);
+      expect(resources[0].warnings).toEqual(doubt ? [expect.stringContaining(doubt)] : []);
+    },
+  );
+
+  test("warns of suspension, and of a domain that is nearly a zone", async () => {
+    const names = ["app.exmaple.com", "app.example.org", "app.examples.com"];
+    const other = make.explicit([], { zones: [{ name: "examples.com" }] }, { name: "other" });
+    const objects = [make.dns({ suspend: true }), other, make.gateway(), make.route("app", names)];
+    expect((await json("cfdns plan web/dns -f - --offline", objects)).resources[0].warnings).toEqual([
+      "spec.suspend is true, so nothing is written",
+      "HTTPRoute web/app: app.exmaple.com is in no configured zone, and is left out; was example.com meant?",
+    ]);
+  });
+
   test("predecessor is spelt out, and its leftovers await approval", async () => {
     own("old.example.com", "i/old");
     const objects = [make.explicit([], {}, { annotations: { "cfgate.io/sweep": "predecessor" } })];
@@ -301,6 +326,26 @@ describe("explain", () => {
     const objects = [make.explicit([APP]), make.explicit(["other.example.com"], {}, { name: "mail" })];
     const { resources } = await json(`cfdns explain ${APP} -f -`, objects);
     expect(resources.find(({ name }) => name === "mail").next).toBe("Nothing: CloudflareDNS web/dns asks for it.");
+  });
+
+  test("does not take another resource's mail record for what a route asks", async () => {
+    const records = [{ hostname: APP, type: "MX", values: ["10 mx.example.net"] }];
+    const mail = make.dns({ source: { records } }, { name: "mail" });
+    const { resources } = await json(`cfdns explain ${APP} -f -`, [make.dns(), mail, make.route("app", [APP])]);
+    expect(resources[0].next).toBe("Nothing that mentions it counts. To publish it, fix a reason above.");
+  });
+
+  test("advises on a sweep that waits beside a retained record", async () => {
+    zone.add(
+      { type: "A", name: APP, content: "192.0.2.1", comment: "cfgate/owner=i/new" },
+      { createdOn: "2020-01-01T00:00:00Z" },
+    );
+    claim(APP, "i/new", "web/dns", { createdOn: "2020-01-01T00:00:00Z" });
+    zone.add({ type: "A", name: APP, content: "192.0.2.2", comment: "cfgate/owner=i/old" });
+    const dns = make.explicit([], { policy: "upsert-only" }, { annotations: { "cfgate.io/sweep": "i/old" } });
+    const [{ names, next }] = (await json(`cfdns explain ${APP} -f -`, [dns])).resources;
+    expect(names.map(({ outcome }) => outcome)).toEqual(["retained", "delete"]);
+    expect(next).toContain("cfgate.io/approve-destructive-plan=");
   });
 
   test("says why each route that mentions the name counts or not, and where the settings come from", async () => {

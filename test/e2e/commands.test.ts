@@ -86,3 +86,14 @@ test("routes that cannot be listed are an error, not an empty plan", async ({ sc
     stderr: expect.stringContaining("may not list HTTPRoute"),
   });
 });
+
+test("-n says what other namespaces have", async ({ scenario: s }) => {
+  const other = await s.addNamespace("other");
+  const zones = [{ name: `${s.namespace}.example.com` }];
+  const name = `app.${zones[0].name}`;
+  await s.create(s.make.explicit([], { zones }), s.make.explicit([name], { zones }, { namespace: other }));
+  const explained = JSON.parse((await s.cli(["explain", name, "-n", s.namespace, "--offline", "-o", "json"])).stdout);
+  expect(explained.resources).toMatchObject([{ next: `Nothing: CloudflareDNS ${other}/dns asks for it.` }]);
+  const { stdout } = await s.cli(["plan", "-n", "mistyped", "--offline"]);
+  expect(stdout).toContain("namespace mistyped has no CloudflareDNS; found elsewhere: ");
+});

@@ -39,6 +39,14 @@ test("doctor finds the right that a controller lacks, and says what a tenant can
   expect(tenant.text).toMatch(/^unchecked crd.*\nunchecked crd.*\nunchecked controller.*\nok token/);
 });
 
+test("doctor does not call a token accepted when every path is unknown", async ({ scenario: s }) => {
+  await s.create(s.make.explicit([], { zones: [{ name: "example.com", id: "0".repeat(32) }] }));
+  const env = { CLOUDFLARE_BASE_URL: `${s.cloudflare.baseUrl}/mistyped` };
+  const { code, stdout } = await s.cli(["doctor", "-n", s.namespace, "-o", "json"], { env });
+  const token = JSON.parse(stdout).checks.find(({ id }) => id === "token");
+  expect([code, token.status]).toEqual([1, "unchecked"]);
+});
+
 test("doctor keeps what a credential plugin prints out of its report", async ({ scenario: s }) => {
   const kubeconfig = `${s.cluster.kubeconfig()}.plugin`;
   const config = load(readFileSync(s.cluster.kubeconfig(), "utf8")) as { users: { user: object }[] };

@@ -210,6 +210,7 @@ test("a backup of several chunks restores whole, and a damaged one restores noth
   await s.kube.delete(head);
   await refused("1", "one of its ConfigMaps is missing");
   expect(await text(s, "backups", name)).toContain("incomplete");
+  expect(await text(s, "backups", `${name}x`)).toContain(`It has those of ${name}.`);
 
   const { namespace, labels, annotations } = head.metadata;
   await s.create({ ...head, metadata: { name: head.metadata.name, namespace, labels, annotations } });

@@ -22,7 +22,8 @@ async function list(store: BackupStore, key: string | undefined, namespace: stri
     ({ resource }) => key !== undefined || namespace === undefined || resource.startsWith(`${namespace}/`),
   );
   const report = listReport(store.namespace, heads);
-  return { json: report, lines: listLines(report, scope), errors: [] };
+  const others = scope && heads.length === 0 ? (await store.list(undefined)).map(({ resource }) => resource) : [];
+  return { json: report, lines: listLines(report, scope, [...new Set(others)].sort()), errors: [] };
 }
 
 async function show(store: BackupStore, key: string, serial: number): Promise<Result> {

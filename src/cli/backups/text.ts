@@ -1,7 +1,7 @@
 import { keyOf } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { describeValues } from "../../dns/records.ts";
-import { counted } from "../../dns/text.ts";
+import { counted, firstFew } from "../../dns/text.ts";
 import { describeOrigin } from "../preview/words.ts";
 import { type Line, line, table } from "../terminal.ts";
 import type { BackupReport, BackupSummary, FormerRecord, ListReport, SavedName } from "./report.ts";
@@ -13,10 +13,15 @@ function summaryRow({ serial, takenAt, updates, deletes, ownerId, complete }: Ba
   return complete ? { cells } : { cells: [...cells, "incomplete: it cannot be restored"], style: "red" };
 }
 
-/** `scope` is whose backups were asked for, if not everyone's. */
-export function listLines({ installationNamespace, backups }: ListReport, scope: string | undefined): Line[] {
+/** `scope` is whose backups were asked for, if not everyone's, and `others` are the resources that do have some. */
+export function listLines(
+  { installationNamespace, backups }: ListReport,
+  scope: string | undefined,
+  others: readonly string[],
+): Line[] {
   if (backups.length === 0) {
-    return [line(`Namespace ${installationNamespace} holds no backup${scope ? ` of ${scope}` : ""}.`)];
+    const hint = others.length > 0 ? ` It has those of ${firstFew(others, 5)}.` : "";
+    return [line(`Namespace ${installationNamespace} holds no backup${scope ? ` of ${scope}` : ""}.${hint}`)];
   }
   return [...groupBy(backups, keyOf)]
     .flatMap(([key, own]) => [

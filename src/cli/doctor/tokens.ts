@@ -3,6 +3,7 @@ import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { ClusterView } from "../../api/kinds.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { asProblem, Problem, type Reason } from "../../api/reasons.ts";
+import { isFailure } from "../../cloudflare/errors.ts";
 import type { TokenClients } from "../../cloudflare/token-client.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { normalName } from "../../dns/names.ts";
@@ -64,10 +65,12 @@ async function tryToken(
     };
   }
   const reports = [...trial, ...(await inspect(TRIAL_ZONES, MOST_ZONES))];
-  const checks: Check[] = [
-    { id: "token", subject, ...ok(`${origin} is accepted`) },
-    ...reports.flatMap((report) => report.checks),
-  ];
+  // A wrong path gets this answer whatever the token.
+  const isUnproved = reports.every(({ zone }) => isFailure(zone, "no-zone"));
+  const finding = isUnproved
+    ? unchecked(`${origin}: every request was for an unknown path`, "Check the zone IDs, and CLOUDFLARE_BASE_URL.")
+    : ok(`${origin} is accepted`);
+  const checks: Check[] = [{ id: "token", subject, ...finding }, ...reports.flatMap((report) => report.checks)];
   if (zones.length > MOST_ZONES) {
     const detail = `${counted(zones.length - MOST_ZONES, "more zone")} of this token, to spare its rate limit`;
     checks.push({ id: "zone", ...unchecked(detail, "Choose others with --namespace.") });

@@ -44,11 +44,10 @@ export async function explain(hostname: string, options: InputOptions): Promise<
   const previews: Preview[] = [];
   for (const resource of covering.length > 0 ? covering : candidates)
     previews.push(await previewOf(resource, inputs, clients));
-  const asker = previews.find(({ sets }) =>
-    [...sets.values()].some((set) => set.hostname === hostname && set.state === "present"),
-  );
+  const outOfScope = resourcesOf(inputs).filter((each) => !inScope(each.metadata, options) && covers(each, hostname));
+  const all = previews.concat(await Promise.all(outOfScope.map((each) => previewOf(each, inputs, undefined))));
   const traces = previews.map((preview) => {
-    const trace = traceOf(hostname, preview, inputs.view, asker?.resource.metadata);
+    const trace = traceOf(hostname, preview, inputs.view, all);
     return inputs.isPartial ? withControllersView(trace, hostname, preview.resource) : trace;
   });
   const resources = traces.filter(({ sources }) => covering.length > 0 || sources.length > 0);

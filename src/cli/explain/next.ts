@@ -104,6 +104,10 @@ export function nextStep(
   sources: readonly SourceTrace[],
   asker: ObjectName | undefined,
 ): string {
-  const pressing = names.find(({ outcome }) => outcome !== "unchanged") ?? names[0];
+  const pressing =
+    names.find(({ changes }) => changes.length > 0) ??
+    names.find(({ outcome }) => outcome !== "unchanged" && outcome !== "retained") ??
+    names.find(({ outcome }) => outcome === "retained") ??
+    names[0];
   return pressing ? stepFor(pressing, preview) : stepForUnwanted(hostname, preview, sources, asker);
 }

@@ -10,8 +10,9 @@ import {
   objectOf,
 } from "../../api/kinds.ts";
 import type { ObjectName } from "../../api/metadata.ts";
+import type { PresentSet } from "../../desired/desired-set.ts";
 import { isWithin, zoneOf } from "../../dns/names.ts";
-import { hostnameOf, setKeyOf } from "../../dns/record-sets.ts";
+import { familyOf, hostnameOf, setKeyOf } from "../../dns/record-sets.ts";
 import type { DnsRecord } from "../../dns/records.ts";
 import { describeForeignOwner } from "../../ownership/describe.ts";
 import { delegationOver, ownershipOf } from "../../ownership/ownership.ts";
@@ -93,8 +94,21 @@ function recordsAt(hostname: string, { live }: Preview): PublishedRecord[] | und
   return [...holders].map(([record, holder]) => shown(record, holder));
 }
 
-/** `asker` is a resource that wants the name, if any does. */
-export function traceOf(hostname: string, preview: Preview, view: ClusterView, asker: ObjectName | undefined): Trace {
+/** A resource that wants only the name's MX records, say, does nothing for a route that mentions it. */
+function askerAmong(
+  previews: readonly Preview[],
+  hostname: string,
+  sources: readonly SourceTrace[],
+): Preview | undefined {
+  const serves = ({ setKey, source }: PresentSet): boolean =>
+    sources.length === 0 || familyOf(setKey) === "address" || sources.some((each) => isSameSource(each, source));
+  return previews.find(({ sets }) =>
+    [...sets.values()].some((set) => set.hostname === hostname && set.state === "present" && serves(set)),
+  );
+}
+
+/** `all` are the previews of every resource that may want the name. */
+export function traceOf(hostname: string, preview: Preview, view: ClusterView, all: readonly Preview[]): Trace {
   const { resource, live, warnings, errors } = preview;
   const sets = [...preview.sets.values()].filter((set) => set.hostname === hostname);
   const desired = preview.sets.get(setKeyOf(hostname)) ?? (sets.length === 1 ? sets[0] : undefined);
@@ -131,7 +145,7 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView, a
         : undefined,
     published: recordsAt(hostname, preview),
     names,
-    next: nextStep(hostname, names, preview, sources, asker),
+    next: nextStep(hostname, names, preview, sources, askerAmong(all, hostname, sources)?.resource.metadata),
     warnings: [...new Set(warnings.concat(advice))],
     errors,
   };

@@ -28,9 +28,10 @@ export async function plan(named: ResourceName | undefined, options: PlanOptions
   const resources = inputs.misfits
     .filter(isChosen)
     .map(({ namespace, name, error }): ResourcePlan => ({ namespace, name, names: [], warnings: [], errors: [error] }));
-  if (key && chosen.length + resources.length === 0) {
-    const others = firstFew([...inputs.view.CloudflareDNS.keys()], 5) || "none";
-    const hint = /\.(?:ya?ml|json)$/.test(key) ? "put -f before each file" : `found: ${others}`;
+  const isEmpty = chosen.length + resources.length === 0;
+  const found = firstFew([...inputs.view.CloudflareDNS.keys()], 5);
+  if (key && isEmpty) {
+    const hint = /\.(?:ya?ml|json)$/.test(key) ? "put -f before each file" : `found: ${found || "none"}`;
     const successor = options.restore ? "; to restore the backups of a deleted one, create it again first" : "";
     throw new Error(`there is no CloudflareDNS ${key} in ${inputs.place}; ${hint}${successor}`);
   }
@@ -41,14 +42,17 @@ export async function plan(named: ResourceName | undefined, options: PlanOptions
   const ownedNames = new Map<ResourcePlan, number>();
   for (const resource of chosen) {
     const preview = await previewOf(resource, inputs, clients);
-    const planned = resourcePlan(preview, options.restore);
+    const planned = resourcePlan(preview, inputs.view, options.restore);
     resources.push(planned);
     ownedNames.set(planned, preview.live?.plan.decisions.ownedNames ?? 0);
   }
   const excess = options.maxDeletions === undefined ? undefined : excessDeletions(ownedNames, options.maxDeletions);
   const report = {
     resources,
-    warnings: inputs.warnings.concat(rivalries(resources)),
+    warnings: inputs.warnings.concat(
+      rivalries(resources),
+      isEmpty && found ? `namespace ${options.namespace} has no CloudflareDNS; found elsewhere: ${found}` : [],
+    ),
     skipped: inputs.skipped,
     excessDeletions: excess,
   };

@@ -1,5 +1,6 @@
 // The JSON output of `cfdns plan`, from which its text is made too.
-import { describeSource } from "../../api/kinds.ts";
+import { isDeleted } from "../../api/cloudflare-dns.ts";
+import { type ClusterView, describeSource } from "../../api/kinds.ts";
 import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { describeSet, setKeyOfRecord } from "../../dns/record-sets.ts";
@@ -9,6 +10,7 @@ import type { OwnerInfo } from "../preview/inputs.ts";
 import { type GroupReport, groupOf } from "../preview/members.ts";
 import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
+import { nearMisses } from "./near-misses.ts";
 
 export interface ResourcePlan extends ObjectName {
   readonly owner?: OwnerInfo;
@@ -31,7 +33,11 @@ export interface PlanReport {
 }
 
 /** `serials` are those of `--restore`. */
-export function resourcePlan(preview: Preview, serials: readonly number[] | undefined): ResourcePlan {
+export function resourcePlan(
+  preview: Preview,
+  view: ClusterView,
+  serials: readonly number[] | undefined,
+): ResourcePlan {
   const { resource, desired, live, warnings, errors } = preview;
   const names = namesOf(preview);
   const stated = new Set(names.map(({ reason, source }) => source && `${describeSource(source)}: ${reason}`));
@@ -44,7 +50,9 @@ export function resourcePlan(preview: Preview, serials: readonly number[] | unde
   const doubts = [...desired.index.doubts].flatMap(([object, { reason, cause }]) =>
     cause ? [] : `${object}: ${reason}`,
   );
-  const advice = [...new Set(all.map(({ about, message }) => `${describeSource(about)}: ${message}`).concat(doubts))];
+  const messages = all.map(({ about, message }) => `${describeSource(about)}: ${message}`);
+  const advice = [...new Set([...messages, ...doubts, ...nearMisses(resource, view)])];
+  const suspension = resource.spec.suspend && !isDeleted(resource) ? "spec.suspend is true, so nothing is written" : [];
   return {
     namespace: resource.metadata.namespace,
     name: resource.metadata.name,
@@ -54,7 +62,7 @@ export function resourcePlan(preview: Preview, serials: readonly number[] | unde
     approval: approvalOf(preview),
     restoreCommand: serials && live?.rules.restore && restoreCommand(resource.metadata, serials),
     names,
-    warnings: warnings.concat(advice.filter((text) => !stated.has(text)).sort()),
+    warnings: warnings.concat(suspension, advice.filter((text) => !stated.has(text)).sort()),
     errors,
   };
 }

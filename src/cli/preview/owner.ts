@@ -1,9 +1,13 @@
-// Finds in the zones the owner ID of a resource that has no status.
+// What the zones say about a resource's owner ID: which it is if there is no status, and when it looks wrong.
 
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { keyOf } from "../../api/metadata.ts";
-import { claimantsOf } from "../../ownership/claimants.ts";
+import { firstFew } from "../../dns/text.ts";
+import { KEYS } from "../../keys/registry.ts";
+import { PREDECESSOR } from "../../ownership/adoption.ts";
+import { claimantsOf, predecessorsOf } from "../../ownership/claimants.ts";
 import type { Member, Membership } from "../../ownership/members.ts";
+import type { Decisions } from "../../plan/decisions.ts";
 import type { ObservedState } from "../../plan/observed-state.ts";
 import type { Rules } from "../../plan/rules.ts";
 import { describeMembership } from "../member-words.ts";
@@ -13,7 +17,7 @@ import { memberRecordsOf } from "./members.ts";
 
 export interface FoundOwner {
   readonly owner: OwnerInfo;
-  /** Set if the owner may be a fellow instead. */
+  /** Set if the resource's records may have another owner ID. */
   readonly doubt?: string;
 }
 
@@ -56,4 +60,30 @@ export function ownerByClaims(resource: CloudflareDns, observed: ObservedState, 
   }
   if (ids.length <= 1) return owning(ids[0]);
   throw new Error(`claims of several owners name this resource: ${ids.join(", ")}; choose one with --owner`);
+}
+
+/** A plan made as the wrong owner shows the resource's own records as conflicts, and none of its deletions. */
+export function doubtAbout(
+  resource: CloudflareDns,
+  { origin }: OwnerInfo,
+  isGuess: boolean,
+  { observed, rules, decisions }: { observed: ObservedState; rules: Rules; decisions: Decisions },
+): string | undefined {
+  const namesakes = predecessorsOf(resource, rules.owner, observed).filter(
+    (id) => !rules.adoption.formerOwners.has(id) && !rules.sweep?.has(id),
+  );
+  if (origin === "flag" && decisions.ownedNames === 0 && namesakes.length > 0)
+    return `--owner owns nothing, and the claims that name this resource are those of ${firstFew(namesakes)}; check the ID`;
+  const blockers = decisions.open.flatMap(({ verdict, ownership }) =>
+    verdict.kind === "blocked" && verdict.foreignOwner.kind === "resource"
+      ? { id: verdict.foreignOwner.ownerId, hasClaim: ownership.foreign.some(({ surface }) => surface === "claim") }
+      : [],
+  );
+  const namesake = blockers.find(({ id }) => namesakes.includes(id));
+  if (namesake)
+    return `${namesake.id} has this resource's namespace and name; if this one replaces it, put ${PREDECESSOR} in ${KEYS.adoptFrom}`;
+  const unclaimed = origin === "none" && isGuess && blockers.find(({ hasClaim }) => !hasClaim);
+  return unclaimed
+    ? `no claim says which resource ${unclaimed.id} is; if it is this one's status.ownerId, pass it as --owner`
+    : undefined;
 }

@@ -8,7 +8,7 @@ import { type Snapshot, takeSnapshot } from "../../kube/snapshot.ts";
 import { watchedKinds } from "../../sources/registry.ts";
 import type { InputOptions, Inputs } from "./inputs.ts";
 
-const REMEDY = "with rights in some namespaces only, pass --watch-namespaces, or -n to explain";
+const REMEDY = "if it has rights in some namespaces only, name them in --watch-namespaces";
 
 /** The kinds that the resource needs and the kubeconfig may not list. */
 export function refusedKinds(resource: CloudflareDns, view: ClusterView): Kind[] {
