@@ -16,12 +16,21 @@
 {{- end -}}
 {{- end }}
 
-{{/* The roles and the Lease follow these values, and cannot follow a flag. */}}
+{{/* The roles, the Lease, the probes and the Service cannot follow a flag. */}}
 {{- define "cfdns.checkExtraArgs" -}}
 {{- $values := dict "--resource-selector" "resourceSelector" "--watch-namespaces" "watchNamespaces" "--leader-election-id" "leaseName" -}}
-{{- range $argument := .Values.extraArgs -}}
-{{- with regexFind "^[^= ]+" $argument | get $values -}}
-{{- fail (printf "extraArgs has %q: set the value %s instead" $argument .) -}}
+{{- $ports := dict "--metrics-bind-address" "8080" "--health-probe-bind-address" "8081" -}}
+{{- range $index, $argument := .Values.extraArgs -}}
+{{- $flag := regexFind "^[^= ]+" $argument -}}
+{{- $value := ternary (slice $.Values.extraArgs (add1 $index) | first | default "") $argument (eq $flag $argument) -}}
+{{- if hasKey $values $flag -}}
+{{- fail (printf "extraArgs has %q: set the value %s instead" $argument (get $values $flag)) -}}
+{{- else if eq $flag "--installation-namespace" -}}
+{{- fail (printf "extraArgs has %q: the roles are in the release's namespace, so install the release there instead" $argument) -}}
+{{- else if regexMatch "^--[^= ]+ " $argument -}}
+{{- fail (printf "extraArgs has %q: write it as %s=VALUE" $argument $flag) -}}
+{{- else if and (hasKey $ports $flag) (not (hasSuffix (print ":" (get $ports $flag)) $value)) -}}
+{{- fail (printf "extraArgs has %q: the chart needs port %s there" $argument (get $ports $flag)) -}}
 {{- end -}}
 {{- end -}}
 {{- end }}
