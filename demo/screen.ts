@@ -16,6 +16,10 @@ export function table(rows: string[][]): string {
   return rows.map((row) => line(row).trimEnd()).join("\n");
 }
 
+function shortened(text: string): string {
+  return text.length > 60 ? `${text.slice(0, 59)}…` : text;
+}
+
 /** The zone as a table. In place of the claims and the comments, the last column names the resource that they mark. */
 export function showZone(zone: Zone, resources: Dns[]): void {
   const owner = ({ comment }: DnsRecord) =>
@@ -26,7 +30,7 @@ export function showZone(zone: Zone, resources: Dns[]): void {
     .map((record) => [
       record.name,
       record.type,
-      record.type === "MX" ? `${record.priority} ${record.content}` : record.content,
+      record.type === "MX" ? `${record.priority} ${record.content}` : shortened(record.content),
       record.proxied ? "yes" : "no",
       owner(record) ?? "-",
     ]);

@@ -142,11 +142,13 @@ export async function tour(s: Scenario): Promise<void> {
 export async function stayUp(s: Scenario): Promise<never> {
   await applyExamples(s);
   heading("The examples are applied again. Ctrl-C stops everything");
+  console.log("Here a name is withdrawn after 1 s, in place of the default 15 s.\n");
   const commands = [
     `export KUBECONFIG="${s.cluster.kubeconfig()}"`,
     `export PATH="${dirname(await program("kubectl"))}:$PATH"`,
     `export CLOUDFLARE_BASE_URL="${s.cloudflare.baseUrl}"`,
     `export CLOUDFLARE_API_TOKEN="${EXAMPLE_TOKEN}"`,
+    `export POD_NAMESPACE="${s.namespace}"`,
     "kubectl get cfdns",
     "node dist/cfdns.js explain www.example.com",
     "node dist/cfdns.js sweep --zone example.com",
