@@ -145,7 +145,7 @@ export class Plan {
     return desired.resolve(setKey, { sources: this.sourceLog, published, hasLapsed });
   }
 
-  /** Only the `dirty` sets, and those not met before, are resolved again. */
+  /** Only the `dirty` sets, and those not yet known, are resolved again. */
   #decide(input: PlanInput, setKeys: ReadonlySet<SetKey>, dirty: ReadonlySet<SetKey>): void {
     const plannerInput = {
       ...input,
@@ -160,7 +160,7 @@ export class Plan {
         this.decisions.set(setKey, []);
         continue;
       }
-      const known = dirty.has(setKey) ? undefined : this.decisions.about(setKey)[0]?.desired;
+      const known = dirty.has(setKey) ? undefined : this.#knownDesired(setKey);
       this.#decideSet(known ?? this.resolve(setKey, input), plannerInput);
       // The set's source is forgotten with its records, and other endpoints may have been waiting for that.
       if (this.decisions.about(setKey).length === 0 && input.desired.index.endpointsFor(setKey).length > 0)
@@ -175,6 +175,12 @@ export class Plan {
       .filter(({ zoneId = "", change }) => change !== undefined || this.groups.has(zoneId));
     for (const [setKey, decisions] of groupBy(members, (decision) => decision.setKey))
       this.decisions.set(setKey, decisions);
+  }
+
+  /** A set with no source that was resolved without its zone is a guess: the zone may since have said whose it is. */
+  #knownDesired(setKey: SetKey): DesiredSet | undefined {
+    const [decision] = this.decisions.about(setKey);
+    return decision?.zoneId === undefined && !this.sourceLog.get(setKey) ? undefined : decision?.desired;
   }
 
   #decideSet(desired: DesiredSet, input: PlannerInput): void {

@@ -88,8 +88,8 @@ test("a pass that cannot read the zone gives no name away", async () => {
   expect([isProxied(), rig.ready?.status]).toEqual([true, "True"]);
 });
 
-test("a name whose first write was never reported is not given away while its zone cannot be read", async () => {
-  const rig = new PassRig([]);
+/** A crash after the name's first write, before its report. Then an older route asks for it. */
+async function contestedAndUnreported(rig: PassRig) {
   rig.settings.withdrawDelayMs = 15_000;
   rig.route("team", LAST, YOUNG);
   let savedBeforeBatch = rig.resource;
@@ -102,7 +102,29 @@ test("a name whose first write was never reported is not given away while its zo
   rig.resource = savedBeforeBatch;
   rig.route("rival", LAST, UNPROXYING);
   rig.restart();
+}
+
+test("a name whose first write was never reported is not given away while its zone cannot be read", async () => {
+  const rig = new PassRig([]);
+  await contestedAndUnreported(rig);
   rig.intercept = () => Promise.reject(new Error("down"));
+  await rig.pass();
+  rig.intercept = (_request, serve) => serve();
+  await rig.run(70_000);
+  expect([rig.zone.at(LAST)[0]?.proxied, rig.ready?.status]).toEqual([true, "True"]);
+});
+
+test("nor is it given away when its zone's listing arrives in the middle of a pass", async () => {
+  const rig = new PassRig([], { zones: [{ name: "example.com" }, { name: "example.org" }] });
+  rig.model.addZone("example.org");
+  await contestedAndUnreported(rig);
+  rig.route("team", "new.example.org");
+  // The pass goes on without the slow listing, which arrives while the other zone is written.
+  rig.intercept = async (request, serve) => {
+    const isSlow = request.operation === "batch" || ("zoneId" in request && request.zoneId === rig.zone.id);
+    if (isSlow) await new Promise((resolve) => setTimeout(resolve, 5000));
+    return serve();
+  };
   await rig.pass();
   rig.intercept = (_request, serve) => serve();
   await rig.run(70_000);
