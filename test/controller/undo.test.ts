@@ -172,6 +172,19 @@ describe("a restore", () => {
     expect([annotation(rig, RESTORE), rig.status.pendingWrites]).toEqual([undefined, undefined]);
   });
 
+  test("leaves the settings of a record that its owner has taken back by hand", async () => {
+    const rig = fresh([APP]);
+    const theirs = { content: "old.example.net", comment: "by hand" };
+    const { id } = rig.zone.add({ type: "CNAME", name: APP, proxied: false, ttl: 300, ...theirs });
+    rig.annotate({ "cfgate.io/adopt-existing": APP });
+    await rig.run(1000);
+    rig.annotate({ "cfgate.io/adopt-existing": null });
+    rig.zone.update(id, { ...theirs, proxied: false, ttl: 600 });
+    await restore(rig, 1);
+    expect(rig.zone.records).toMatchObject([{ id, ...theirs, ttl: 600 }]);
+    expect(annotation(rig, RESTORE)).toBeUndefined();
+  });
+
   test("stays pinned while sync would adopt the name again", async () => {
     const rig = fresh([APP]);
     leave(rig, APP);

@@ -82,10 +82,14 @@ export function formsToRestore({ metadata }: CloudflareDns, backups: Backup[]) {
   return forms;
 }
 
+/** Its settings may differ: they are not ours to change. What a restore writes is held to `isInForm`. */
+function isBack(record: Fields, saved: Fields) {
+  return plainValueOf(saved) === plainValueOf(record) && saved.comment === (record.comment ?? "");
+}
+
 /** Other people's records in the set that the backup does not have. A marker of external-dns holds nothing alone. */
 export function newcomers({ set, foreign }: SavedForm, zone: readonly DnsRecord[], owner: string) {
-  const isKnown = (record: Fields) =>
-    foreign.some((saved) => plainValueOf(saved) === plainValueOf(record) && saved.comment === (record.comment ?? ""));
+  const isKnown = (record: Fields) => foreign.some((saved) => isBack(record, saved));
   return zone.filter(
     (record) => concerns(set, record) && ![owner, EXTERNAL_DNS].includes(markerOf(record) ?? "") && !isKnown(record),
   );
@@ -113,7 +117,7 @@ export function formFault(form: SavedForm, records: readonly DnsRecord[], resour
   if (stray) return `has our ${valuesOf(stray)}, which was not saved`;
   const lost =
     form.own.find((saved) => !ours.some((record) => valuesOf(record) === valuesOf(saved))) ??
-    form.foreign.find((saved) => !present.some((record) => isCopy(record, saved)));
+    form.foreign.find((saved) => !present.some((record) => record.name === saved.name && isBack(record, saved)));
   if (lost) return `lacks ${valuesOf(lost)}`;
   const needsClaim = form.set.family === "address" && resource.spec.ownership?.txtRecord?.enabled !== false;
   return needsClaim && form.own.length > 0 && ours.every(isData) ? "has no claim" : undefined;
