@@ -332,6 +332,43 @@ test.for([true, false])(
   },
 );
 
+test.for(["lags", "cannot be read"])(
+  "a name with no claim, whose namespace leaves while its zone %s, keeps that namespace over a restart",
+  async (trouble) => {
+    const rig = new PassRig([], { ownership: { txtRecord: { enabled: false } } });
+    rig.settings.withdrawDelayMs = 60_000;
+    if (trouble === "lags") rig.lagReads(5000);
+    else
+      rig.intercept = ({ operation }, serve) =>
+        operation === "list_records" && rig.zone.size > 0 ? failure(403, 10000, "Authentication error") : serve();
+    rig.route("team", LAST, YOUNG);
+    await rig.pass();
+    rig.route("team", LAST, null);
+    await rig.pass();
+    expect(rig.status.records).toMatchObject([{ status: "Pending", source: { namespace: "team" } }]);
+
+    rig.restart();
+    rig.intercept = (_request, serve) => serve();
+    await vi.advanceTimersByTimeAsync(6000);
+    rig.route("rival", LAST, UNPROXYING);
+    await rig.run(30_000);
+    expect(rig.zone.at(LAST)).toMatchObject([{ proxied: true }]);
+    await rig.run(40_000);
+    expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
+  },
+);
+
+test("a name whose write never landed leaves the status once that is certain, if nothing asks for it", async () => {
+  const rig = new PassRig([]);
+  rig.settings.resyncMs = 3_600_000;
+  rig.intercept = ({ operation }, serve) => (operation === "batch" ? failure(504, 10001, "Timeout") : serve());
+  rig.route("team", LAST, YOUNG);
+  await rig.pass();
+  rig.route("team", LAST, null);
+  await rig.run(300_000);
+  expect([rig.status.records, rig.status.pendingRecords, rig.ready?.status]).toEqual([undefined, 0, "True"]);
+});
+
 test("a name whose write never landed is free for another namespace once that is certain", async () => {
   const rig = new PassRig([]);
   rig.settings.resyncMs = 3_600_000;

@@ -319,6 +319,12 @@ export class Referee {
 
   #checkNamespace(write: Write, views: Standing[]) {
     const tenancy = this.#cluster.tenancyOf(this.#save.resource);
+    // Until its first report, only its claim says whose a name is, and the person may have removed that.
+    const isUnclaimed =
+      write.written.some((record) => !isData(record)) &&
+      views.some(({ own }) => own.every(isData)) &&
+      !linesAbout(this.#inherited, write.set).some(({ source }) => source);
+    if (isUnclaimed) for (const record of views.at(-1)?.own ?? []) tenancy.forget(record);
     const [tenant] = this.#tenantsOf(write);
     if (!tenant?.namespace) return;
     // If a process starts with no line about a set and its read lags, nothing can tell it whose the set is.

@@ -9,6 +9,7 @@ import { MAX_RECORDS, setKeyOfStatus } from "../../api/status.ts";
 import { desiredRecords } from "../../desired/desired-set.ts";
 import { quoteStrings } from "../../dns/character-strings.ts";
 import { groupBy, take } from "../../dns/collections.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
 import { familyOf, variantOf } from "../../dns/record-sets.ts";
 import { plainValue } from "../../dns/record-types.ts";
 import type { RecordValues } from "../../dns/records.ts";
@@ -47,6 +48,7 @@ export interface EntryContext {
 }
 
 const SYNCED: EntryState = { status: "Synced" };
+const UNSEEN = "no longer wanted; listed until a read of its zone shows whether it was written";
 
 function stateOf({ status, reason, cause }: Hold, blocksReady = true): EntryState {
   const general = status === "Failed" ? "RecordsFailed" : "RecordsPending";
@@ -165,6 +167,15 @@ function carriedOver({ plan, zones, previous }: EntryContext): Entry[] {
   });
 }
 
+/** A set that was never seen, and is no longer wanted, may yet be there. With no line, a restart would lose its source. */
+function unseenEntries({ plan, previous }: EntryContext): Entry[] {
+  const isUnseen = (setKey: SetKey): boolean =>
+    plan.decisions.about(setKey).length === 0 && plan.sourceLog.get(setKey) !== undefined;
+  return previous
+    .filter((record) => record.status === "Pending" && !record.recordId && isUnseen(setKeyOfStatus(record)))
+    .map((record) => ({ record: { ...record, error: UNSEEN } }));
+}
+
 function entriesFor(decision: Decision, context: EntryContext, earlier: readonly RecordStatus[]): Entry[] {
   const { hostname, desired } = decision;
   const zone = decision.zoneId ?? earlier[0]?.zoneId;
@@ -205,7 +216,7 @@ export function entriesOf(context: EntryContext): Entries {
   const open = decisions.open.flatMap((decision) => entriesFor(decision, context, previous.get(decision.setKey) ?? []));
   const plain = take(decisions.plain(), MAX_RECORDS).flatMap((decision) => entriesFor(decision, context, []));
   return {
-    entries: problemsFirst([...carriedOver(context), ...open, ...plain]),
+    entries: problemsFirst([...carriedOver(context), ...unseenEntries(context), ...open, ...plain]),
     unlisted: decisions.plainRecords - plain.length,
   };
 }
