@@ -14,6 +14,8 @@ export { simulateGroups } from "./group/run.ts";
 
 const FIRST_ASKERS = [["red"], ["green", "red"], ["blue", "green"]] as const;
 const MAX_PASSES_IN_A_STEP = 100;
+/** A new process begins its backoffs anew. */
+const PASSES_AFTER_A_CRASH = 5;
 
 function addFirstAskers(cluster: Cluster, hostname: string, topics: Topic[]) {
   for (const topic of new Set([anyOf(topics), anyOf(topics)])) {
@@ -48,9 +50,10 @@ async function play({ faultRate, topics, names, steps, undoes }: History, counts
 
   for (const step of steps) {
     act(world, installations, topics, step);
-    const [{ batches, passes }, latest] = [counts, Date.now() + 2 * TIMES.withdrawDelayMs];
+    const [{ batches, passes, crashes }, latest] = [counts, Date.now() + 2 * TIMES.withdrawDelayMs];
     await (step.wait === "batch" ? runWhile((at) => at < latest && counts.batches === batches) : advance(step.wait));
-    if (counts.passes - passes > MAX_PASSES_IN_A_STEP) world.violate("quiet", "passes keep following each other");
+    const allowed = MAX_PASSES_IN_A_STEP + PASSES_AFTER_A_CRASH * (counts.crashes - crashes);
+    if (counts.passes - passes > allowed) world.violate("quiet", "passes keep following each other");
     if (world.violation) return world.violation;
   }
   await recover(world, installations);
