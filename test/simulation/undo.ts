@@ -105,8 +105,12 @@ export async function restore(world: World, installations: Installation[], topic
   const isPinned = current().metadata.annotations?.[RESTORE] !== undefined;
   for (const form of forms) {
     const zone = world.zone(form.zoneId);
-    const isOurs = world.zones.some(({ records }) => standing(current(), records, form.set).own.length > 0);
-    if (isMarkerOnly(form) && (isOurs || wishFor(current(), cluster.view, form.set))) continue;
+    const isInUse = (set: RecordSet) =>
+      world.zones.some(({ records }) => standing(current(), records, set).own.length > 0) ||
+      wishFor(current(), cluster.view, set);
+    // One marker stands for all of a name's texts, so once the pin is gone, any of them may adopt it.
+    const covered = SETS.filter(({ hostname, family }) => hostname === form.set.hostname && family === form.set.family);
+    if (isMarkerOnly(form) && (isPinned ? [form.set] : covered).some(isInUse)) continue;
     if (isBlocked(form, zone, ownerIdOf(current()))) {
       counts["restores blocked by a newcomer"]++;
       continue;
