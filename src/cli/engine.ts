@@ -15,9 +15,9 @@ const BUSY = "--opt --no-optimize-for-size --parallel-scavenge --semi-space-grow
 const SPAN_MS = 3000;
 const BUSY_CPU_MS = 2000;
 
-/** Call once all code is loaded: after any change of a flag, Node compiles its own modules from source. */
+/** Call before the controller is loaded, or loading it grows the young generation to its limit. */
 export function beFrugalUntilBusy(): void {
-  // Loads fetch.
+  // Loads fetch, since after any change of a flag Node compiles its own modules from source.
   new Headers().keys();
   v8.setFlagsFromString(`${ALWAYS} ${FRUGAL}`);
   let [busySince, loop] = [process.cpuUsage(), performance.eventLoopUtilization()];

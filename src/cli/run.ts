@@ -18,7 +18,6 @@ import { LeaderElection } from "../kube/lease.ts";
 import { servedVersion } from "../kube/listing.ts";
 import { KubeStore } from "../kube/store.ts";
 import { serveMetrics, serveProbes } from "./endpoints.ts";
-import { beFrugalUntilBusy } from "./engine.ts";
 import { cloudflareConnector, connectToCluster } from "./environment.ts";
 import type { BindAddress } from "./flags.ts";
 
@@ -87,7 +86,6 @@ function logShare({ share, view }: ClusterCache, log: Logger): void {
 }
 
 export async function run(options: RunOptions, version: string): Promise<void> {
-  beFrugalUntilBusy();
   const signalled = new Promise<void>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
   const log = createLogger(options.logLevel);
   const client = connectToCluster(options.kubeconfig, log);
