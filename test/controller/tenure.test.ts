@@ -88,20 +88,23 @@ test("a pass that cannot read the zone gives no name away", async () => {
   expect([isProxied(), rig.ready?.status]).toEqual([true, "True"]);
 });
 
-/** A crash after the name's first write, before its report. Then an older route asks for it. */
-async function contestedAndUnreported(rig: PassRig) {
-  rig.settings.withdrawDelayMs = 15_000;
-  rig.route("team", LAST, YOUNG);
+async function crashedAfterFirstBatch(rig: PassRig) {
   let savedBeforeBatch = rig.resource;
   rig.intercept = ({ operation }, serve) => {
     if (operation === "batch") savedBeforeBatch = rig.resource;
     return serve();
   };
   await rig.pass();
-
   rig.resource = savedBeforeBatch;
-  rig.route("rival", LAST, UNPROXYING);
   rig.restart();
+}
+
+/** A crash after the name's first write, before its report. Then an older route asks for it. */
+async function contestedAndUnreported(rig: PassRig) {
+  rig.settings.withdrawDelayMs = 15_000;
+  rig.route("team", LAST, YOUNG);
+  await crashedAfterFirstBatch(rig);
+  rig.route("rival", LAST, UNPROXYING);
 }
 
 test("a name whose first write was never reported is not given away while its zone cannot be read", async () => {
@@ -247,17 +250,6 @@ test("a retained record of unknown source is not held for a route that breaks la
   await rig.pass();
   expect(rig.status.records).toMatchObject([{ hostname: LAST, status: "Skipped" }]);
 });
-
-async function crashedAfterFirstBatch(rig: PassRig) {
-  let savedBeforeBatch = rig.resource;
-  rig.intercept = ({ operation }, serve) => {
-    if (operation === "batch") savedBeforeBatch = rig.resource;
-    return serve();
-  };
-  await rig.pass();
-  rig.resource = savedBeforeBatch;
-  rig.restart();
-}
 
 test("a new name with no claim stays with its namespace over a crash before its first report", async () => {
   const rig = new PassRig([], { ownership: { txtRecord: { enabled: false } } });
