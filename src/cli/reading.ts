@@ -67,7 +67,7 @@ function withInputOptions(command: Command): Command {
     )
     .option(
       "--owner <id>",
-      "with -f, the resource's status.ownerId, or none (default: from claims in the zone)",
+      "with -f, the resource's status.ownerId, or none (default: from markers in the zone)",
       parseOwner,
     )
     .option("--offline", "leave Cloudflare out and show the wanted records; needs no token")

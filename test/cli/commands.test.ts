@@ -140,7 +140,7 @@ describe("plan -f", () => {
   test.for([
     ["--owner i/typo", true, "--owner owns nothing, and the claims that name this resource are those of i/real"],
     ["--owner none", true, "i/real has this resource's namespace and name; if this one replaces it, put predecessor"],
-    ["", false, "no claim says which resource i/real is; if it is this one's status.ownerId, pass it as --owner"],
+    ["", false, "i/real is taken for this resource, but no claim says so"],
     ["--owner i/real", true, undefined],
     ["--owner none", false, undefined],
   ] as const)(
@@ -151,6 +151,57 @@ describe("plan -f", () => {
       expect(resources[0].warnings).toEqual(doubt ? [expect.stringContaining(doubt)] : []);
     },
   );
+
+  describe("a resource with no claim", () => {
+    const MX = { hostname: "example.com", type: "MX", values: ["10 mx.example.net"] };
+    const SPF = { hostname: "example.com", type: "TXT", values: ["v=spf1 -all"] };
+    const mail = (name, ...records) => make.dns({ source: { records } }, { name });
+    const plans = async (...objects) =>
+      (await json("cfdns plan -f -", objects)).resources.map(({ owner, names }) => [
+        owner.id,
+        ...names.map(({ outcome }) => outcome),
+      ]);
+    const publish = (owner, spfOwner = owner) => {
+      const [name, comment] = ["example.com", `cfgate/owner=${owner}`];
+      zone.add({ type: "MX", name, content: "mx.example.net", priority: 10, comment });
+      zone.add({ type: "TXT", name, content: '"v=spf1 -all"', comment: `cfgate/owner=${spfOwner}` });
+    };
+
+    test("owns its mail records, and withdraws one that it drops", async () => {
+      publish("i/mail");
+      expect(await plans(mail("mail", MX, SPF))).toEqual([["i/mail", "unchanged", "unchanged"]]);
+      expect(await plans(mail("mail", MX))).toEqual([["i/mail", "unchanged", "delete"]]);
+    });
+
+    test("owns its addresses when claims are off", async () => {
+      record(APP, "i/r");
+      const dns = make.explicit([APP], { ownership: { txtRecord: { enabled: false } } });
+      expect(await plans(dns)).toEqual([["i/r", "unchanged"]]);
+    });
+
+    test("is not taken for an owner that a claim, or adopt-from, says is another", async () => {
+      publish("i/other");
+      const adopting = { ...mail("mail", MX), metadata: { name: "mail" } };
+      adopting.metadata.annotations = { "cfgate.io/adopt-from": "i/other" };
+      expect(await plans(adopting)).toEqual([[undefined, "update"]]);
+      claim(APP, "i/other", "shop/dns");
+      expect(await plans(mail("mail", MX))).toEqual([[undefined, "conflict"]]);
+    });
+
+    test("is not taken for an owner that another manifest fits better", async () => {
+      publish("i/mail");
+      expect(await plans(mail("mail", MX, SPF), mail("new", MX))).toEqual([
+        ["i/mail", "unchanged", "unchanged"],
+        [undefined, "conflict"],
+      ]);
+    });
+
+    test("is given no owner where two fit alike, and the warning says how to choose", async () => {
+      publish("i/a", "i/b");
+      const [{ owner, warnings }] = (await json("cfdns plan -f -", [mail("mail", MX, SPF)])).resources;
+      expect([owner, warnings]).toEqual([{ origin: "none" }, [expect.stringContaining("pass it as --owner")]]);
+    });
+  });
 
   test("warns of suspension, and of a domain that is nearly a zone", async () => {
     const names = ["app.exmaple.com", "app.example.org", "app.examples.com"];

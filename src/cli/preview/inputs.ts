@@ -29,7 +29,7 @@ export interface InputOptions {
 
 /** An owner ID and how it was found. A resource that has never written has none. */
 export type OwnerInfo =
-  | { readonly origin: "status" | "installation" | "flag" | "claims"; readonly id: string }
+  | { readonly origin: "status" | "installation" | "flag" | "claims" | "comments"; readonly id: string }
   | { readonly origin: "none"; readonly id?: undefined };
 
 export interface Token {
@@ -52,7 +52,7 @@ export interface Inputs {
   readonly isPartial?: boolean;
   /** What keeps the view from showing all that the resource wants. */
   gaps(resource: CloudflareDns): string[];
-  /** Undefined leaves it to the claims in the zones. */
+  /** Undefined leaves it to the markers in the zones. */
   owner(resource: CloudflareDns): Promise<OwnerInfo | undefined>;
   /** What it would restore, if it asks to. */
   restore(resource: CloudflareDns): Promise<Parsed<Restore> | undefined>;

@@ -1,6 +1,7 @@
 // What the zones say about a resource's owner ID: which it is if there is no status, and when it looks wrong.
 
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
+import type { ClusterView } from "../../api/kinds.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { firstFew } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
@@ -14,6 +15,7 @@ import { describeMembership } from "../member-words.ts";
 import type { OwnerInfo } from "./inputs.ts";
 import { NEW_OWNER } from "./inputs.ts";
 import { memberRecordsOf } from "./members.ts";
+import { ownerByComments } from "./unclaimed.ts";
 
 export interface FoundOwner {
   readonly owner: OwnerInfo;
@@ -48,7 +50,18 @@ function amongMembers(ids: readonly string[], members: readonly Member[], wanted
   );
 }
 
-export function ownerByClaims(resource: CloudflareDns, observed: ObservedState, rules: Rules): FoundOwner {
+function withoutClaims(id: string | undefined): FoundOwner {
+  if (id === undefined) return owning(id);
+  const doubt = `${id} is taken for this resource, but no claim says so, and it may be one that is not among the manifests; ${REMEDY}`;
+  return { owner: { origin: "comments", id }, doubt };
+}
+
+export function ownerInZones(
+  resource: CloudflareDns,
+  view: ClusterView,
+  observed: ObservedState,
+  rules: Rules,
+): FoundOwner {
   const { membership, adoption, sweep, owner } = rules;
   const members = memberRecordsOf(observed, owner.prefix)
     .flatMap(({ member }) => member ?? [])
@@ -58,7 +71,8 @@ export function ownerByClaims(resource: CloudflareDns, observed: ObservedState, 
   if (membership && members.some(({ ownerId, group }) => group === membership.group && ids.includes(ownerId))) {
     return amongMembers(ids, members, membership);
   }
-  if (ids.length <= 1) return owning(ids[0]);
+  if (ids.length === 0) return withoutClaims(ownerByComments(resource, view, observed, rules));
+  if (ids.length === 1) return owning(ids[0]);
   throw new Error(`claims of several owners name this resource: ${ids.join(", ")}; choose one with --owner`);
 }
 

@@ -38,7 +38,7 @@ import { sweepRequestOf } from "../../plan/sweep.ts";
 import type { Inputs, OwnerInfo } from "./inputs.ts";
 import { deadByStatus, memberRecordsOf } from "./members.ts";
 import type { FoundOwner } from "./owner.ts";
-import { doubtAbout, ownerByClaims } from "./owner.ts";
+import { doubtAbout, ownerInZones } from "./owner.ts";
 
 /** No marker can spell this ID, so it owns nothing. */
 const NO_OWNER = "(none)";
@@ -88,7 +88,7 @@ async function planWith(
     maxAgeMs: Number.POSITIVE_INFINITY,
   };
   const zones = await observe({ ...reading, rules: rulesAs(known?.id) });
-  const found: FoundOwner = known ? { owner: known } : ownerByClaims(resource, zones.state, rulesAs());
+  const found: FoundOwner = known ? { owner: known } : ownerInZones(resource, view, zones.state, rulesAs());
   const { owner } = found;
   const stated = rulesAs(owner.id);
   const predecessors = namesPredecessor(stated) ? predecessorsOf(resource, stated.owner, zones.state) : undefined;

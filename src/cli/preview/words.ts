@@ -12,6 +12,7 @@ const ORIGINS: Record<Exclude<OwnerInfo["origin"], "none">, string> = {
   installation: "from the installation namespace",
   flag: "from --owner",
   claims: "from claims in the zone that name this resource",
+  comments: "from the comments of records that this resource asks for",
 };
 
 const LOOKS: Record<Outcome, readonly [sign: string, style?: Style]> = {
