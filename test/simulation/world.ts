@@ -82,6 +82,8 @@ export type Invariant =
   | "backup"
   | "restore"
   | "answer"
+  | "takeover"
+  | "heartbeat"
   | "leak"
   | "convergence"
   | "quiet";
