@@ -13,7 +13,7 @@ import { type Fields, isFields, misspeltFields, misspeltOutline, resembles } fro
 
 export const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/;
 /** An object that has not been created yet is younger than any that has. */
-const NOT_YET = "9999-12-31T23:59:59Z";
+export const NOT_YET = "9999-12-31T23:59:59Z";
 
 const name = z.string().regex(OBJECT_NAME, "use lower-case letters, digits, hyphens and dots");
 const namesSchema = z.object({ metadata: z.object({ name, namespace: name.or(z.literal("")).optional() }) });
@@ -72,7 +72,7 @@ function invalidHostnames(projection: Projections[Kind]): string[] {
   return projection.listeners.flatMap(({ hostname }, i) => check(`spec.listeners[${i}].hostname`, hostname));
 }
 
-function withRemedy(fault: string): string {
+export function withRemedy(fault: string): string {
   if (/expected string, received (?:number|boolean)$/.test(fault)) return `${fault}; put it in quotes`;
   return /expected array, received (?:string|object)$/.test(fault) ? `${fault}; begin each item with "- "` : fault;
 }

@@ -20,38 +20,46 @@ export interface InputFile {
 export interface Input {
   readonly files: readonly InputFile[];
   readonly excluded: readonly string[];
+  /** The globs that leave nothing out. */
+  readonly idleGlobs: readonly string[];
 }
 
 interface Found {
   readonly path: string;
-  readonly isExcluded: boolean;
+  /** The globs that match it. */
+  readonly excludedBy: readonly string[];
 }
 
-async function filesIn(folder: string, root: string, excludes: (path: string) => boolean): Promise<Found[]> {
+/** The globs that match any form of one path. */
+type Excludes = (forms: readonly string[]) => string[];
+
+async function filesIn(folder: string, root: string, excludes: Excludes): Promise<Found[]> {
   const entries = await readdir(folder, { withFileTypes: true });
   const found = entries
     .filter((entry) => entry.isDirectory() || /\.(?:ya?ml|json)$/i.test(entry.name))
     .sort((a, b) => compareText(a.name, b.name))
     .map(async (entry) => {
       const path = join(folder, entry.name);
-      const isExcluded = [entry.name, relative(root, path), path].some((form) => excludes(form));
-      return entry.isDirectory() && !isExcluded ? filesIn(path, root, excludes) : [{ path, isExcluded }];
+      const excludedBy = excludes([entry.name, relative(root, path), path]);
+      return entry.isDirectory() && excludedBy.length === 0 ? filesIn(path, root, excludes) : [{ path, excludedBy }];
     });
   return (await Promise.all(found)).flat();
 }
 
-async function filesAt(path: string, excludes: (path: string) => boolean): Promise<Found[]> {
-  if (path === STDIN || !(await stat(path)).isDirectory()) return [{ path, isExcluded: false }];
+async function filesAt(path: string, excludes: Excludes): Promise<Found[]> {
+  if (path === STDIN || !(await stat(path)).isDirectory()) return [{ path, excludedBy: [] }];
   const found = await filesIn(path, path, excludes);
   if (found.length === 0) throw new Error(`the folder ${path} has no .yaml, .yml or .json file`);
   return found;
 }
 
 async function readAll(paths: readonly string[], exclude: readonly string[]): Promise<Input> {
-  const excludes = picomatch([...exclude], { dot: true, nonegate: true });
+  const matchers = exclude.map((glob) => ({ glob, matches: picomatch(glob, { dot: true, nonegate: true }) }));
+  const excludes: Excludes = (forms) =>
+    matchers.filter(({ matches }) => forms.some((form) => matches(form))).map(({ glob }) => glob);
   const found = (await Promise.all(paths.map((path) => filesAt(path, excludes)))).flat();
   const named = new Set(paths.map(normalize));
-  const wanted = new Set(found.flatMap(({ path, isExcluded }) => (isExcluded ? [] : path)));
+  const wanted = new Set(found.flatMap(({ path, excludedBy }) => (excludedBy.length > 0 ? [] : path)));
   const files: InputFile[] = [];
   // Pages that are never written take no memory, and joining chunks would hold the input twice.
   const all = Buffer.allocUnsafe(MAX_INPUT_BYTES);
@@ -67,7 +75,12 @@ async function readAll(paths: readonly string[], exclude: readonly string[]): Pr
     if (path === STDIN && total === start) throw new Error(`${name} is empty; did the command before it fail?`);
     files.push({ name, bytes: all.subarray(start, total), inFolder: !named.has(normalize(path)) });
   }
-  return { files, excluded: found.map(({ path }) => path).filter((path) => !wanted.has(path) && !named.has(path)) };
+  const excluded = found.filter(({ path }) => !wanted.has(path) && !named.has(path));
+  return {
+    files,
+    excluded: excluded.map(({ path }) => path),
+    idleGlobs: exclude.filter((glob) => !excluded.some(({ excludedBy }) => excludedBy.includes(glob))),
+  };
 }
 
 /** Reads everything before anything is parsed, so that too much input is refused at once. */

@@ -32,7 +32,7 @@ export function templateAdvice(source: string): { readonly isTemplate: boolean; 
   return { isTemplate: false, advice: /: +\{\{/.test(source) ? "; put {{ .TunnelDomain }} in quotes" : "" };
 }
 
-function inText(text: string, path: string): string[] {
+export function unrenderedText(text: string, path: string): string[] {
   const [found] = PLACEHOLDER.exec(EXPLICIT_TARGET.test(path) ? text.replace(TUNNEL_DOMAIN, "") : text) ?? [];
   return found ? [`${path}: ${quote(found)} is a placeholder; ${RENDER_FIRST}`] : [];
 }
@@ -40,7 +40,7 @@ function inText(text: string, path: string): string[] {
 /** An empty shape takes every field. */
 function inValue(value: unknown, shape: Shape, path: string): string[] {
   if (UNUSED.test(path)) return [];
-  if (typeof value === "string") return inText(value, path);
+  if (typeof value === "string") return unrenderedText(value, path);
   if (Array.isArray(value)) return value.flatMap((item, index) => inValue(item, shape, `${path}[${index}]`));
   const known = Object.keys(shape);
   return Object.entries(isFields(value) ? value : {}).flatMap(([field, inner]) => {
@@ -103,7 +103,7 @@ export function metadataCheck(kind: Kind, objects: ClusterObjects): (projection:
   const keys = decidingKeys(kind, objects);
   const inMap = (field: keyof MetadataKeys, map: StringMap | undefined): string[] =>
     Object.entries(map ?? {}).flatMap(([key, text]) =>
-      keys[field].has(key) ? inText(text, `metadata.${field}.${key}`) : [],
+      keys[field].has(key) ? unrenderedText(text, `metadata.${field}.${key}`) : [],
     );
   return (projection) => {
     const metadata = "metadata" in projection ? projection.metadata : projection;

@@ -73,10 +73,14 @@ export function describeSkipped({ objects, paths }: Skipped): string[] {
   ];
 }
 
-export function hiddenObjects({ objects }: Skipped): string[] {
+/** A phrase for them, if the input has any. */
+export function generatedObjects({ objects }: Skipped): string[] {
   const generators = objects.filter(({ kind }) => GENERATORS.includes(kind));
-  if (generators.length === 0) return [];
-  return [
-    `objects made or changed by ${byKind(generators)} are not seen, and their names may show as deletions; pass the rendered output`,
-  ];
+  return generators.length > 0 ? [`objects made or changed by ${byKind(generators)}`] : [];
+}
+
+export function hiddenObjects(skipped: Skipped): string[] {
+  return generatedObjects(skipped).map(
+    (objects) => `${objects} are not seen, and their names may show as deletions; pass the rendered output`,
+  );
 }

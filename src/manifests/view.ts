@@ -4,12 +4,14 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { toNamespace } from "../api/gateway.ts";
 import { type ClusterView, emptyObjects, type Kind, type Projections } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
+import { quote } from "../dns/text.ts";
 import { ALL_SOURCES, objectsOf } from "../sources/registry.ts";
 import { admit, bystanderOf, kindOf } from "./admission.ts";
 import { declaresReadKind } from "./declared.ts";
 import { documentsIn, type ReadDocument } from "./documents.ts";
 import type { Input, InputFile } from "./files.ts";
 import { HeapBudget } from "./heap.ts";
+import { IngressClasses, isIngressClass } from "./ingress-classes.ts";
 import { metadataCheck } from "./placeholders.ts";
 import { type Skipped, SkipTally } from "./skipped.ts";
 import { type Fields, isFields } from "./spelling.ts";
@@ -21,6 +23,7 @@ const MAX_FAULTS = 50;
 export interface Manifests {
   readonly view: ClusterView;
   readonly skipped: Skipped | undefined;
+  readonly warnings: readonly string[];
 }
 
 /** The objects in a document: itself, or the items of a list. The items of a typed list may leave their type out. */
@@ -54,6 +57,7 @@ class Collector {
   readonly #objects = emptyObjects();
   readonly #faults: string[] = [];
   readonly #skipped = new SkipTally();
+  readonly #ingressClasses = new IngressClasses();
   readonly #firstSeen = new Map<Projections[Kind], string>();
   /** Repositories often define a Namespace twice, which matters only if something is selected by its labels. */
   readonly #namespaceClashes = new Map<string, string>();
@@ -67,7 +71,7 @@ class Collector {
     this.#heap = heap;
   }
 
-  collect({ files, excluded }: Input): Manifests {
+  collect({ files, excluded, idleGlobs }: Input): Manifests {
     for (const path of excluded) this.#skipped.addPath(path, "excluded");
     for (const file of files) {
       for (const document of documentsIn(file, this.#heap)) {
@@ -80,8 +84,14 @@ class Collector {
 
     const faults = this.#faults.slice(0, MAX_FAULTS);
     if (this.#faults.length > MAX_FAULTS) faults.push(`stopped after ${MAX_FAULTS} errors`);
-    if (faults.length > 0) throw new AggregateError(faults.map((fault) => new Error(fault)));
-    return { view: { ...this.#objects, unreadable: [] }, skipped: this.#skipped.result() };
+    // A glob that misses may be why a faulty file was read.
+    const idle = idleGlobs.map(
+      (glob) => `--exclude ${quote(glob)} leaves nothing out: it matches nothing that is found in a folder`,
+    );
+    if (faults.length > 0) throw new AggregateError(faults.concat(idle).map((fault) => new Error(fault)));
+    this.#ingressClasses.complete(this.#objects.Ingress);
+    const view = { ...this.#objects, unreadable: [] };
+    return { view, skipped: this.#skipped.result(), warnings: idle.concat(this.#ingressClasses.warnings(view)) };
   }
 
   #refuse(where: string, faults: readonly string[]): void {
@@ -97,7 +107,9 @@ class Collector {
     for (const [object, place] of objectsIn(value, where)) {
       const kind = kindOf(object, this.#kinds);
       const bystander = kind && file.inFolder && bystanderOf(object);
-      if (!kind) this.#skipObject(object, file);
+      if (isIngressClass(object) && this.#kinds.includes("Ingress"))
+        this.#refuse(place, this.#ingressClasses.add(object));
+      else if (!kind) this.#skipObject(object, file);
       else if (bystander) this.#skipped.addPath(file.name, bystander);
       else if (kind.error !== undefined) this.#refuse(place, [kind.error]);
       else if (repeatedKey) this.#refuse(place, [repeatedKey]);

@@ -45,6 +45,12 @@ test.each([
   );
 });
 
+test("a glob is idle if it matches nothing, or only a file that is named", async () => {
+  const folder = folderWith({ "charts/a.yaml": "", "named.yaml": "" });
+  const globs = ["charts", "ch*", "chart", "named.yaml"];
+  expect((await readFiles([folder, join(folder, "named.yaml")], globs)).idleGlobs).toEqual(["chart", "named.yaml"]);
+});
+
 test("the limit of 64 MiB is on all files together", async () => {
   const folder = folderWith({ "a.yaml": "", "b.yaml": "x" });
   truncateSync(join(folder, "a.yaml"), MAX_INPUT_BYTES);

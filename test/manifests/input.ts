@@ -5,7 +5,7 @@ export const yaml = (...documents) => documents.map((document) => dump(document,
 
 export function load(content, { namespace = "default", inFolder = false, heapMib = 1024 } = {}) {
   const files = [{ name: "in.yaml", bytes: Buffer.from(content), inFolder }];
-  return manifestsOf({ files, excluded: [] }, namespace, heapMib * 2 ** 20);
+  return manifestsOf({ files, excluded: [], idleGlobs: [] }, namespace, heapMib * 2 ** 20);
 }
 
 export function faults(content, options = {}) {

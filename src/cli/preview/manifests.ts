@@ -11,7 +11,7 @@ import { NEW_OWNER, statedAccount } from "./inputs.ts";
 
 export async function manifestInputs(paths: readonly string[], options: InputOptions): Promise<Inputs> {
   const { namespace = "default", owner, offline, exclude = [] } = options;
-  const { view, skipped } = manifestsOf(
+  const { view, skipped, warnings } = manifestsOf(
     await readFiles(paths, exclude),
     namespace,
     getHeapStatistics().heap_size_limit,
@@ -34,6 +34,7 @@ export async function manifestInputs(paths: readonly string[], options: InputOpt
     namespace,
     misfits: [],
     warnings: [
+      ...warnings,
       ...(readsObjects && skipped ? hiddenObjects(skipped) : []),
       ...(readsRoutes ? missingParents(view) : []),
       ...missingLoadBalancers(view),

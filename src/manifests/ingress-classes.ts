@@ -1,0 +1,66 @@
+// The API server gives a new Ingress with no class the default IngressClass, so a manifest need not state one.
+import { z } from "zod";
+import { describeIssue } from "../api/gateway.ts";
+import { type ClusterView, describeSource, KINDS } from "../api/kinds.ts";
+import type { Ingress } from "../api/load-balancers.ts";
+import { compareText, firstFew } from "../dns/text.ts";
+import { NOT_YET, withRemedy } from "./admission.ts";
+import { unrenderedText } from "./placeholders.ts";
+import { type Fields, isFields } from "./spelling.ts";
+
+const IS_DEFAULT = "ingressclass.kubernetes.io/is-default-class";
+
+const classSchema = z.object({
+  metadata: z.object({
+    name: z.string(),
+    creationTimestamp: z.string().nullish(),
+    annotations: z.object({ [IS_DEFAULT]: z.string().nullish() }).nullish(),
+  }),
+});
+
+export function isIngressClass({ apiVersion, kind, metadata }: Fields): boolean {
+  return kind === "IngressClass" && apiVersion === `${KINDS.Ingress.group}/v1` && isFields(metadata);
+}
+
+/** One that states its age has been through the API server already. */
+function takesDefault({ className, createdAt }: Ingress): boolean {
+  return className === undefined && createdAt === NOT_YET;
+}
+
+export class IngressClasses {
+  readonly #defaults: { readonly name: string; readonly createdAt: string }[] = [];
+  #isEmpty = true;
+
+  /** Returns its faults. */
+  add(object: Fields): string[] {
+    const { data, error } = classSchema.safeParse(object);
+    if (error) return [withRemedy(describeIssue(error))];
+    const { name, creationTimestamp, annotations } = data.metadata;
+    const stated = annotations?.[IS_DEFAULT] ?? "";
+    this.#isEmpty = false;
+    if (stated !== "true") return unrenderedText(stated, `metadata.annotations.${IS_DEFAULT}`);
+    this.#defaults.push({ name, createdAt: creationTimestamp ?? NOT_YET });
+    return unrenderedText(name, "metadata.name");
+  }
+
+  /** Of several defaults, the API server takes the newest, and then the first by name. */
+  complete(ingresses: Map<string, Ingress>): void {
+    const [chosen] = this.#defaults.toSorted(
+      (a, b) => compareText(b.createdAt, a.createdAt) || compareText(a.name, b.name),
+    );
+    for (const [key, ingress] of chosen ? ingresses : []) {
+      if (takesDefault(ingress)) ingresses.set(key, { ...ingress, className: chosen?.name });
+    }
+  }
+
+  warnings({ CloudflareDNS, Ingress }: ClusterView): string[] {
+    const goesByClass = [...CloudflareDNS.values()].some(
+      ({ spec }) => spec.source?.ingresses?.enabled && spec.source.ingresses.ingressClassNames?.length,
+    );
+    const classless = goesByClass && this.#isEmpty ? [...Ingress.values()].filter(takesDefault) : [];
+    if (classless.length === 0) return [];
+    return [
+      `no IngressClass is among the manifests, so these have no class: ${firstFew(classless.map(describeSource))}; if the cluster has a default one, add its manifest`,
+    ];
+  }
+}
