@@ -87,6 +87,19 @@ test("routes that cannot be listed are an error, not an empty plan", async ({ sc
   });
 });
 
+test("explain gives the controller's word on a name whose routes it may not list", async ({ scenario: s }) => {
+  const dns = await s.create(s.make.gateway(), s.make.route("app", [APP]), s.make.dns({ suspend: true }));
+  await s.run();
+  await s.entry(dns, APP, "Pending");
+  const { kubeconfig } = await limitedIdentity(s.cluster, s.namespace, "httproutes");
+  const explain = async (name: string) =>
+    (await s.cli(["explain", name, "--offline", "--kubeconfig", kubeconfig])).stdout;
+  const [asked, other] = await Promise.all([explain(APP), explain(API)]);
+  expect(asked).toContain(`reports the name as Pending for HTTPRoute ${s.namespace}/app`);
+  expect(other).toMatch(/not read: HTTPRoute objects[\s\S]*It is not known whether anything asks for it/);
+  expect(asked + other).not.toMatch(/Nothing asks|no object or entry/);
+});
+
 test("-n says what other namespaces have", async ({ scenario: s }) => {
   const other = await s.addNamespace("other");
   const zones = [{ name: `${s.namespace}.example.com` }];

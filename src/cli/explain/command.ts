@@ -22,14 +22,15 @@ function covers(resource: CloudflareDns, hostname: string): boolean {
   return [...zoneNames(resource), ...former].some((zone) => isWithin(hostname, zone));
 }
 
-function uncovered(hostname: string, { view }: Inputs, namespace: string | undefined): string {
+function uncovered(hostname: string, { view, misfits }: Inputs, namespace: string | undefined): string {
   const objects = ALL_SOURCES.flatMap(([, source]) =>
     objectsOf(source, view).filter((object) => source.mentions(object, hostname, view)),
   );
   const though = objects.length > 0 ? `, though it is mentioned by ${firstFew(objects.map(describeSource))}` : "";
-  const searched = view.confinement ? "that could be read" : namespace && `in namespace ${namespace}`;
+  const searched =
+    view.confinement || misfits.length > 0 ? "that could be read" : namespace && `in namespace ${namespace}`;
   if (searched)
-    return `no CloudflareDNS ${searched} has a zone that contains ${hostname}${though}; one in another namespace may`;
+    return `no CloudflareDNS ${searched} has a zone that contains ${hostname}${though}; ${misfits.length > 0 ? "another" : "one in another namespace"} may`;
   return `no CloudflareDNS has a zone that contains ${hostname}${though}; add its zone to the spec.zones of one`;
 }
 
@@ -46,10 +47,9 @@ export async function explain(hostname: string, options: InputOptions): Promise<
     previews.push(await previewOf(resource, inputs, clients));
   const outOfScope = resourcesOf(inputs).filter((each) => !inScope(each.metadata, options) && covers(each, hostname));
   const all = previews.concat(await Promise.all(outOfScope.map((each) => previewOf(each, inputs, undefined))));
-  const traces = previews.map((preview) => {
-    const trace = traceOf(hostname, preview, inputs.view, all);
-    return inputs.isPartial ? withControllersView(trace, hostname, preview.resource) : trace;
-  });
+  const traces = previews.map((preview) =>
+    withControllersView(traceOf(hostname, preview, inputs, all), hostname, preview.resource, inputs),
+  );
   const resources = traces.filter(({ sources }) => covering.length > 0 || sources.length > 0);
   const visibility = visibilityOf(inputs.view);
   const warnings = inputs.warnings.concat(

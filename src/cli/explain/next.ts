@@ -13,11 +13,18 @@ import type { SourceTrace } from "./sources.ts";
 
 const COMPARE = "Run this without --offline to compare it with Cloudflare.";
 
+/** What is known of who asks for the name. */
+interface Demand {
+  readonly sources: readonly SourceTrace[];
+  readonly unseen: readonly string[];
+  /** A resource that wants it. */
+  readonly asker: ObjectName | undefined;
+}
+
 function stepForUnwanted(
   hostname: string,
   { resource, sets, live, errors }: Preview,
-  sources: readonly SourceTrace[],
-  asker: ObjectName | undefined,
+  { sources, unseen, asker }: Demand,
 ): string {
   if (isDeleted(resource)) return "The resource is being deleted. To publish the name, have another one ask for it.";
   // Only the zones and the backups show whether either has a plan for the name.
@@ -25,6 +32,10 @@ function stepForUnwanted(
   if (undoes && !live && errors.length === 0) return `Sync does not want it, but ${undoes} may concern it. ${COMPARE}`;
   if (asker) return `Nothing: CloudflareDNS ${keyOf(asker)} asks for it.`;
   if (zoneOf(hostname, zoneNames(resource)) === undefined) return "To publish it, add its zone to spec.zones.";
+  if (unseen.length > 0) {
+    const step = sources.length > 0 ? " To publish it from what was read, fix a reason above." : "";
+    return `It is not known whether anything asks for it, since ${unseen.join(" and ")} could not be read.${step}`;
+  }
   if (sources.length > 0) return "Nothing that mentions it counts. To publish it, fix a reason above.";
   const wildcard = [...sets.keys()]
     .map(hostnameOf)
@@ -97,17 +108,11 @@ function stepFor(name: NameReport, preview: Preview): string {
 }
 
 /** `names` are the record sets at the hostname. */
-export function nextStep(
-  hostname: string,
-  names: readonly NameReport[],
-  preview: Preview,
-  sources: readonly SourceTrace[],
-  asker: ObjectName | undefined,
-): string {
+export function nextStep(hostname: string, names: readonly NameReport[], preview: Preview, demand: Demand): string {
   const pressing =
     names.find(({ changes }) => changes.length > 0) ??
     names.find(({ outcome }) => outcome !== "unchanged" && outcome !== "retained") ??
     names.find(({ outcome }) => outcome === "retained") ??
     names[0];
-  return pressing ? stepFor(pressing, preview) : stepForUnwanted(hostname, preview, sources, asker);
+  return pressing ? stepFor(pressing, preview) : stepForUnwanted(hostname, preview, demand);
 }

@@ -1,14 +1,7 @@
 // The JSON output of `cfdns explain`, from which its text is made too.
 
 import { zoneNames } from "../../api/cloudflare-dns.ts";
-import {
-  type ClusterView,
-  describeSource,
-  isSameSource,
-  isSourceObject,
-  type Kind,
-  objectOf,
-} from "../../api/kinds.ts";
+import { describeSource, isSameSource, isSourceObject, type Kind, objectOf } from "../../api/kinds.ts";
 import type { ObjectName } from "../../api/metadata.ts";
 import type { PresentSet } from "../../desired/desired-set.ts";
 import { isWithin, zoneOf } from "../../dns/names.ts";
@@ -18,13 +11,14 @@ import { describeForeignOwner } from "../../ownership/describe.ts";
 import { delegationOver, ownershipOf } from "../../ownership/ownership.ts";
 import { describeFellow, fellowOf } from "../../plan/group.ts";
 import type { Warning } from "../../sources/source.ts";
-import type { OwnerInfo } from "../preview/inputs.ts";
+import type { Inputs, OwnerInfo } from "../preview/inputs.ts";
 import { type GroupReport, groupOf } from "../preview/members.ts";
 import { type NameReport, namesOf, type RecordReport, recordReport } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
 import { nextStep } from "./next.ts";
 import type { SourceTrace } from "./sources.ts";
 import { sourcesOf } from "./sources.ts";
+import { unseenBy } from "./visibility.ts";
 
 export interface PublishedRecord extends RecordReport {
   readonly name: string;
@@ -38,6 +32,8 @@ export interface Trace extends ObjectName {
   readonly predecessors?: readonly string[];
   readonly group?: GroupReport;
   readonly sources: readonly SourceTrace[];
+  /** What may ask for the name too, and could not be read. Absent if there is nothing of the kind. */
+  readonly unseen?: readonly string[];
   /** Where each setting comes from: of the name's addresses, or else of its only record set. */
   readonly origins?: Readonly<Record<"target" | "proxied" | "ttl", string> & { tags?: string }>;
   /** Absent when the zone was not read. */
@@ -108,11 +104,13 @@ function askerAmong(
 }
 
 /** `all` are the previews of every resource that may want the name. */
-export function traceOf(hostname: string, preview: Preview, view: ClusterView, all: readonly Preview[]): Trace {
+export function traceOf(hostname: string, preview: Preview, inputs: Inputs, all: readonly Preview[]): Trace {
+  const { view } = inputs;
   const { resource, live, warnings, errors } = preview;
   const sets = [...preview.sets.values()].filter((set) => set.hostname === hostname);
   const desired = preview.sets.get(setKeyOf(hostname)) ?? (sets.length === 1 ? sets[0] : undefined);
   const sources = sourcesOf(hostname, preview, view);
+  const unseen = unseenBy(preview, inputs);
   const names = namesOf(preview).filter((name) => name.hostname === hostname);
   // A pinned name takes its settings from the backup.
   const isPinned = desired && live?.plan.decisions.about(desired.setKey).some(({ pin }) => pin);
@@ -134,6 +132,7 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView, a
     predecessors: live?.predecessors,
     group: groupOf(preview),
     sources,
+    unseen: unseen.length > 0 ? unseen : undefined,
     origins:
       desired?.state === "present" && !isPinned
         ? {
@@ -145,7 +144,11 @@ export function traceOf(hostname: string, preview: Preview, view: ClusterView, a
         : undefined,
     published: recordsAt(hostname, preview),
     names,
-    next: nextStep(hostname, names, preview, sources, askerAmong(all, hostname, sources)?.resource.metadata),
+    next: nextStep(hostname, names, preview, {
+      sources,
+      unseen,
+      asker: askerAmong(all, hostname, sources)?.resource.metadata,
+    }),
     warnings: [...new Set(warnings.concat(advice))],
     errors,
   };

@@ -39,7 +39,9 @@ function publishedRow(record: PublishedRecord): Line {
 }
 
 function traceLines(trace: Trace): Line[] {
-  const { zone, owner, published, names } = trace;
+  const { zone, owner, published, names, unseen = [] } = trace;
+  const unread = unseen.map((what) => line(`not read: ${what}`, "yellow"));
+  const isKnown = unseen.length === 0;
   return [
     line(),
     line(`CloudflareDNS ${keyOf(trace)}`, "bold"),
@@ -47,14 +49,14 @@ function traceLines(trace: Trace): Line[] {
     ...ownerLines(owner, trace.predecessors),
     ...groupLines(trace.group),
     ...warningLines(trace.warnings, "  "),
-    ...section("Asked for by", trace.sources.flatMap(sourceRows), "no object or entry"),
-    ...section("Wanted", wantedRows(trace), "no record"),
+    ...section("Asked for by", trace.sources.flatMap(sourceRows).concat(unread), "no object or entry"),
+    ...section("Wanted", wantedRows(trace), isKnown ? "no record" : "not known"),
     ...section("In Cloudflare", published?.map(publishedRow) ?? [], published ? "no record or claim" : "not read"),
     ...(owner
       ? section(
           "Plan",
           names.filter(({ outcome }) => outcome !== "unchanged").flatMap(nameRows),
-          published ? "no change" : "not known",
+          published && (isKnown || names.length > 0) ? "no change" : "not known",
         )
       : []),
     ...section("Next", [], trace.next),

@@ -3,7 +3,13 @@
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { ClusterView } from "../../api/kinds.ts";
 import { describeSource } from "../../api/kinds.ts";
+import { firstFew } from "../../dns/text.ts";
+import { generatedObjects } from "../../manifests/skipped.ts";
 import { ownStatus } from "../../ownership/owner.ts";
+import { enabledSources } from "../../sources/registry.ts";
+import type { Inputs } from "../preview/inputs.ts";
+import type { Preview } from "../preview/preview.ts";
+import { refusedKinds } from "../preview/snapshots.ts";
 import type { Trace, Visibility } from "./report.ts";
 
 export function visibilityOf({ confinement, unreadable }: ClusterView): Visibility | undefined {
@@ -16,8 +22,27 @@ export function visibilityWarnings({ confinement, unreadable }: ClusterView): st
   return [`other namespaces and the labels of namespaces were not seen, since ${confinement.cause}`, ...refused];
 }
 
+/** Phrases for what may ask the resource for any name, and could not be read. */
+export function unseenBy({ resource, desired }: Preview, { view, skipped }: Inputs): string[] {
+  if (enabledSources(resource).length === 0) return [];
+  const kinds = refusedKinds(resource, view);
+  const broken = [...desired.index.doubts].filter(([, { status }]) => status === "Failed").map(([object]) => object);
+  return [
+    ...(kinds.length > 0 ? [`${kinds.join(", ")} objects`] : []),
+    ...(view.confinement ? ["other namespaces"] : []),
+    ...(broken.length > 0 ? [`the names of ${firstFew(broken.sort())}`] : []),
+    ...(skipped ? generatedObjects(skipped) : []),
+  ];
+}
+
 /** Advice from a part of the cluster may be wrong, so it comes after what the controller last reported. */
-export function withControllersView(trace: Trace, hostname: string, resource: CloudflareDns): Trace {
+export function withControllersView(
+  trace: Trace,
+  hostname: string,
+  resource: CloudflareDns,
+  { view, isPartial }: Inputs,
+): Trace {
+  if (!isPartial && refusedKinds(resource, view).length === 0) return trace;
   const reports = (ownStatus(resource).records ?? [])
     .filter((record) => record.hostname === hostname)
     .map(
@@ -25,5 +50,6 @@ export function withControllersView(trace: Trace, hostname: string, resource: Cl
         `${status}${source ? ` for ${describeSource(source)}` : ""}${error ? ` (${error})` : ""}`,
     );
   const reported = reports.length > 0 ? `, and reports the name as ${[...new Set(reports)].join("; ")}` : "";
-  return { ...trace, next: `The controller may see more${reported}. From this namespace alone: ${trace.next}` };
+  const part = isPartial ? "this namespace alone" : "what could be read";
+  return { ...trace, next: `The controller may see more${reported}. From ${part}: ${trace.next}` };
 }
