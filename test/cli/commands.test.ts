@@ -203,6 +203,69 @@ describe("plan -f", () => {
     });
   });
 
+  describe("a name with no address yet", () => {
+    const following = (metadata = {}, spec = {}) =>
+      make.dns({ externalTarget: undefined, source: { ingresses: {} }, ...spec }, metadata);
+
+    test("is a conflict where someone else has it, and held where it is free, ours or to be adopted", async () => {
+      own("ours.example.com", "i/r");
+      record("hand.example.com");
+      record("adopted.example.com");
+      claim("claimed.example.com", "i/other", "shop/dns");
+      zone.add({ type: "NS", name: "lab.example.com", content: "ns.example.net" });
+      const dns = following({ annotations: { "cfgate.io/adopt-existing": "adopted.example.com" } });
+      const names = hosts("adopted", "claimed", "free", "hand", "ours", "x.lab");
+      const [plan] = (await json("cfdns plan -f -", [dns, make.ingress("app", names)])).resources;
+      expect(names.map((name) => outcomes(plan)[name])).toEqual([
+        "held",
+        "conflict",
+        "held",
+        "conflict",
+        "held",
+        "conflict",
+      ]);
+      expect(plan.names[3].reason).toContain("an unmarked CNAME record exists");
+    });
+
+    test("is called out if another resource wants it too", async () => {
+      const objects = [following(), make.explicit([APP], {}, { name: "other" }), make.ingress("app", [APP])];
+      expect((await json("cfdns plan -f -", objects)).warnings).toContain(
+        `${APP} is wanted by web/dns and web/other; only one can own it`,
+      );
+    });
+  });
+
+  test("lists what a former owner has and no resource takes", async () => {
+    for (const [label, owner] of Object.entries({ app: "prod", mesh: "prod", shop: "prod", far: "staging" })) {
+      record(`${label}.example.com`);
+      const content = `"heritage=external-dns,external-dns/owner=${owner}"`;
+      zone.add({ type: "TXT", name: `k8s.cname-${label}.example.com`, content });
+    }
+    record("hand.example.com");
+    record("old.example.com", "i/old");
+    const annotations = {
+      "cfgate.io/adopt-from": "external-dns:prod, i/old",
+      "cfgate.io/external-dns-txt-prefix": "k8s.",
+    };
+    const objects = [make.explicit([APP], {}, { annotations }), make.explicit(hosts("shop"), {}, { name: "shop" })];
+    const values = { type: "CNAME", content: TARGET, proxied: true, ttl: 1 };
+    expect((await json("cfdns plan -f -", objects)).resources.map(({ leftBehind }) => leftBehind)).toEqual([
+      [
+        { name: "mesh.example.com", ...values, holder: "external-dns (owner prod)" },
+        { name: "old.example.com", ...values, holder: "another CloudflareDNS (owner i/old)" },
+      ],
+      undefined,
+    ]);
+    expect((await shell("cfdns plan -f -", objects)).stdout).toMatch(/Not taken over.*\n +mesh.example.com +CNAME/);
+  });
+
+  test("an --exclude that misses is named beside the error that it was to prevent", async () => {
+    mkdirSync(join(folder, "missed/charts"), { recursive: true });
+    writeFileSync(join(folder, "missed/charts/route.yaml"), "kind: HTTPRoute\n{{- end }}");
+    const { code, stderr } = await shell("cfdns plan --offline -f - -f missed --exclude chart", [make.dns()]);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/route.yaml.*\n.*--exclude "chart" leaves nothing out/)]);
+  });
+
   test("warns of suspension, and of a domain that is nearly a zone", async () => {
     const names = ["app.exmaple.com", "app.example.org", "app.examples.com"];
     const other = make.explicit([], { zones: [{ name: "examples.com" }] }, { name: "other" });
@@ -299,6 +362,7 @@ Skipped 1 object that cfdns does not read: 1 HelmRelease
 Skipped 1 path matched by --exclude: repo/charts
 Skipped 1 file with content that is no Kubernetes object: repo/notes\\u001b[2J.yaml
 
+warning: --exclude "other" leaves nothing out: it matches nothing that is found in a folder
 warning: objects made or changed by 1 HelmRelease are not seen, and their names may show as deletions; pass the rendered output
 `,
     ]);
@@ -429,6 +493,22 @@ describe("explain", () => {
     });
     expect(trace.origins.proxied).toBe("cfgate.io/cloudflare-proxied of HTTPRoute web/app");
     expect([trace.published, outcomes(trace)]).toEqual([[], { [APP]: "create" }]);
+  });
+
+  test.for([
+    [{ kind: "HelmRelease" }, "objects made or changed by 1 HelmRelease"],
+    [make.route("app", [], { annotations: { "cfgate.io/hostname": "https://app" } }), "the names of HTTPRoute web/app"],
+  ])("does not say that nothing asks for a name where something could not be read (%#)", async ([object, unseen]) => {
+    const objects = [make.dns(), make.gateway(), object];
+    const { stdout } = await shell(`cfdns explain ${APP} -f -`, objects);
+    expect(stdout).toContain(`not read: ${unseen}`);
+    expect(stdout).not.toMatch(/Nothing|no object or entry|no change/);
+    expect((await json(`cfdns explain ${APP} -f -`, objects)).resources[0].unseen).toEqual([unseen]);
+  });
+
+  test("says that nothing asks for a name where all was read", async () => {
+    const { stdout } = await shell(`cfdns explain ${APP} -f -`, [make.dns(), make.gateway()]);
+    expect(stdout).toMatch(/no object or entry[\s\S]*Nothing asks for it/);
   });
 
   test("names the holder and the way out", async () => {

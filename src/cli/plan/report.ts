@@ -3,13 +3,14 @@ import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { type ClusterView, describeSource } from "../../api/kinds.ts";
 import { keyOf, type ObjectName } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
-import { describeSet, setKeyOfRecord } from "../../dns/record-sets.ts";
+import { describeSet, type SetKey, setKeyOf, setKeyOfRecord } from "../../dns/record-sets.ts";
 import type { Skipped } from "../../manifests/skipped.ts";
 import { restoreCommand } from "../kubectl.ts";
 import type { OwnerInfo } from "../preview/inputs.ts";
 import { type GroupReport, groupOf } from "../preview/members.ts";
 import { type ApprovalReport, approvalOf, type NameReport, namesOf } from "../preview/names.ts";
 import type { Preview } from "../preview/preview.ts";
+import { type LeftRecord, leftBehind } from "./left-behind.ts";
 import { nearMisses } from "./near-misses.ts";
 
 export interface ResourcePlan extends ObjectName {
@@ -20,6 +21,7 @@ export interface ResourcePlan extends ObjectName {
   /** With `--restore`, what makes the controller do it. */
   readonly restoreCommand?: string;
   readonly names: readonly NameReport[];
+  readonly leftBehind?: readonly LeftRecord[];
   readonly warnings: readonly string[];
   readonly errors: readonly string[];
 }
@@ -62,18 +64,24 @@ export function resourcePlan(
     approval: approvalOf(preview),
     restoreCommand: serials && live?.rules.restore && restoreCommand(resource.metadata, serials),
     names,
+    leftBehind: leftBehind(preview, view),
     warnings: warnings.concat(suspension, advice.filter((text) => !stated.has(text)).sort()),
     errors,
   };
 }
 
+/** The record set that the name is to take if it is free, at once or when it has an address. */
+function bidOf({ hostname, type, outcome, pin, wanted: [record] }: NameReport): SetKey | undefined {
+  if (outcome === "held") return type || pin ? undefined : setKeyOf(hostname);
+  return record && (outcome === "create" || outcome === "wanted")
+    ? setKeyOfRecord({ ...record, name: hostname })
+    : undefined;
+}
+
 /** Each resource is planned alone, so two may each expect to get the same free name. Members of one group share it. */
 export function rivalries(plans: readonly ResourcePlan[]): string[] {
   const bids = plans.flatMap((plan) =>
-    plan.names
-      .filter(({ outcome }) => outcome === "create" || outcome === "wanted")
-      .flatMap(({ hostname, wanted: [record] }) => (record && setKeyOfRecord({ ...record, name: hostname })) ?? [])
-      .map((setKey) => ({ setKey, plan })),
+    plan.names.flatMap((name) => bidOf(name) ?? []).map((setKey) => ({ setKey, plan })),
   );
   return [...groupBy(bids, ({ setKey }) => setKey)]
     .filter(([, rivals]) => new Set(rivals.map(({ plan }) => plan.group?.name ?? plan)).size > 1)

@@ -1,5 +1,7 @@
 import { keyOf } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
+import { describeValues } from "../../dns/records.ts";
+import { KEYS } from "../../keys/registry.ts";
 import { describeSkipped } from "../../manifests/skipped.ts";
 import type { Outcome } from "../preview/names.ts";
 import { groupLines, nameRows, ownerLines, warningLines } from "../preview/words.ts";
@@ -37,6 +39,21 @@ function summary({ names, owner, errors }: ResourcePlan): string {
   return names.some(({ changes }) => changes.length > 0) ? tally : `${tally} No changes.`;
 }
 
+function leftBehindLines({ leftBehind }: ResourcePlan): Line[] {
+  if (!leftBehind) return [];
+  const rows = leftBehind.map((record) => ({
+    cells: [record.name, record.type, describeValues(record), record.holder],
+  }));
+  return [
+    line(
+      `  Not taken over: these stay as they are, and go stale once their owner in ${KEYS.adoptFrom} stops.`,
+      "yellow",
+    ),
+    ...table(rows, "    "),
+    line(),
+  ];
+}
+
 function resourceLines(plan: ResourcePlan): Line[] {
   const rows = table(plan.names.filter(({ outcome }) => outcome !== "unchanged").flatMap(nameRows), "  ");
   return [
@@ -44,6 +61,7 @@ function resourceLines(plan: ResourcePlan): Line[] {
     ...ownerLines(plan.owner, plan.predecessors),
     ...groupLines(plan.group),
     ...(rows.length > 0 ? [line(), ...rows, line()] : []),
+    ...leftBehindLines(plan),
     ...warningLines(plan.warnings, "  "),
     line(`  ${summary(plan)}`, "bold"),
     ...(plan.approval ? [line(`  ${plan.approval.message}`)] : []),

@@ -21,6 +21,7 @@ import type { Group } from "../../plan/group.ts";
 import { describeFellow, fellowOf } from "../../plan/group.ts";
 import { describeMembership } from "../member-words.ts";
 import type { Preview } from "./preview.ts";
+import { comingConflict } from "./waiting.ts";
 
 export type Outcome =
   Action | "unchanged" | "conflict" | "failed" | "held" | "skipped" | "retained" | "unknown" | "standby" | "wanted";
@@ -163,7 +164,7 @@ function memberChanges({ operations }: Change, { self }: Group): NameReport["cha
 function decided(decision: Decision, { resource, live }: Preview): NameReport {
   const { hostname, zoneId, desired, source, verdict, change, pin } = decision;
   const zone = (zoneId && live?.zones.readerOf(zoneId)?.zone.name) ?? desired.zone;
-  const [type, state] = [typeOf(decision.setKey), stateOf(verdict)];
+  const [type, state] = [typeOf(decision.setKey), stateOf((live && comingConflict(decision, live)) ?? verdict)];
   const wanted =
     verdict.kind === "pinned" ? verdict.values.map(recordReport) : zone === desired.zone ? wantedBy(desired) : [];
   const standby = verdict.kind === "desired" ? verdict.standby?.values.map(recordReport) : undefined;
