@@ -5,12 +5,14 @@ import { cleanToken } from "../../observe/credentials.ts";
 import { environmentToken, openTokenClients, TOKEN_VARIABLE } from "../cloudflare.ts";
 import type { ResourceName } from "../flags.ts";
 import { type Line, line } from "../terminal.ts";
+import { excludedWildcards } from "./domains.ts";
 import { chooseOne, installationsIn } from "./installations.ts";
 import { Notes } from "./notes.ts";
 import { inCluster, inFiles } from "./origin.ts";
 import { kindsToSee } from "./routes.ts";
 import { Settings } from "./settings.ts";
 import { sourceNames } from "./sources.ts";
+import { ASKING_KINDS } from "./surroundings.ts";
 import { type Resource, requireCloudflare, translate } from "./translate.ts";
 import { environmentOf, holdersOf, TOKEN } from "./variables.ts";
 import { needsListing, type StatedZones } from "./zones.ts";
@@ -60,7 +62,8 @@ export async function importExternalDns(overrides: readonly string[], options: I
   const settings = new Settings(container, environment, overrides);
   requireCloudflare(settings);
 
-  const around = await origin.around(kindsToSee(sourceNames(settings), settings));
+  const dependsOnObjects = excludedWildcards(settings).length > 0;
+  const around = await origin.around(dependsOnObjects ? ASKING_KINDS : kindsToSee(sourceNames(settings), settings));
   // A token in a file may be a stand-in, or an old one.
   const ownToken = filename ? undefined : environment.variables.get(TOKEN)?.value;
   const listed = needsListing(settings, options) ? await visibleZones(ownToken, notes) : undefined;

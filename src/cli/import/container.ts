@@ -1,6 +1,7 @@
 // What is read of external-dns's container, whether a Deployment or Helm values describe it.
 import { z } from "zod";
 import { describeIssue } from "../../api/gateway.ts";
+import type { Era } from "./eras.ts";
 import type { Notes } from "./notes.ts";
 
 /** YAML reads an unquoted `123` or `true` as no string, and Helm prints it as one. */
@@ -14,7 +15,7 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
     .transform((items) => items ?? []);
 }
 
-const keyRef = z.object({ name: z.string(), key: z.string() }).nullish();
+const keyRef = z.object({ name: z.string(), key: z.string(), optional: z.boolean().nullish() }).nullish();
 const objectRef = z.object({ name: z.string() }).nullish();
 
 export const containerSchema = z.object({
@@ -43,6 +44,8 @@ export interface Installation {
   readonly name: string;
   /** Undefined if it is left to `kubectl apply`. */
   readonly namespace: string | undefined;
+  /** Undefined if nothing tells its version. */
+  readonly era: Era | undefined;
   /** Called only for the one that is chosen, so that a fault in another stops nothing. */
   readonly container: (notes: Notes) => Container;
 }

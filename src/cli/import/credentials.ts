@@ -13,7 +13,18 @@ function refTo(name: string, key: string): TokenRef {
   return { secretRef: { name }, secretKeys: { apiToken: key } };
 }
 
-export function tokenRefOf({ variables, unseen }: Environment, installation: string, notes: Notes): TokenRef {
+function whyNoKey({ variables, lacking }: Environment): string {
+  const absent = lacking.get(TOKEN);
+  const usesApiKey = variables.has(API_KEY) && (absent || !variables.has(TOKEN));
+  const causes = [
+    ...(absent ? [`${absent.kind} ${absent.name} has no key ${quote(absent.key)}`] : []),
+    ...(usesApiKey ? [`${API_KEY} and CF_API_EMAIL have no counterpart`] : []),
+  ];
+  return causes.join(", and ") || `${TOKEN} does not come from a Secret's key`;
+}
+
+export function tokenRefOf(environment: Environment, installation: string, notes: Notes): TokenRef {
+  const { variables, unseen, lacking } = environment;
   const token = variables.get(TOKEN);
   const [likely, rival] = token
     ? []
@@ -28,14 +39,10 @@ export function tokenRefOf({ variables, unseen }: Environment, installation: str
     return refTo(assumed.name, key);
   }
   // external-dns also takes the path of a file that holds the token.
-  if (token?.from?.kind === "Secret" && !token.value?.startsWith("file:"))
+  if (token?.from?.kind === "Secret" && token.from !== lacking.get(TOKEN) && !token.value?.startsWith("file:"))
     return refTo(token.from.name, token.from.key);
 
   const name = `${installation}-token`;
-  const cause =
-    !token && variables.has(API_KEY)
-      ? `${API_KEY} and CF_API_EMAIL have no counterpart`
-      : `${TOKEN} does not come from a Secret's key`;
-  notes.warn(`${cause}: create the Secret ${name}, with an API token under ${TOKEN}`);
+  notes.warn(`${whyNoKey(environment)}: create the Secret ${name}, with an API token under ${TOKEN}`);
   return refTo(name, TOKEN);
 }

@@ -1,6 +1,7 @@
 // external-dns's domain filters, and the patterns of `hostnameFilter` that say the same.
-import { isWithin, parseDomain } from "../../dns/names.ts";
+import { isWithin, parseDomain, parseName } from "../../dns/names.ts";
 import { type Parsed, quote } from "../../dns/text.ts";
+import type { Settings } from "./settings.ts";
 
 /** A name and all below it. With a leading dot, only what is below it. */
 export interface Domain {
@@ -8,11 +9,36 @@ export interface Domain {
   readonly isBelowOnly?: boolean;
 }
 
-export function parseFilter(text: string): Parsed<Domain> {
+/** external-dns expands no star, so such a value matches no zone, and no record but the wildcard of that very name. */
+export function isStarred(text: string): boolean {
+  return text.includes("*");
+}
+
+export type DomainFlag = "domain-filter" | "exclude-domains";
+
+function parseFilter(text: string): Parsed<Domain | undefined> {
   if (/[,\s]/.test(text)) return { error: `${quote(text)} is not one domain; repeat the flag for each` };
+  if (isStarred(text)) return { value: undefined };
   const isBelowOnly = text.startsWith(".");
   const name = parseDomain(isBelowOnly ? text.slice(1) : text);
   return name.error === undefined ? { value: { name: name.value, isBelowOnly } } : name;
+}
+
+/** Without those that are starred. */
+export function domainsIn(settings: Settings, flag: DomainFlag): Domain[] {
+  const domains = settings.parsed(flag, parseFilter).flatMap((domain) => domain ?? []);
+  const [first] = settings.list(flag);
+  // With no filter at all, every zone would count.
+  if (flag === "domain-filter" && first && domains.length === 0) {
+    throw new Error(
+      `--domain-filter: ${quote(first)} matches no zone, since external-dns expands no star; end the command with -- --domain-filter=DOMAIN`,
+    );
+  }
+  return domains;
+}
+
+export function excludedWildcards(settings: Settings): string[] {
+  return settings.list("exclude-domains").flatMap((text) => (isStarred(text) && parseName(text).value) || []);
 }
 
 /** Whether it takes in the whole zone. */

@@ -3,31 +3,35 @@ import { z } from "zod";
 import { describeIssue } from "../../api/gateway.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { firstFew, quote } from "../../dns/text.ts";
-import { type Fields, isFields } from "../../manifests/spelling.ts";
+import { isFields } from "../../manifests/spelling.ts";
 import type { ResourceName } from "../flags.ts";
+import { CHART, merged } from "./charts/chart.ts";
+import { installationOf, looksLikeValues, type Provenance } from "./charts/values.ts";
 import { containerSchema, type Installation, parseAt } from "./container.ts";
-import { CHART, containerOf, deploymentName, looksLikeValues, merged } from "./values.ts";
-
-/** An object of the input, or a document of Helm values. */
-export interface Found {
-  readonly object: Fields;
-  readonly where: string;
-}
+import { eraOfTag } from "./eras.ts";
+import { type Found, identitySchema } from "./found.ts";
 
 const IMAGE = /(?:^|\/)external-dns(?:[:@][^/]*)?$/;
 
 const text = z.string().nullish();
 const fields = z.record(z.string(), z.unknown());
-export const identitySchema = z.object({ metadata: z.object({ name: z.string(), namespace: text }) });
 
 const deploymentSchema = identitySchema.extend({
   spec: z.object({ template: z.object({ spec: z.object({ containers: z.array(fields) }) }) }),
 });
 
+const lenientText = z.string().optional().catch(undefined);
+const sourceRef = z.object({ kind: text, name: z.string() }).nullish();
+
+const repositorySchema = identitySchema.extend({
+  kind: z.string(),
+  spec: z.object({ url: z.string(), ref: z.object({ tag: lenientText, semver: lenientText }).nullish() }),
+});
+
 const releaseSchema = identitySchema.extend({
   spec: z.object({
-    chart: z.object({ spec: z.object({ chart: z.string() }) }).nullish(),
-    chartRef: z.object({ name: z.string() }).nullish(),
+    chart: z.object({ spec: z.object({ chart: z.string(), version: lenientText, sourceRef }) }).nullish(),
+    chartRef: sourceRef,
     releaseName: text,
     targetNamespace: text,
     values: fields.nullish(),
@@ -43,9 +47,11 @@ function inDeployment({ object, where }: Found, namespace: string | undefined): 
     containers.find(({ image }) => typeof image === "string" && IMAGE.test(image.trim())) ??
     containers.find(({ name }) => name === CHART);
   if (!data || !container) return [];
+  const [, tag = ""] = /:([^:/@]+)(?:@|$)/.exec(String(container.image).trim()) ?? [];
   return [
     {
       kind: "Deployment",
+      era: eraOfTag(tag),
       name: data.metadata.name,
       namespace: data.metadata.namespace || namespace,
       container: () => parseAt(`${where}: the container`, containerSchema, container),
@@ -53,30 +59,33 @@ function inDeployment({ object, where }: Found, namespace: string | undefined): 
   ];
 }
 
-function fromValues(values: Fields, where: string, home: string | undefined, release?: string): Installation {
-  const { namespaceOverride } = values;
-  const namespace = (typeof namespaceOverride === "string" && namespaceOverride) || home;
+type HelmRelease = z.infer<typeof releaseSchema>;
+
+function provenanceOf({ metadata, spec }: HelmRelease, objects: readonly Found[]): Provenance {
+  const ref = spec.chartRef ?? spec.chart?.spec.sourceRef;
+  const repository = objects
+    .flatMap(({ object }) => repositorySchema.safeParse(object).data ?? [])
+    .find(({ kind, metadata: { name } }) => kind === ref?.kind && name === ref.name)?.spec;
   return {
-    kind: release === undefined ? "Helm values" : "HelmRelease",
-    name: deploymentName(values, release),
-    namespace,
-    container: (notes) => containerOf(values, where, namespace, notes),
+    release: spec.releaseName || [spec.targetNamespace, metadata.name].filter(Boolean).join("-"),
+    places: [spec.chart?.spec.chart, repository?.url ?? ref?.name].flatMap((place) => place ?? []),
+    version: spec.chartRef ? (repository?.ref?.semver ?? repository?.ref?.tag) : spec.chart?.spec.version,
   };
 }
 
-function installsChart({ chart, chartRef, values }: z.infer<typeof releaseSchema>["spec"]): boolean {
+function installsChart({ chart, chartRef, values }: HelmRelease["spec"]): boolean {
   if ((chart?.spec.chart ?? chartRef?.name)?.includes(CHART)) return true;
   // A chartRef is often named after the release, as in `cloudflare-dns`, and not after the chart.
   const provider = chartRef && values?.provider;
   return (isFields(provider) ? provider.name : provider) === "cloudflare";
 }
 
-function inRelease({ object, where }: Found, namespace: string | undefined): Installation[] {
+function inRelease({ object, where }: Found, namespace: string | undefined, objects: readonly Found[]): Installation[] {
   const { data } = releaseSchema.safeParse(object);
   if (!data || !installsChart(data.spec)) return [];
   const { metadata, spec } = data;
-  const release = spec.releaseName || [spec.targetNamespace, metadata.name].filter(Boolean).join("-");
-  const found = fromValues(spec.values ?? {}, where, spec.targetNamespace || metadata.namespace || namespace, release);
+  const home = spec.targetNamespace || metadata.namespace || namespace;
+  const found = installationOf(spec.values ?? {}, where, home, provenanceOf(data, objects));
   const unseen = (["valuesFrom", "postRenderers"] as const).find((field) => spec[field]?.length);
   const refuse = (): never => {
     throw new Error(
@@ -88,13 +97,13 @@ function inRelease({ object, where }: Found, namespace: string | undefined): Ins
 
 function inValues(objects: readonly Found[], namespace: string | undefined): Installation[] {
   const documents = objects.flatMap(({ object, where }) => {
-    // A chart that wraps the official one keeps its values under the chart's name.
+    // A chart that wraps another keeps its values under the chart's name.
     const values = isFields(object[CHART]) ? object[CHART] : object;
     return object.kind === undefined && looksLikeValues(values) ? [{ values, where }] : [];
   });
   if (documents.length === 0) return [];
   const values = documents.map((document) => document.values).reduce(merged);
-  return [fromValues(values, documents.map(({ where }) => where).join(" and "), namespace)];
+  return [installationOf(values, documents.map(({ where }) => where).join(" and "), namespace)];
 }
 
 function whyNone(objects: readonly Found[]): string {
@@ -104,7 +113,7 @@ function whyNone(objects: readonly Found[]): string {
   }
   const kinds = new Set(objects.map(({ object: { kind } }) => (typeof kind === "string" ? quote(kind) : "none")));
   const seen = kinds.size > 0 ? `the kinds there are: ${firstFew([...kinds], 10)}` : "there is nothing to read";
-  return `it takes a Deployment with an image or container of that name, or with -f also a HelmRelease or the official chart's values; ${seen}`;
+  return `it takes a Deployment with an image or container of that name, or with -f also a HelmRelease or Helm values; ${seen}`;
 }
 
 /** At least one. `namespace` is for objects that state none. */
@@ -116,7 +125,7 @@ export function installationsIn(
   const ofKind = (kind: string): Found[] => objects.filter(({ object }) => object.kind === kind);
   const all = [
     ...ofKind("Deployment").flatMap((found) => inDeployment(found, namespace)),
-    ...ofKind("HelmRelease").flatMap((found) => inRelease(found, namespace)),
+    ...ofKind("HelmRelease").flatMap((found) => inRelease(found, namespace, objects)),
     ...inValues(objects, namespace),
   ];
   if (all.length > 0) return all;

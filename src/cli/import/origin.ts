@@ -10,9 +10,9 @@ import { HeapBudget } from "../../manifests/heap.ts";
 import { isFields } from "../../manifests/spelling.ts";
 import { objectsIn } from "../../manifests/view.ts";
 import { connectToCluster } from "../environment.ts";
-import type { Found } from "./installations.ts";
+import type { Found } from "./found.ts";
 import type { Notes } from "./notes.ts";
-import type { Surroundings } from "./routes.ts";
+import type { Surroundings } from "./surroundings.ts";
 import type { Holder } from "./variables.ts";
 
 export interface Origin {

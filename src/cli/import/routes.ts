@@ -8,18 +8,9 @@ import { KEYS } from "../../keys/registry.ts";
 import { hasPlaceholder } from "../../manifests/placeholders.ts";
 import { meets, parseSelector } from "../../sources/selector.ts";
 import { listOf, parseAt } from "./container.ts";
-import type { Found } from "./installations.ts";
 import type { Notes } from "./notes.ts";
 import type { Settings } from "./settings.ts";
-
-/** The objects at hand. */
-export interface Surroundings {
-  readonly objects: readonly Found[];
-  /** They are all that the cluster has of the kinds in `kindsToSee`. */
-  readonly isWhole: boolean;
-  /** For objects that state none. */
-  readonly namespace: string | undefined;
-}
+import type { Surroundings } from "./surroundings.ts";
 
 interface GatewayRef {
   readonly name: string;

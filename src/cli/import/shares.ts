@@ -2,7 +2,7 @@
 import { MAX_ZONES } from "../../api/spec.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { isWithin } from "../../dns/names.ts";
-import { covers, type Domain, parseFilter, patternsOf } from "./domains.ts";
+import { covers, type Domain, domainsIn, patternsOf } from "./domains.ts";
 import type { Settings } from "./settings.ts";
 import type { Zone } from "./zones.ts";
 
@@ -36,8 +36,8 @@ function filterFor(zones: readonly string[], filters: Domain[], exclusions: Doma
 }
 
 export function sharesOf(all: readonly Zone[], settings: Settings): Share[] {
-  const filters = settings.parsed("domain-filter", parseFilter);
-  const exclusions = settings.parsed("exclude-domains", parseFilter);
+  const filters = domainsIn(settings, "domain-filter");
+  const exclusions = domainsIn(settings, "exclude-domains");
   return [...groupBy(all, ({ accountId }) => accountId)].flatMap(([accountId, ofAccount]) => {
     // A resource has one account, so a subzone in another cannot stay with its parent.
     const elsewhere = all.filter((zone) => zone.accountId !== accountId);

@@ -9,8 +9,9 @@ import { EXTERNAL_DNS_PREFIXES } from "../../keys/registry.ts";
 import { parseSelector } from "../../sources/selector.ts";
 import type { Flag } from "./flag-table.ts";
 import type { Notes } from "./notes.ts";
-import { gatewayRefsOf, routeKindsIn, type Surroundings, sourceOfKind } from "./routes.ts";
+import { gatewayRefsOf, routeKindsIn, sourceOfKind } from "./routes.ts";
 import type { Settings } from "./settings.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 type Source = NonNullable<SpecInput["source"]>;
 

@@ -12,10 +12,11 @@ import type { Installation } from "./container.ts";
 import { tokenRefOf } from "./credentials.ts";
 import { noteLeftovers } from "./leftovers.ts";
 import type { Notes } from "./notes.ts";
-import type { Surroundings } from "./routes.ts";
 import type { Settings } from "./settings.ts";
 import { sharesOf } from "./shares.ts";
 import { sourceNames, sourceOf } from "./sources.ts";
+import { noteStars } from "./stars.ts";
+import type { Surroundings } from "./surroundings.ts";
 import { forcedTarget } from "./targets.ts";
 import type { Environment } from "./variables.ts";
 import { type StatedZones, zonesOf } from "./zones.ts";
@@ -30,12 +31,12 @@ export interface Facts {
   readonly listed: readonly FoundZone[] | undefined;
 }
 
-export interface Resource {
+export type Resource = {
   readonly apiVersion: string;
   readonly kind: "CloudflareDNS";
   readonly metadata: { readonly name: string; readonly namespace?: string; readonly annotations?: StringMap };
   readonly spec: SpecInput;
-}
+};
 
 const POLICIES = ["sync", "upsert-only", "create-only"] as const;
 
@@ -94,13 +95,12 @@ export function translate(
   const shares = sharesOf(zonesOf(settings, stated, listed, notes), settings);
   if (!namespace) notes.warn("the input names no namespace; pass -n, or apply the output in that of external-dns");
 
-  return shares.map(({ accountId, zones, hostnameFilter }, index) =>
+  const resources = shares.map(({ accountId, zones, hostnameFilter }, index) =>
     checked({
       apiVersion: RESOURCE_API_VERSION,
       kind: "CloudflareDNS",
       metadata: { name: shares.length > 1 ? `${name}-${index + 1}` : name, namespace, annotations },
       spec: {
-        suspend: notes.risks.length > 0 || undefined,
         cloudflare: { accountId, ...tokenRef },
         zones: zones.map((zone) => ({ name: zone })),
         policy: policyOf(settings),
@@ -111,4 +111,8 @@ export function translate(
       },
     }),
   );
+  noteStars(settings, resources, around, notes);
+  return notes.risks.length > 0
+    ? resources.map((each) => ({ ...each, spec: { suspend: true, ...each.spec } }))
+    : resources;
 }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { stringMapSchema } from "../../api/metadata.ts";
 import type { Container } from "./container.ts";
-import { type Found, identitySchema } from "./installations.ts";
+import { type Found, identitySchema } from "./found.ts";
 
 export const TOKEN = "CF_API_TOKEN";
 export const API_KEY = "CF_API_KEY";
@@ -25,6 +25,8 @@ export interface Environment {
   readonly variables: ReadonlyMap<string, Variable>;
   /** Those in `envFrom` that are not at hand, and so may set any variable. */
   readonly unseen: readonly (Holder & { readonly prefix: string })[];
+  /** By variable: the key that it names, and that its Secret or ConfigMap is seen to lack. */
+  readonly lacking: ReadonlyMap<string, NonNullable<Variable["from"]>>;
 }
 
 const holderSchema = identitySchema.extend({
@@ -50,9 +52,13 @@ function contentsOf(
   namespace: string | undefined,
   objects: readonly Found[],
 ): Record<string, string | undefined> | undefined {
-  const holder = objects
+  const namesakes = objects
     .flatMap(({ object }) => (object.kind === kind && holderSchema.safeParse(object).data) || [])
-    .find(({ metadata }) => metadata.name === name && (metadata.namespace || namespace) === namespace);
+    .filter(({ metadata }) => metadata.name === name);
+  // Values state no namespace, and the Secret that comes with them may.
+  const holder =
+    namesakes.find(({ metadata }) => (metadata.namespace || namespace) === namespace) ??
+    (namespace === undefined && namesakes.length === 1 ? namesakes[0] : undefined);
   if (!holder) return undefined;
   const decoded = Object.entries(holder.data ?? {}).map(([key, value]): [string, string] => [
     key,
@@ -85,6 +91,7 @@ export function environmentOf(
 ): Environment {
   const variables = new Map<string, Variable>();
   const unseen: (Holder & { prefix: string })[] = [];
+  const lacking = new Map<string, NonNullable<Variable["from"]>>();
   for (const { secretRef, configMapRef, prefix } of envFrom) {
     const holder = holderOf(secretRef, configMapRef);
     if (!holder) continue;
@@ -96,9 +103,14 @@ export function environmentOf(
   }
   for (const { name, value, valueFrom } of env) {
     const from = holderOf(valueFrom?.secretKeyRef, valueFrom?.configMapKeyRef);
-    if (from) variables.set(name, { value: contentsOf(from, namespace, objects)?.[from.key], from });
+    const contents = from && contentsOf(from, namespace, objects);
+    if (from && contents && !Object.hasOwn(contents, from.key)) {
+      lacking.set(name, from);
+      if (from.optional) continue;
+    }
+    if (from) variables.set(name, { value: contents?.[from.key], from });
     else if (!valueFrom) variables.set(name, { value: expand(value ?? "", variables) });
     else variables.set(name, { value: valueFrom.fieldRef?.fieldPath === "metadata.namespace" ? namespace : undefined });
   }
-  return { variables, unseen };
+  return { variables, unseen, lacking };
 }

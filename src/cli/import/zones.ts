@@ -3,7 +3,7 @@ import type { FoundZone } from "../../cloudflare/zone-calls.ts";
 import { isWithin, zoneOf } from "../../dns/names.ts";
 import { compareText, firstFew, quote } from "../../dns/text.ts";
 import { hasPlaceholder } from "../../manifests/placeholders.ts";
-import { covers, type Domain, parseFilter } from "./domains.ts";
+import { covers, type Domain, domainsIn } from "./domains.ts";
 import type { Notes } from "./notes.ts";
 import type { Settings } from "./settings.ts";
 
@@ -23,7 +23,7 @@ const TOKEN_ADVICE = "set CLOUDFLARE_API_TOKEN";
 /** Only a name of two labels is sure to be a zone. */
 export function needsListing(settings: Settings, { accountId, zone }: StatedZones): boolean {
   if (!accountId || zone) return !accountId;
-  const filters = settings.parsed("domain-filter", parseFilter);
+  const filters = domainsIn(settings, "domain-filter");
   return (
     filters.length === 0 ||
     filters.some(({ name }) => name.split(".").length !== 2) ||
@@ -96,8 +96,8 @@ export function zonesOf(
   listed: readonly FoundZone[] | undefined,
   notes: Notes,
 ): Zone[] {
-  const filters = settings.parsed("domain-filter", parseFilter);
-  const exclusions = settings.parsed("exclude-domains", parseFilter);
+  const filters = domainsIn(settings, "domain-filter");
+  const exclusions = domainsIn(settings, "exclude-domains");
   const ids = settings.unchecked("zone-id-filter");
   const identified =
     listed && !ids.some(hasPlaceholder)

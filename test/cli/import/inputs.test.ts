@@ -124,6 +124,29 @@ describe("the token", () => {
     expect(notes).toContain(note);
   });
 
+  const optional = (name, key) => ({ name, valueFrom: { secretKeyRef: { name: "cloudflare", key, optional: true } } });
+  const secret = (key, name = "cloudflare") => holder("Secret", name, { stringData: { [key]: token } });
+
+  test.for([
+    [[TOKEN_ENV], 'Secret cloudflare has no key "token": create the Secret edge-dns-token'],
+    [[optional("CF_API_TOKEN", "token"), optional("CF_API_KEY", "key")], 'no key "token", and CF_API_KEY and'],
+  ])("is not looked for under a key that its Secret lacks (%#)", async ([env, note]) => {
+    const { spec, notes } = await imported([deployment(BASICS, { env }), secret("key")]);
+    expect([spec.cloudflare.secretRef.name, notes]).toEqual(["edge-dns-token", expect.stringContaining(note)]);
+  });
+
+  test("comes from envFrom where an optional key is lacking", async () => {
+    const container = { env: [optional("CF_API_TOKEN", "token")], envFrom: [{ secretRef: { name: "all" } }] };
+    const { spec } = await imported([deployment(BASICS, container), secret("key"), secret("CF_API_TOKEN", "all")]);
+    expect(spec.cloudflare).toMatchObject({ secretRef: { name: "all" }, secretKeys: { apiToken: "CF_API_TOKEN" } });
+  });
+
+  test("is not assumed in a Secret that is at hand, though the input names no namespace", async () => {
+    const input = deployment(BASICS, { env: [], envFrom: [{ secretRef: { name: "all" } }] }, { namespace: undefined });
+    const { spec } = await imported([input, secret("CF_API_KEY", "all")]);
+    expect(spec.cloudflare.secretRef.name).toBe("edge-dns-token");
+  });
+
   test.for([
     [[]],
     [["--txt-owner-id=$(CF_API_TOKEN)"]],
@@ -203,7 +226,6 @@ describe("Helm values", () => {
 
   test.for([
     [{ domainFilters: ["example.com"] }, "provider: expected a provider's name"],
-    [{ ...values, cloudflare: { proxied: true } }, "another chart's"],
     [{ ...values, namespaced: true }, "with -n"],
     [{ ...values, sources: { ingress: true } }, "sources"],
     [{ ...values, extraArgs: "--dry-run" }, "extraArgs: expected a list"],

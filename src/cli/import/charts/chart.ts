@@ -1,0 +1,81 @@
+// What the Helm charts of external-dns have in common.
+import { z } from "zod";
+import { type Fields, isFields } from "../../../manifests/spelling.ts";
+import { type Container, listOf, parseAt, scalar } from "../container.ts";
+import type { Notes } from "../notes.ts";
+
+export const CHART = "external-dns";
+
+export interface Release {
+  readonly where: string;
+  /** That of its Deployment. */
+  readonly name: string;
+  readonly namespace: string | undefined;
+}
+
+export interface Chart {
+  readonly title: string;
+  /** Its top-level values. */
+  readonly keys: readonly string[];
+  /** No top-level value is null. */
+  containerOf(values: Fields, release: Release, notes: Notes): Container;
+}
+
+/** Those in which both charts differ from the program's own. */
+export const DEFAULTS: Fields = { sources: ["service", "ingress"], policy: "upsert-only" };
+
+export const COMMON_FLAGS = {
+  sources: "source",
+  policy: "policy",
+  registry: "registry",
+  txtOwnerId: "txt-owner-id",
+  txtPrefix: "txt-prefix",
+  txtSuffix: "txt-suffix",
+  domainFilters: "domain-filter",
+  excludeDomains: "exclude-domains",
+  labelFilter: "label-filter",
+  annotationFilter: "annotation-filter",
+  triggerLoopOnEvent: "events",
+  interval: "interval",
+  logLevel: "log-level",
+  logFormat: "log-format",
+};
+
+/** They shape the pod and its surroundings, and no record. The last is the heading that `helm get values` prints. */
+export const COMMON_POD_VALUES = `affinity automountServiceAccountToken commonLabels dnsConfig dnsPolicy enabled
+  extraVolumeMounts extraVolumes fullnameOverride global hostAliases image initContainers livenessProbe nameOverride
+  namespaceOverride nodeSelector podAnnotations podLabels podSecurityContext priorityClassName rbac readinessProbe
+  replicaCount resources revisionHistoryLimit service serviceAccount tolerations topologySpreadConstraints`
+  .split(/\s+/)
+  .concat("USER-SUPPLIED VALUES");
+
+export const oneOrMore = z.union(
+  [scalar.transform((text) => [text]), listOf(scalar)],
+  "expected a value or a list of values",
+);
+
+/** As Helm joins several values files: maps merge, and anything else is replaced. */
+export function merged(base: Fields, overlay: Fields): Fields {
+  const changed = Object.entries(overlay).map(([key, value]): [string, unknown] => {
+    const earlier = base[key];
+    return [key, isFields(earlier) && isFields(value) ? merged(earlier, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(changed) };
+}
+
+export function flagsOf(name: string, values: readonly string[] | null): string[] {
+  return values?.map((value) => `--${name}=${value}`) ?? [`--${name}`];
+}
+
+/** `table` gives the flag of each value. */
+export function flagsByTable(table: Record<string, string>, values: Fields, { where }: Release): string[] {
+  return Object.entries(table).flatMap(([key, flag]) =>
+    flagsOf(flag, parseAt(`${where}: ${key}`, oneOrMore, values[key] ?? []).filter(Boolean)),
+  );
+}
+
+/** For a chart that the value `key` confines to its release's namespace. */
+export function ownNamespace({ where, namespace }: Release, key: string): string {
+  if (namespace) return namespace;
+  throw new Error(`${where}: ${key} confines it to the release's namespace, so pass that with -n`);
+}
