@@ -498,13 +498,16 @@ describe("explain", () => {
   test.for([
     [{ kind: "HelmRelease" }, "objects made or changed by 1 HelmRelease"],
     [make.route("app", [], { annotations: { "cfgate.io/hostname": "https://app" } }), "the names of HTTPRoute web/app"],
-  ])("does not say that nothing asks for a name where something could not be read (%#)", async ([object, unseen]) => {
-    const objects = [make.dns(), make.gateway(), object];
-    const { stdout } = await shell(`cfdns explain ${APP} -f -`, objects);
-    expect(stdout).toContain(`not read: ${unseen}`);
-    expect(stdout).not.toMatch(/Nothing|no object or entry|no change/);
-    expect((await json(`cfdns explain ${APP} -f -`, objects)).resources[0].unseen).toEqual([unseen]);
-  });
+  ] as const)(
+    "does not say that nothing asks for a name where something could not be read (%#)",
+    async ([object, unseen]) => {
+      const objects = [make.dns(), make.gateway(), object];
+      const { stdout } = await shell(`cfdns explain ${APP} -f -`, objects);
+      expect(stdout).toContain(`not read: ${unseen}`);
+      expect(stdout).not.toMatch(/Nothing|no object or entry|no change/);
+      expect((await json(`cfdns explain ${APP} -f -`, objects)).resources[0].unseen).toEqual([unseen]);
+    },
+  );
 
   test("says that nothing asks for a name where all was read", async () => {
     const { stdout } = await shell(`cfdns explain ${APP} -f -`, [make.dns(), make.gateway()]);
