@@ -160,6 +160,18 @@ describe("a member with failAfter", () => {
     expect(group.history.slice(1)).toEqual(["blue.example.net", TWO, "blue.example.net"]);
   });
 
+  test("begins to touch as soon as a lagging read shows its member record", async () => {
+    const group = new GroupRig();
+    group.zone.listsInstead = [];
+    const member = await group.join({}, { failAfter: "30s" });
+    group.zone.listsInstead = undefined;
+    await group.run(15_000);
+    const [before] = group.zone.at(MEMBERS);
+    await group.run(10_000);
+    expect(member.ready?.status).toBe("True");
+    expect(group.zone.at(MEMBERS)[0]?.comment).not.toBe(before?.comment);
+  });
+
   test("is replaced as soon the second time", async () => {
     const { group, blue } = await pair({ failAfter: "10s" });
     for (let death = 0; death < 2; death++) {

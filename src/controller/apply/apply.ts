@@ -54,8 +54,8 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
     takeInReads(pass, written);
   }
 
-  // Take stock.
-  if (writable.length > 0) await keepHeartbeat(pass);
+  // Take stock. Any of those reads may be the first to show our member record.
+  if (toRead.length > 0 || writable.length > 0) await keepHeartbeat(pass);
   await listEmptiedZones(pass);
   const isReplanned = plan.refresh(planInput(pass), []);
   const { annotations } = pass.state.patcher.resource.metadata;
