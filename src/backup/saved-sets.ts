@@ -13,11 +13,9 @@ import type { SavedForm, VerbatimRecord } from "../plan/restore.ts";
 import { isMarkerOnly } from "../plan/restore.ts";
 import type { Backup, SavedSet } from "./format.ts";
 
-/** A create loses nothing, a race's loser never had the name, and a member's own markers are no data. */
+/** A create loses nothing, and a member's own markers are no data. */
 export function needsBackup({ kind, operations }: Change): boolean {
-  return (
-    kind === "update" || (kind !== "yield" && kind !== "membership" && operations.some(({ previous }) => previous))
-  );
+  return kind === "update" || (kind !== "membership" && operations.some(({ previous }) => previous));
 }
 
 function valuesOf({ type, name, content, proxied, ttl, tags }: RecordValues): RecordValues {

@@ -12,8 +12,10 @@ function oldest(records: readonly DnsRecord[]): DnsRecord | undefined {
   return records.toSorted(compareAge)[0];
 }
 
-function isOlder(a: Markers, b: Markers): boolean {
-  const [first, second] = a.claim && b.claim ? [a.claim, b.claim] : [a.record ?? a.claim, b.record ?? b.claim];
+/** A record beats a bare claim, so that the loser never takes the name's only answer with it. */
+function beats(a: Markers, b: Markers): boolean {
+  if (!a.record !== !b.record) return a.record !== undefined;
+  const [first, second] = a.claim && b.claim ? [a.claim, b.claim] : [a.record, b.record];
   return first !== undefined && second !== undefined && compareAge(first, second) < 0;
 }
 
@@ -26,7 +28,7 @@ export function seniorRival(ownership: Ownership, rivals: readonly Foreign[]): F
   for (const [ownerId, marked] of byOwner) {
     const on = (where: Foreign["surface"]): DnsRecord | undefined =>
       oldest(marked.filter(({ surface }) => surface === where).map(({ record }) => record));
-    if (ownerId !== undefined && isOlder({ claim: on("claim"), record: on("record") }, ours)) return marked[0];
+    if (ownerId !== undefined && beats({ claim: on("claim"), record: on("record") }, ours)) return marked[0];
   }
   return undefined;
 }

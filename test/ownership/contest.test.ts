@@ -20,6 +20,8 @@ test.for<[string, DnsRecord[]]>([
     "the older claim wins, whatever the records' ages",
     [claimOf(US, 2), recordOf(US, 4), claimOf(THEM, 3), recordOf(THEM, 1)],
   ],
+  ["a record beats an older claim that has none", [claimOf(US, 3), recordOf(US, 3), claimOf(THEM, 1)]],
+  ["so does a record with no claim", [recordOf(US, 3), claimOf(THEM, 1)]],
   ["the lower ID breaks a tie", [claimOf(US, 1, "a"), claimOf(THEM, 1, "b")]],
   ["without claims, the older record wins", [recordOf(US, 1), recordOf(THEM, 2)]],
   ["with one claim, the older record wins", [recordOf(US, 2), claimOf(THEM, 1), recordOf(THEM, 3)]],
@@ -45,7 +47,7 @@ test("an older hand-made record wins no contest", () => {
   expect(steps(decide([record({ ...address("192.0.2.9"), ...on(1) }), recordOf(US, 2), claimOf(US, 2)]))).toBe("");
 });
 
-test("both owners pick the same loser", () => {
+test("both owners pick the same loser, who never takes the only answer along", () => {
   const marker = fc.record({ isClaim: fc.boolean(), day: fc.integer({ min: 1, max: 3 }), rank: fc.nat(9) });
   const markers = (owner: string) =>
     fc.array(marker, { minLength: 1, maxLength: 4 }).map((items) =>
@@ -58,6 +60,8 @@ test("both owners pick the same loser", () => {
     fc.property(markers(US), markers(THEM), (ours, theirs) => {
       expect(losers([...ours, ...theirs])).toHaveLength(1);
       expect(losers([...ours, ...theirs].reverse())).toEqual(losers([...ours, ...theirs]));
+      const left = losers([...ours, ...theirs])[0] === US ? theirs : ours;
+      expect(left.some(({ type }) => type === "A")).toBe([...ours, ...theirs].some(({ type }) => type === "A"));
     }),
     150,
   );
