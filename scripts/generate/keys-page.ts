@@ -1,4 +1,12 @@
-import { EXTERNAL_DNS_KEYS, EXTERNAL_DNS_PLACES, KEYS, type KeyEntry, REGISTRY } from "../../src/keys/registry.ts";
+import {
+  EXTERNAL_DNS_KEY_IDS,
+  EXTERNAL_DNS_PLACES,
+  type ExternalDnsKeyId,
+  externalDnsKeys,
+  KEYS,
+  type KeyEntry,
+  REGISTRY,
+} from "../../src/keys/registry.ts";
 import { RESERVED_DOMAINS } from "../../src/keys/reserved.ts";
 
 const code = (text: string): string => `\`${text}\``;
@@ -21,7 +29,7 @@ function registrySections(): string {
   return sections.join("\n\n");
 }
 
-const EXTERNAL_DNS_MEANINGS: Record<keyof typeof EXTERNAL_DNS_KEYS, string> = {
+const EXTERNAL_DNS_MEANINGS: Record<ExternalDnsKeyId, string> = {
   hostname: `Like ${code(KEYS.hostname)}, but it adds to the object's own names.`,
   ttl: `Like ${code(KEYS.ttl)}.`,
   proxied: `Like ${code(KEYS.proxied)}.`,
@@ -34,9 +42,8 @@ const EXTERNAL_DNS_MEANINGS: Record<keyof typeof EXTERNAL_DNS_KEYS, string> = {
 };
 
 function externalDnsTable(): string {
-  const ids = Object.keys(EXTERNAL_DNS_KEYS) as (keyof typeof EXTERNAL_DNS_KEYS)[];
-  const rows = ids.map((id) => [
-    EXTERNAL_DNS_KEYS[id].map(code).join(", "),
+  const rows = EXTERNAL_DNS_KEY_IDS.map((id) => [
+    externalDnsKeys(id).map(code).join(", "),
     EXTERNAL_DNS_PLACES[id].join(", "),
     EXTERNAL_DNS_MEANINGS[id],
   ]);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { normalName } from "../dns/names.ts";
+import { EXTERNAL_DNS_PREFIXES } from "../keys/registry.ts";
 import type { ObjectName } from "./metadata.ts";
 import { metadataSchema } from "./metadata.ts";
 import { specSchema } from "./spec.ts";
@@ -29,6 +30,15 @@ export function zoneNames({ spec }: CloudflareDns): string[] {
 
 export function tunnelOf({ metadata, spec: { tunnelRef } }: CloudflareDns): ObjectName | undefined {
   return tunnelRef && { namespace: tunnelRef.namespace || metadata.namespace, name: tunnelRef.name };
+}
+
+/** The prefixes under which a source reads external-dns's annotations: none, if its options do not ask for them. */
+export function prefixesOf(
+  { spec: { source } }: CloudflareDns,
+  { externalDnsAnnotations }: { externalDnsAnnotations?: boolean } = { externalDnsAnnotations: true },
+): readonly string[] {
+  if (!externalDnsAnnotations) return [];
+  return source?.externalDnsPrefix ? [source.externalDnsPrefix] : EXTERNAL_DNS_PREFIXES;
 }
 
 export function isDeleted({ metadata }: CloudflareDns): boolean {

@@ -8,6 +8,8 @@ export interface Hold {
   readonly cause?: Reason;
   /** It rests on something that a confined installation cannot read, so waiting will not end it. */
   readonly isUnseen?: true;
+  /** As a doubt about an object: the object can have no names but those that it states. */
+  readonly isBounded?: boolean;
 }
 
 export function failed(reason: string, cause?: Reason): Hold {

@@ -66,6 +66,14 @@ export const dnsEndpoints = objectSource.extend({
     .describe("The types to publish. By default A, AAAA and CNAME."),
 });
 
+const ANNOTATION_PREFIX = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?[/])?$/;
+
+export const externalDnsPrefix = withRules(z.string().max(254), {
+  message: "externalDnsPrefix must be a domain in lower case and a slash, such as example.com/",
+  rule: `self.matches('${ANNOTATION_PREFIX.source}')`,
+  holds: (prefix) => ANNOTATION_PREFIX.test(prefix),
+});
+
 export const hostnameFilter = z.object({
   include: z
     .array(z.string())

@@ -4,7 +4,7 @@ import { RECORD_TYPES } from "../dns/record-types.ts";
 import { KEYS } from "../keys/registry.ts";
 import { type CelRule, withRules } from "./cel.ts";
 import { stringMapSchema } from "./metadata.ts";
-import { dnsEndpoints, gatewayRoutes, hostnameFilter, ingresses, services } from "./source-spec.ts";
+import { dnsEndpoints, externalDnsPrefix, gatewayRoutes, hostnameFilter, ingresses, services } from "./source-spec.ts";
 
 export const DEFAULT_TOKEN_KEY = "CLOUDFLARE_API_TOKEN";
 export const DEFAULT_PREFIX = "_cfgate";
@@ -241,6 +241,9 @@ const specFields = z.object({
       services: services.optional().describe("Names from annotated Services. Without it, none are read."),
       dnsEndpoints: dnsEndpoints.optional().describe("Records from DNSEndpoints. Without it, none are read."),
       hostnameFilter: hostnameFilter.optional().describe("Limits the names that objects may ask for."),
+      externalDnsPrefix: externalDnsPrefix
+        .optional()
+        .describe("Read external-dns's annotations under this prefix alone, and not under its two usual ones."),
     })
     .optional()
     .describe("Where the names come from."),

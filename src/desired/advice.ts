@@ -1,7 +1,7 @@
 // Warnings about things that hold up no name.
 
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import { sourceOf, zoneNames } from "../api/cloudflare-dns.ts";
+import { prefixesOf, sourceOf, zoneNames } from "../api/cloudflare-dns.ts";
 import { ignoredAnnotations } from "../api/ignored-annotations.ts";
 import { valueAt } from "../api/metadata.ts";
 import { isDeep } from "../dns/names.ts";
@@ -25,7 +25,7 @@ export function adviceOnResource(resource: CloudflareDns): Warning[] {
     strayPattern(resource.spec.source?.hostnameFilter ?? {}, "exclude", zoneNames(resource)) ?? [],
   ].flat();
   return [
-    ...ignoredAnnotations(resource.metadata.annotations, "CloudflareDNS", true).map(
+    ...ignoredAnnotations(resource.metadata.annotations, "CloudflareDNS", prefixesOf(resource)).map(
       (message): Warning => ({ about, reason: "AnnotationIgnored", message }),
     ),
     ...invalid.map((message): Warning => ({ about, reason: "InvalidValue", message })),

@@ -6,7 +6,7 @@ import type { Hold } from "../api/hold.ts";
 import { failed } from "../api/hold.ts";
 import { MAX_NAME_LENGTH, normalName, zoneOf } from "../dns/names.ts";
 import { familyOf } from "../dns/record-sets.ts";
-import { rulesFor } from "../dns/record-types.ts";
+import { isPrivateAddress, rulesFor } from "../dns/record-types.ts";
 import { AUTO_TTL, isTunnel, parseTarget, type Target } from "../dns/records.ts";
 import { parseTags } from "../dns/tags.ts";
 import { type Parsed, quote } from "../dns/text.ts";
@@ -104,6 +104,12 @@ function proxiedOf(endpoint: Endpoint, targets: readonly Target[], zone: string,
   return endpoint.proxiedByDefault ?? defaults.proxiedByZone.get(zone) ?? defaults.proxied;
 }
 
+/** A load balancer often lists an internal address beside its public ones. */
+function proxiable(targets: Setting<readonly Target[]>): Setting<readonly Target[]> {
+  const value = targets.value.length > 1 ? targets.value.filter((target) => !isPrivateAddress(target)) : [];
+  return value.length > 0 ? { ...targets, value } : targets;
+}
+
 export function withDefaults(endpoint: Endpoint, defaults: Defaults): PresentSet | HeldSet {
   const { hostname, source } = endpoint;
   const [setKey, zone] = [setKeyOfEndpoint(endpoint), zoneOf(hostname, defaults.zones)];
@@ -116,7 +122,18 @@ export function withDefaults(endpoint: Endpoint, defaults: Defaults): PresentSet
   const proxied = proxiedOf(endpoint, targets.value, zone, defaults);
   const ttl = proxied.value ? PROXIED_TTL : (endpoint.ttl ?? defaults.ttl);
   const tags = endpoint.tags ?? defaults.tags?.value;
-  const desired: PresentSet = { state: "present", setKey, hostname, zone, source, targets, proxied, ttl, tags };
+  const desired: PresentSet = {
+    state: "present",
+    setKey,
+    hostname,
+    zone,
+    source,
+    targets: proxied.value && endpoint.targetsFrom === "load-balancer" ? proxiable(targets) : targets,
+    proxied,
+    isProxyStated: proxied === endpoint.proxied || proxied === defaults.proxiedByZone.get(zone),
+    ttl,
+    tags,
+  };
   const refusal = nameFault(desired, defaults) ?? ttlFault(ttl) ?? certainRefusal(desired);
   return refusal === undefined ? desired : held(failed(refusal));
 }

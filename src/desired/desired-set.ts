@@ -18,11 +18,17 @@ export interface PresentSet extends AnySet {
   readonly source: SourceRef;
   readonly targets: Setting<readonly Target[]>;
   readonly proxied: Setting<boolean>;
+  /** Its entry, annotation or zone gives `proxied`, and no default does. */
+  readonly isProxyStated: boolean;
   readonly ttl: Setting<number>;
+  /** For an IP family whose TTL is not `ttl`. */
+  readonly ttlByType?: Readonly<Partial<Record<string, number>>>;
   /** Absent if tags are left alone. */
   readonly tags?: Setting<readonly string[]>;
   /** Set while an object that would add its addresses to these cannot say what they are. */
   readonly missingShare?: Hold;
+  /** Set while the object that speaks for one IP family cannot say what its addresses are. */
+  readonly missingFamily?: { readonly type: "A" | "AAAA"; readonly hold: Hold };
   /** Another namespace asks for it too. */
   readonly isContested?: boolean;
 }
@@ -51,13 +57,13 @@ export interface AbsentSet extends AnySet {
 
 export type DesiredSet = PresentSet | HeldSet | AbsentSet;
 
-export function desiredRecords({ hostname: name, targets, proxied, ttl, tags }: PresentSet): RecordValues[] {
+export function desiredRecords({ hostname: name, targets, proxied, ttl, ttlByType, tags }: PresentSet): RecordValues[] {
   return targets.value.map(({ type, content }) => ({
     type,
     name,
     content,
     proxied: proxied.value,
-    ttl: ttl.value,
+    ttl: ttlByType?.[type] ?? ttl.value,
     tags: tags?.value,
   }));
 }

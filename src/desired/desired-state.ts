@@ -31,9 +31,9 @@ import {
   absenceHold,
   failedSiblingHold,
   kindHold,
-  mistypedEntryHold,
   unknownSourceHold,
   unreadableKindsHold,
+  unusableEntryHold,
 } from "./unknowns.ts";
 import { unseenRequestHold, unseenSourceHold } from "./unseen.ts";
 
@@ -73,7 +73,7 @@ export class DesiredState {
   /** As of the `#basis`, but for its maps, which are live. */
   readonly #view: ClusterView;
   readonly #defaults: Defaults;
-  readonly #entries: readonly Endpoint[];
+  readonly #unusableEntry: Hold | undefined;
   readonly #entriesBySet: ReadonlyMap<SetKey, readonly Endpoint[]>;
 
   /** A deleted resource wants nothing. */
@@ -87,8 +87,9 @@ export class DesiredState {
     this.#input = { ...input, resource };
     this.#basis = basisOf(input);
     this.#defaults = defaultsOf(resource, tunnelDomain, prefix);
-    this.#entries = entryEndpoints(resource, tunnelDomain);
-    this.#entriesBySet = groupBy(this.#entries, setKeyOfEndpoint);
+    const entries = entryEndpoints(resource, tunnelDomain);
+    this.#unusableEntry = unusableEntryHold(entries);
+    this.#entriesBySet = groupBy(entries, setKeyOfEndpoint);
     this.#view = cluster.view;
     this.index = new EndpointIndex(resource, this.#view);
   }
@@ -165,7 +166,9 @@ export class DesiredState {
     const unnamed = published && !last ? unseenRequestHold(this.#input.resource, this.#view) : undefined;
     if (!isNonEmpty(endpoints)) {
       // With no claim and a status that is cut, nothing says which request was for this set.
-      const mistake = last ? undefined : (mistypedEntryHold(hostname, this.#entries) ?? this.#siblingHold(hostname));
+      const mistake = last
+        ? undefined
+        : ((published && this.#unusableEntry) ?? this.#siblingHold(hostname) ?? this.#hiddenHold(setKey));
       return {
         state: "absent",
         setKey,
@@ -209,17 +212,25 @@ export class DesiredState {
     const hostname = hostnameOf(setKey);
     if (last.kind === "CloudflareDNS") {
       // The entry is gone: perhaps mistyped, or meant to pass to an object that a mistake in the spec hides.
-      const hidden = this.index.endpointsFor(setKey).find(({ caveat }) => caveat === "hidden");
-      const mistake = mistypedEntryHold(hostname, this.#entries) ?? this.#siblingHold(hostname, last);
-      return mistake ?? (endpoints.length > 0 ? undefined : hidden?.hold);
+      const mistake = this.#unusableEntry ?? this.#siblingHold(hostname, last);
+      return mistake ?? (endpoints.length > 0 ? undefined : this.#hiddenHold(setKey));
     }
     if (endpoints.some((endpoint) => endpoint.source.namespace === last.namespace)) return undefined;
     if (!readsKind(this.#input.resource, last.kind)) return undefined;
     const unknowns = this.#unknowns(sources);
     // A claim names no object, so where a rival waits, any object that cannot be read may be the one.
-    const doubt = source ? this.index.readingOf(source)?.doubt : endpoints[0] && unknownSourceHold(unknowns);
+    const doubt = source
+      ? this.index.readingOf(source)?.doubt
+      : (this.#hiddenHold(setKey, last) ?? (endpoints[0] && unknownSourceHold(unknowns)));
     const unseen = unseenSourceHold(this.#input.resource, this.#view, last);
     return unseen ?? kindHold(unknowns.kinds, last.kind) ?? doubt ?? this.#siblingHold(hostname, last);
+  }
+
+  /** Set if an object states the name, and it cannot be told whether it may have it. */
+  #hiddenHold(setKey: SetKey, from?: ClaimSource): Hold | undefined {
+    return this.index
+      .endpointsFor(setKey)
+      .find(({ caveat, source }) => caveat === "hidden" && (!from || source.namespace === from.namespace))?.hold;
   }
 
   /** Goes by the requests for the name's other record sets that come `from` one kind and namespace, or from any. */

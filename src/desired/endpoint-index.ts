@@ -63,6 +63,7 @@ export class EndpointIndex {
   readonly #doubts = new Map<string, Hold>();
   readonly #warnings = new Map<string, readonly Warning[]>();
   readonly #bySet = new Map<SetKey, readonly Endpoint[]>();
+  readonly #unbounded = new Set<string>();
   #firstInDoubt: string | undefined;
   #dirtySets = new Set<SetKey>();
   #dirtyObjects = new Map<string, SourceRef>();
@@ -93,9 +94,9 @@ export class EndpointIndex {
     return [...this.#readers].find(([{ kinds }]) => kinds.some((each) => each === kind))?.[1].hold;
   }
 
-  /** One object whose names cannot all be read, chosen stably. */
+  /** One object that may ask for any name, chosen stably. */
   get firstInDoubt(): string | undefined {
-    if (this.#doubts.size > 0) this.#firstInDoubt ??= [...this.#doubts.keys()].sort()[0];
+    if (this.#unbounded.size > 0) this.#firstInDoubt ??= [...this.#unbounded].sort()[0];
     return this.#firstInDoubt;
   }
 
@@ -191,7 +192,10 @@ export class EndpointIndex {
   }
 
   #store(key: string, reading: IndexedReading | undefined): void {
-    if (this.#doubts.has(key) !== (reading?.doubt !== undefined)) this.#firstInDoubt = undefined;
+    const isUnbounded = reading?.doubt !== undefined && !reading.doubt.isBounded;
+    if (this.#unbounded.has(key) !== isUnbounded) this.#firstInDoubt = undefined;
+    if (isUnbounded) this.#unbounded.add(key);
+    else this.#unbounded.delete(key);
     setOrDelete(this.#readings, key, reading);
     setOrDelete(this.#doubts, key, reading?.doubt);
     setOrDelete(this.#warnings, key, reading?.warnings.length ? reading.warnings : undefined);

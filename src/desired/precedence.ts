@@ -1,6 +1,5 @@
 // Decides between the endpoints that ask for one record set.
 
-import { isDeepStrictEqual } from "node:util";
 import type { Hold } from "../api/hold.ts";
 import { failed, pending } from "../api/hold.ts";
 import { describeSource } from "../api/kinds.ts";
@@ -8,19 +7,17 @@ import type { SourceRef } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
 import { zoneOf } from "../dns/names.ts";
 import { describeSet } from "../dns/record-sets.ts";
-import { standsAlone } from "../dns/record-types.ts";
 import type { RecordValues } from "../dns/records.ts";
-import { distinctTargets, sameValue, satisfies } from "../dns/records.ts";
+import { distinctTargets, satisfies } from "../dns/records.ts";
 import { sameTags } from "../dns/tags.ts";
-import { compareText, firstFew } from "../dns/text.ts";
-import { isUsableTtl } from "../sources/annotations.ts";
-import type { Endpoint, Settings, Warning } from "../sources/source.ts";
+import type { Endpoint, Warning } from "../sources/source.ts";
 import { setKeyOfEndpoint } from "../sources/source.ts";
 import { contradiction } from "../sources/typed-values.ts";
 import type { Defaults } from "./defaults.ts";
 import { withDefaults } from "./defaults.ts";
 import type { HeldSet, PresentSet } from "./desired-set.ts";
 import { desiredRecords } from "./desired-set.ts";
+import { byAge, mergeNamespace } from "./namespace.ts";
 
 /** What is known of the present use of a name. */
 export interface Incumbent {
@@ -37,15 +34,6 @@ export interface Incumbent {
 
 export type Endpoints = readonly [Endpoint, ...Endpoint[]];
 type Resolved = PresentSet | HeldSet;
-
-function byAge({ source: a }: Endpoint, { source: b }: Endpoint): number {
-  return (
-    compareText(a.createdAt, b.createdAt) ||
-    compareText(a.name, b.name) ||
-    compareText(a.namespace, b.namespace) ||
-    compareText(a.kind, b.kind)
-  );
-}
 
 /** Whether the name comes to some records, and all of them are among these. */
 function isAmong(name: Resolved, records: readonly RecordValues[]): boolean {
@@ -93,58 +81,6 @@ export function resolveEntries(entries: Endpoints, beaten: readonly Endpoint[], 
   return { ...set, warnings };
 }
 
-function overruled(merged: Endpoint, endpoints: readonly Endpoint[]): Warning[] {
-  const isMet = ({ targets, unites }: Endpoint): boolean =>
-    (unites === true || targets?.value.length === merged.targets?.value.length) &&
-    Boolean(targets?.value.every((a) => merged.targets?.value.some((b) => sameValue(a, b))));
-  const differs = (endpoint: Endpoint, field: "targets" | keyof Settings): boolean =>
-    field === "targets" ? !isMet(endpoint) : !isDeepStrictEqual(endpoint[field]?.value, merged[field]?.value);
-  return endpoints.flatMap((endpoint) =>
-    (["targets", "proxied", "ttl", "tags"] as const)
-      .filter((field) => endpoint[field] && differs(endpoint, field))
-      .map((field) => ({
-        about: endpoint.source,
-        reason: "SettingIgnored" as const,
-        message: `${describeSet(setKeyOfEndpoint(merged))} takes its ${field} from an older object: ${merged[field]?.origin ?? describeSource(merged.source)}`,
-      })),
-  );
-}
-
-/** The endpoints whose addresses join those of `oldest`, itself among them. */
-function sharesWith(oldest: Endpoint, fellows: readonly Endpoint[]): readonly Endpoint[] {
-  if (!oldest.unites || !oldest.targets || oldest.targets.value.some(standsAlone)) return [];
-  return fellows.filter(
-    ({ source, targets }) => source.kind === oldest.source.kind && !targets?.value.some(standsAlone),
-  );
-}
-
-function unitedTargets(shares: readonly Endpoint[]): Endpoint["targets"] {
-  const settings = shares.flatMap(({ targets }) => targets ?? []);
-  if (settings.length < 2) return undefined;
-  const origin = firstFew(settings.map((setting) => setting.origin));
-  return { value: distinctTargets(settings.flatMap(({ value }) => value)), origin };
-}
-
-/** The objects in the namespace of `oldest` speak with one voice. `ranked` has the oldest first. */
-function mergeNamespace(oldest: Endpoint, ranked: readonly Endpoint[], defaults: Defaults): Resolved {
-  const fellows = ranked.filter(({ source }) => source.namespace === oldest.source.namespace);
-  const valid = fellows.filter(({ hold }) => !hold);
-  const [leader = oldest] = valid;
-  const shares = sharesWith(leader, fellows);
-  const ttls = valid.flatMap(({ ttl }) => ttl ?? []);
-  const merged = {
-    ...leader,
-    targets: unitedTargets(shares) ?? leader.targets,
-    proxied: valid.find(({ proxied }) => proxied)?.proxied,
-    ttl: ttls.find(({ value }) => isUsableTtl(value)) ?? ttls[0],
-    tags: valid.find(({ tags }) => tags)?.tags,
-    isHttp: valid.every(({ isHttp }) => isHttp),
-  };
-  const set = { ...withDefaults(merged, defaults), warnings: overruled(merged, valid) };
-  const missingShare = shares.find(({ hold }) => hold)?.hold;
-  return set.state === "present" && missingShare ? { ...set, missingShare } : set;
-}
-
 /** A Warning for each endpoint from another namespace than the winner's. */
 export function tellLosers(endpoints: readonly Endpoint[], winner: SourceRef): Warning[] {
   return endpoints
@@ -164,7 +100,7 @@ function likelyIncumbent(
 ): Endpoint | Hold | undefined {
   if (records.length === 0) return undefined;
   const bids = [...groupBy(ranked, ({ source }) => source.namespace).values()].flatMap((fellows) =>
-    fellows[0] ? { oldest: fellows[0], set: mergeNamespace(fellows[0], fellows, defaults) } : [],
+    fellows[0] ? { oldest: fellows[0], set: mergeNamespace(fellows[0], fellows, undefined, defaults) } : [],
   );
   const [rivalsHold] = bids.length > 1 ? bids.flatMap(({ set }) => (set.state === "held" ? set.hold : [])) : [];
   const unsure =
@@ -203,7 +139,7 @@ export function resolveObjects(endpoints: Endpoints, incumbent: Incumbent, defau
     ranked[0] ??
     first;
   if ("reason" in oldest) return held(oldest);
-  const name = mergeNamespace(oldest, ranked, defaults);
+  const name = mergeNamespace(oldest, ranked, source, defaults);
   const taken = tellLosers(ranked, name.source ?? oldest.source);
   if (taken.length === 0) return name;
   const warnings = taken.concat(name.warnings ?? []);

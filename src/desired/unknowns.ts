@@ -6,7 +6,6 @@ import { pending, unservedHold } from "../api/hold.ts";
 import type { Kind, KindAvailability } from "../api/kinds.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { quote } from "../dns/text.ts";
-import { isSlipOf } from "../dns/typos.ts";
 import { enabledSources, readsKind, watchedKinds } from "../sources/registry.ts";
 import type { Endpoint } from "../sources/source.ts";
 import type { EndpointIndex } from "./endpoint-index.ts";
@@ -57,15 +56,13 @@ export function absenceHold(setKey: SetKey, input: UnknownsInput): Hold | undefi
   );
 }
 
-/** A slip of the fingers, a URL in place of a name, or a name without its zone. */
-function mayMean(typed: string, hostname: string): boolean {
-  return isSlipOf(typed, hostname) || hostname.startsWith(`${typed}.`) || typed.split(/[^\w.*-]+/).includes(hostname);
-}
-
-/** Set if an explicit entry that can name no record may be meant for this name. */
-export function mistypedEntryHold(hostname: string, entries: readonly Endpoint[]): Hold | undefined {
-  const typo = entries.find((entry) => entry.caveat === "unusable" && mayMean(entry.hostname, hostname));
-  return typo && pending(`the explicit entry ${quote(typo.hostname)} has failed, and may be meant for this name`);
+/** Set if an entry can name no record, and so may be meant for any name that an entry had. */
+export function unusableEntryHold(entries: readonly Endpoint[]): Hold | undefined {
+  const entry = entries.find(({ caveat }) => caveat === "unusable");
+  return (
+    entry &&
+    pending(`kept until the failed entry ${quote(entry.hostname)}, which may be meant for it, is corrected or removed`)
+  );
 }
 
 /** Set if another request for the name has failed. With its type or a value mistyped, it may be meant for this set. */

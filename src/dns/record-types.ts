@@ -3,10 +3,20 @@
 import ipaddr from "ipaddr.js";
 import { KEYS } from "../keys/registry.ts";
 import { parseStrings, quoteStrings, textOf } from "./character-strings.ts";
-import { normalName, parseDomain } from "./names.ts";
+import { isWithin, normalName, parseDomain } from "./names.ts";
 import type { RecordValues, Value } from "./records.ts";
 import type { Caa, Srv } from "./values.ts";
-import { caaOf, formatCaa, listedHost, NO_HOST, parseCaa, parseHost, parseNumbersAndHost, srvOf } from "./values.ts";
+import {
+  CAA_TAGS,
+  caaOf,
+  formatCaa,
+  listedHost,
+  NO_HOST,
+  parseCaa,
+  parseHost,
+  parseNumbersAndHost,
+  srvOf,
+} from "./values.ts";
 
 export const RECORD_TYPES = ["A", "AAAA", "CNAME", "TXT", "MX", "SRV", "CAA", "NS"] as const;
 export type RecordType = (typeof RECORD_TYPES)[number];
@@ -40,15 +50,35 @@ const MAX_RECORD_BYTES = 4096;
 /** An IPv4 address with a letter typed in its last number. No top-level domain looks like that. */
 const NEARLY_AN_ADDRESS = /^(?:\d+\.){3}(?:[a-z]|[a-z]?\d\w{0,2}|[a-z]{2}\d)\.?$/i;
 const UNPROXIABLE_RANGES = new Set(["private", "carrierGradeNat", "loopback", "linkLocal", "uniqueLocal"]);
+/** From Cloudflare's documentation. It refuses a few more, and those fail with its own message. */
+const UNPROXIABLE_DOMAINS = [
+  "dkim.amazonses.com",
+  "acm-validations.aws",
+  "onmicrosoft.com",
+  "dkim2.mcsv.net",
+  "dkim3.mcsv.net",
+];
 
 // A URL's host is in RFC 5952 form. ipaddr.js takes octal and zone suffixes, and reads `::1.2.3.4` as `::ffff:1.2.3.4`.
 function normalIpv6(text: string): string | undefined {
   return URL.parse(`http://[${text}]`)?.hostname.slice(1, -1);
 }
 
-function unproxiable({ content, proxied }: RecordValues): string | undefined {
-  if (!proxied || !UNPROXIABLE_RANGES.has(ipaddr.parse(content).range())) return undefined;
-  return `Cloudflare cannot proxy the private address ${content}; set proxied to false (on an object, with ${KEYS.proxied})`;
+export function isPrivateAddress({ type, content }: Value): boolean {
+  return (type === "A" || type === "AAAA") && UNPROXIABLE_RANGES.has(ipaddr.parse(content).range());
+}
+
+function cannotProxy(what: string): string {
+  return `Cloudflare cannot proxy ${what}; set proxied to false (on an object, with ${KEYS.proxied})`;
+}
+
+function unproxiable(record: RecordValues): string | undefined {
+  return record.proxied && isPrivateAddress(record) ? cannotProxy(`the private address ${record.content}`) : undefined;
+}
+
+function unproxiableTarget({ content, proxied }: RecordValues): string | undefined {
+  const isListed = UNPROXIABLE_DOMAINS.some((domain) => isWithin(content, domain));
+  return proxied && isListed ? cannotProxy(`a CNAME to ${content}`) : undefined;
 }
 
 function tooLong({ content }: RecordValues): string | undefined {
@@ -89,8 +119,10 @@ export const TYPE_RULES: Record<RecordType, RecordTypeRules> = {
     fromFields: ({ content = "" }) => normalName(content),
     toFields: asContent,
     standsAlone: always,
-    refusal: ({ name, content }) =>
-      content === name ? "a CNAME cannot point at itself; change the target or the hostname" : undefined,
+    refusal: (record) =>
+      record.content === record.name
+        ? "a CNAME cannot point at itself; change the target or the hostname"
+        : unproxiableTarget(record),
   },
   TXT: {
     family: "TXT",
@@ -123,7 +155,7 @@ export const TYPE_RULES: Record<RecordType, RecordTypeRules> = {
   },
   CAA: {
     family: "CAA",
-    syntax: `flags, a tag such as issue, issuewild or iodef, and a value, as in '0 issue "letsencrypt.org"'`,
+    syntax: `flags, a tag (${CAA_TAGS.join(", ")}) and a value, as in '0 issue "letsencrypt.org"'`,
     parse: parseCaa,
     fromFields: ({ content = "", data: { flags = 0, tag, value } = {} }) =>
       tag === undefined || value === undefined ? (parseCaa(content) ?? content) : formatCaa({ flags, tag, value }),

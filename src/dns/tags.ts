@@ -13,8 +13,11 @@ function normalTag(tag: string): string {
 export function parseTags(typed: readonly string[]): Parsed<string[]> {
   const tags = new Map<string, string>();
   for (const text of typed) {
-    const [, name, value = ""] = /^([\w.-]+)\s*:(\P{Cc}*)$/u.exec(text.trim()) ?? [];
-    if (!name) return { error: `${quote(text)} is not a tag: write name:value, as in team:web` };
+    const [, name, value = ""] = /^([\w-]+)\s*:(\P{Cc}*)$/u.exec(text.trim()) ?? [];
+    if (!name)
+      return {
+        error: `${quote(text)} is not a tag: write name:value, as in team:web, with only letters, digits, - and _ in the name`,
+      };
     const tag = `${name}:${value.trim()}`;
     tags.set(normalTag(tag), tag);
   }

@@ -2,12 +2,12 @@
 
 import { escaped, parseStrings, textOf } from "./character-strings.ts";
 import { normalName, parseDomain } from "./names.ts";
-import { isSlipOf } from "./typos.ts";
 
 /** Stands for "no such service" in an MX or SRV record. */
 export const NO_HOST = ".";
 
-const CAA_TAGS = ["issue", "issuewild", "issuemail", "issuevmc", "iodef", "contactemail", "contactphone"];
+/** Those that IANA has registered. An authority ignores any other, so a mistyped one would lift a restriction. */
+export const CAA_TAGS = ["issue", "issuewild", "issuemail", "issuevmc", "iodef", "contactemail", "contactphone"];
 
 export interface Srv {
   readonly priority: number;
@@ -54,8 +54,7 @@ export function parseCaa(text: string): string | undefined {
   const [, flags, tag, rest] = /^(\d{1,3})\s+([a-z0-9]{1,15})\s+(\S[\s\S]*)$/i.exec(text.trim()) ?? [];
   const [value, ...more] = (rest && parseStrings(rest)) || [];
   if (!tag || value === undefined || more.length > 0 || Number(flags) > 0xff) return undefined;
-  const isMistyped = !CAA_TAGS.includes(tag.toLowerCase()) && CAA_TAGS.some((known) => isSlipOf(tag, known));
-  return isMistyped ? undefined : formatCaa({ flags: Number(flags), tag, value });
+  return CAA_TAGS.includes(tag.toLowerCase()) ? formatCaa({ flags: Number(flags), tag, value }) : undefined;
 }
 
 export function caaOf(content: string): Caa {

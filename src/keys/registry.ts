@@ -21,7 +21,7 @@ export const REGISTRY = {
     setBy: "the object's author",
     readBy: "cfdns",
     meaning:
-      "A comma list of names to publish in place of those in the object's spec. Each must be a valid Gateway API hostname (no underscores), and on a route must match the listener.",
+      "A comma list of names to publish in place of those in the object's spec. Only a Service's may have underscores, and a route's must match the listener.",
   },
   ttl: {
     key: "cfgate.io/ttl",
@@ -313,24 +313,28 @@ export const KEYS = Object.fromEntries(Object.entries(REGISTRY).map(([id, { key 
 
 export const EXTERNAL_DNS_PREFIXES = ["external-dns.kubernetes.io/", "external-dns.alpha.kubernetes.io/"] as const;
 
-function underBothPrefixes(name: string): readonly string[] {
-  return EXTERNAL_DNS_PREFIXES.map((prefix) => prefix + name);
-}
-
-/** The annotations of external-dns that cfdns can read, each in order of precedence. */
-export const EXTERNAL_DNS_KEYS = {
-  hostname: underBothPrefixes("hostname"),
-  ttl: underBothPrefixes("ttl"),
-  proxied: underBothPrefixes("cloudflare-proxied"),
-  target: underBothPrefixes("target"),
-  hostnameSource: underBothPrefixes("gateway-hostname-source"),
-  ingressHostnameSource: underBothPrefixes("ingress-hostname-source"),
-  tags: underBothPrefixes("cloudflare-tags"),
-  controller: underBothPrefixes("controller"),
+/** The annotations of external-dns that cfdns can read, without their prefix. */
+export const EXTERNAL_DNS_NAMES = {
+  hostname: "hostname",
+  ttl: "ttl",
+  proxied: "cloudflare-proxied",
+  target: "target",
+  hostnameSource: "gateway-hostname-source",
+  ingressHostnameSource: "ingress-hostname-source",
+  tags: "cloudflare-tags",
+  controller: "controller",
 } as const;
 
+export type ExternalDnsKeyId = keyof typeof EXTERNAL_DNS_NAMES;
+export const EXTERNAL_DNS_KEY_IDS = Object.keys(EXTERNAL_DNS_NAMES) as readonly ExternalDnsKeyId[];
+
+/** In order of precedence. */
+export function externalDnsKeys(id: ExternalDnsKeyId, prefixes: readonly string[] = EXTERNAL_DNS_PREFIXES): string[] {
+  return prefixes.map((prefix) => prefix + EXTERNAL_DNS_NAMES[id]);
+}
+
 /** Where external-dns reads each, and so where cfdns does. */
-export const EXTERNAL_DNS_PLACES: Record<keyof typeof EXTERNAL_DNS_KEYS, readonly string[]> = {
+export const EXTERNAL_DNS_PLACES: Record<ExternalDnsKeyId, readonly string[]> = {
   hostname: HOSTED,
   ttl: HOSTED,
   proxied: HOSTED,

@@ -1,9 +1,11 @@
 // Finds variables that another tool has yet to fill in, where they would change the plan.
+
+import { prefixesOf } from "../api/cloudflare-dns.ts";
 import { type ClusterObjects, KINDS, type Kind, type Projections } from "../api/kinds.ts";
 import type { StringMap } from "../api/metadata.ts";
 import type { SourceOptions } from "../api/source-spec.ts";
 import { quote } from "../dns/text.ts";
-import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
+import { EXTERNAL_DNS_KEY_IDS, externalDnsKeys, KEYS } from "../keys/registry.ts";
 import { TUNNEL_DOMAIN } from "../sources/entries.ts";
 import { ALL_SOURCES } from "../sources/registry.ts";
 import { parseAnnotationFilter, selectingKeys } from "../sources/selection.ts";
@@ -83,6 +85,7 @@ function namespaceLabels(objects: ClusterObjects): string[] {
 function decidingKeys(kind: Kind, objects: ClusterObjects): MetadataKeys {
   if (kind === "Namespace") return { labels: new Set(namespaceLabels(objects)), annotations: new Set() };
   const options = optionsFor(kind, objects);
+  const prefixes = [...objects.CloudflareDNS.values()].flatMap((resource) => prefixesOf(resource));
   const selecting = options.map((each) => {
     // A filter that is only a key takes any value.
     const hasValue = parseAnnotationFilter(each.annotationFilter)?.value !== undefined;
@@ -92,7 +95,9 @@ function decidingKeys(kind: Kind, objects: ClusterObjects): MetadataKeys {
     labels: new Set(selecting.flatMap(({ labels }) => labels)),
     annotations: new Set([
       ...OWN_KEYS,
-      ...(options.some((each) => each.externalDnsAnnotations) ? Object.values(EXTERNAL_DNS_KEYS).flat() : []),
+      ...(options.some((each) => each.externalDnsAnnotations)
+        ? EXTERNAL_DNS_KEY_IDS.flatMap((id) => externalDnsKeys(id, prefixes))
+        : []),
       ...selecting.flatMap(({ annotations }) => annotations),
     ]),
   };

@@ -5,7 +5,7 @@ import { desiredRecords } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf } from "../dns/record-sets.ts";
 import { standsAlone, typesIn } from "../dns/record-types.ts";
-import type { DnsRecord, RecordValues } from "../dns/records.ts";
+import type { DnsRecord, RecordValues, Target } from "../dns/records.ts";
 import { compareTargets, distinctTargets, parseTarget, sameValue, satisfies } from "../dns/records.ts";
 import { claimName, readClaimComment } from "../ownership/markers.ts";
 import type { Foreign, Ownership } from "../ownership/ownership.ts";
@@ -83,14 +83,38 @@ function isInSync(desiredValues: readonly RecordValues[], { records }: Ownership
   );
 }
 
-/** Addresses that would merely go may be the share of an object that cannot state its own, so they stay. */
-export function withMissingShare(desired: PresentSet, ownership: Ownership, adopted: readonly Foreign[]): PresentSet {
+function targetsIn(records: readonly DnsRecord[]): Target[] {
+  return records.flatMap(({ content }) => parseTarget(content).value ?? []);
+}
+
+function withMissingFamily(desired: PresentSet, have: readonly DnsRecord[]): PresentSet {
+  const { targets, proxied, ttlByType, missingFamily } = desired;
+  const kept = have.filter(({ type }) => type === missingFamily?.type);
+  if (!kept[0]) return desired;
+  return {
+    ...desired,
+    targets: { ...targets, value: distinctTargets([...targets.value, ...targetsIn(kept)]) },
+    ttlByType: proxied.value ? undefined : { ...ttlByType, [kept[0].type]: kept[0].ttl },
+  };
+}
+
+/** Addresses that would merely go may be those of an object that cannot state its own, so they stay. */
+export function withMissingAddresses(
+  desired: PresentSet,
+  ownership: Ownership,
+  adopted: readonly Foreign[],
+): PresentSet {
+  if (!desired.missingShare && !desired.missingFamily) return desired;
+  const have = recordsInHand(ownership, adopted);
+  return withMissingShare(withMissingFamily(desired, have), have);
+}
+
+function withMissingShare(desired: PresentSet, have: readonly DnsRecord[]): PresentSet {
   if (!desired.missingShare) return desired;
-  const [have, { targets }] = [recordsInHand(ownership, adopted), desired];
+  const { targets } = desired;
   const isShrinking =
     have.length > targets.value.length && targets.value.every((next) => have.some((record) => sameValue(record, next)));
-  const value = have.flatMap(({ content }) => parseTarget(content).value ?? []);
-  return isShrinking ? { ...desired, targets: { ...targets, value: distinctTargets(value) } } : desired;
+  return isShrinking ? { ...desired, targets: { ...targets, value: distinctTargets(targetsIn(have)) } } : desired;
 }
 
 export function converge(

@@ -1,6 +1,5 @@
 // What the resource's spec and annotations say about its own deletion.
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
-import { keyMeantBy } from "../api/ignored-annotations.ts";
 import { valueAt } from "../api/metadata.ts";
 import { recordedZones } from "../api/status.ts";
 import type { Parsed } from "../dns/text.ts";
@@ -12,7 +11,7 @@ export function retainsOnDeletion({ spec }: CloudflareDns): boolean {
   return spec.policy !== "sync" || spec.cleanupPolicy?.deleteOnResourceRemoval === false;
 }
 
-/** A mistyped value or key is an error, since either may stand for `orphan`. */
+/** An unknown value is an error, and so is `orphan` under a key that is no other tool's, since either may ask to keep the records. */
 export function deletionPolicyOf({ metadata: { annotations, labels } }: CloudflareDns): Parsed<"delete" | "orphan"> {
   const text = valueAt(annotations, KEYS.deletionPolicy);
   const value = text?.trim().toLowerCase();
@@ -20,8 +19,7 @@ export function deletionPolicyOf({ metadata: { annotations, labels } }: Cloudfla
   const [typo] =
     Object.entries({ ...labels, ...annotations }).find(
       ([key, stated]) =>
-        keyMeantBy(key)?.key === KEYS.deletionPolicy ||
-        (/^(?:cf[^/]*\/)?[^/]*$/i.test(key) && /^orphan$/i.test(stated.trim())),
+        key === KEYS.deletionPolicy || (/^(?:cf[^/]*\/)?[^/]*$/i.test(key) && /^orphan$/i.test(stated.trim())),
     ) ?? [];
   if (typo === undefined) return { value: "delete" };
   const fault =

@@ -1,7 +1,7 @@
 // desired + observed + rules -> a decision for each zone that concerns a record set, and after it one for a sweep there.
 
 import type { Hold } from "../api/hold.ts";
-import { pending } from "../api/hold.ts";
+import { failed, pending } from "../api/hold.ts";
 import type { SourceRef } from "../api/status.ts";
 import type { DesiredSet, PresentSet } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
@@ -10,13 +10,13 @@ import type { ZoneRecords } from "../dns/records.ts";
 import { MAX_SET_LENGTH, totalLength } from "../dns/records.ts";
 import { mayAdopt } from "../ownership/adoption.ts";
 import { seniorRival } from "../ownership/contest.ts";
-import { describeTakeover, mainObstacle } from "../ownership/describe.ts";
+import { describeProxySwitch, describeTakeover, mainObstacle } from "../ownership/describe.ts";
 import { isData } from "../ownership/markers.ts";
 import type { Foreign, Ownership } from "../ownership/ownership.ts";
 import { delegationOver, isMarked } from "../ownership/ownership.ts";
 import type { ChangeKind, Operation } from "./change.ts";
 import { subjectOf } from "./change.ts";
-import { claimOperations, converge, remove, withMissingShare } from "./converge.ts";
+import { claimOperations, converge, remove, withMissingAddresses } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
 import { blocked, decisionOf, delegationVerdict, isSynced, mayBeUnseen, setInZone } from "./decision.ts";
 import type { ObservedState } from "./observed-state.ts";
@@ -31,12 +31,10 @@ function removeOurs({ records, claims }: Ownership): Operation[] {
 }
 
 /** The loser of a race for a name withdraws, whatever else holds for that name. */
-function concede(hostname: string, { ownership, records: zone, group }: SetInZone, rules: Rules): Outcome | undefined {
+function concede(hostname: string, { ownership, records: zone }: SetInZone, rules: Rules): Outcome | undefined {
   if (ownership.foreign.length === 0 || !isMarked(ownership)) return undefined;
   const rivals = ownership.foreign.filter(({ foreignOwner }) => !mayAdopt(rules.adoption, hostname, foreignOwner));
-  // A bare claim may be that of a standby whose member record is missing, and giving way would empty the name.
-  const isBare = group && ownership.records.length > 0 && !rivals.some(({ surface }) => surface === "record");
-  const winner = isBare ? undefined : seniorRival(ownership, rivals);
+  const winner = seniorRival(ownership, rivals);
   return (
     winner && { verdict: blocked(hostname, winner, ownership, zone), kind: "yield", operations: removeOurs(ownership) }
   );
@@ -47,6 +45,13 @@ function overflows({ setKey, hostname, targets }: PresentSet, zone: ZoneRecords)
   if (familyOf(setKey) !== "TXT") return undefined;
   const texts = [...targets.value, ...(zone.get(hostname) ?? [])].filter(({ type }) => type === "TXT");
   return totalLength(texts) > MAX_SET_LENGTH || undefined;
+}
+
+/** Only cfdns's own records are known to have the proxy setting that a default gave them. */
+function switchedByDefault({ proxied, isProxyStated }: PresentSet, adopted: readonly Foreign[]): Foreign | undefined {
+  const isSwitched = ({ surface, foreignOwner, record }: Foreign): boolean =>
+    surface === "record" && foreignOwner.kind !== "resource" && record.proxied !== proxied.value;
+  return isProxyStated ? undefined : adopted.find(isSwitched);
 }
 
 function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Outcome {
@@ -74,6 +79,9 @@ function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Out
       verdict: { kind: "blocked", foreignOwner: taker.foreignOwner, reason: describeTakeover(taker), wasTaken: true },
     };
   }
+  const switched = switchedByDefault(desired, adopted);
+  if (switched)
+    return { verdict: { kind: "held", hold: failed(describeProxySwitch(switched.record, desired.proxied.origin)) } };
   const outcome = serve(desired, beforeSweep(home), adopted, input);
   // A sweep awaits approval, so what needs none goes first.
   return !outcome.operations?.length && sweepsFellow(home)
@@ -89,13 +97,13 @@ function serve(
   { rules, mayBeStale }: PlannerInput,
 ): Outcome {
   const [{ setKey }, { id: zoneId, records: zone, ownership }] = [desired, home];
-  const widened = withMissingShare(desired, ownership, adopted);
+  const widened = withMissingAddresses(desired, ownership, adopted);
   const share = shareOf(widened, home);
   const { operations: own, skipped } = converge(share.desired, ownership, adopted, rules);
   const displacing = skipped ? [] : share.operations;
   const operations = [...displacing, ...own];
-  if (operations.length === 0 && widened !== desired && desired.missingShare)
-    return { verdict: { kind: "held", hold: desired.missingShare } };
+  const missing = widened === desired ? undefined : (desired.missingFamily?.hold ?? desired.missingShare);
+  if (operations.length === 0 && missing) return { verdict: { kind: "held", hold: missing } };
   const verdict: Verdict = {
     kind: "desired",
     desired: share.desired,

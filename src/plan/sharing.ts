@@ -46,10 +46,11 @@ export function withSharingAdvice(verdict: Verdict, { group }: SetInZone): Verdi
 
 /** One proxied address proxies them all, and a change of server should change nothing else. */
 function disagreement(
-  { setKey, source, proxied, ttl }: PresentSet,
+  { setKey, source, proxied, ttl, ttlByType }: PresentSet,
   stakes: readonly FellowStake[],
 ): Warning | undefined {
-  const differs = (record: DnsRecord): boolean => record.proxied !== proxied.value || record.ttl !== ttl.value;
+  const differs = (record: DnsRecord): boolean =>
+    record.proxied !== proxied.value || record.ttl !== (ttlByType?.[record.type] ?? ttl.value);
   const other = stakes.find(({ isBidding, records }) => isBidding && records.some(differs));
   const message =
     other &&

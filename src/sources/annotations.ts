@@ -3,7 +3,7 @@ import { parseDuration } from "../dns/duration.ts";
 import { AUTO_TTL, parseTarget, type Target, uniteTargets } from "../dns/records.ts";
 import { parseTags } from "../dns/tags.ts";
 import { commaList, type Parsed, parseEach, quote } from "../dns/text.ts";
-import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
+import { EXTERNAL_DNS_NAMES, KEYS } from "../keys/registry.ts";
 import type { Setting } from "./source.ts";
 
 const BOOLEANS = new Map(Object.entries({ true: true, 1: true, yes: true, false: false, 0: false, no: false }));
@@ -88,20 +88,27 @@ const PARSERS: { [K in keyof AnnotationValues]: (text: string, key: string) => P
 };
 
 const OWN_KEYS: { readonly [K in keyof AnnotationValues]?: string } = KEYS;
-const EXTERNAL_KEYS: { readonly [K in keyof AnnotationValues]?: readonly string[] } = EXTERNAL_DNS_KEYS;
+const EXTERNAL_NAMES: { readonly [K in keyof AnnotationValues]?: string } = EXTERNAL_DNS_NAMES;
 
 export type Annotation<T> = Parsed<T> & { readonly key: string };
 
-/** The cfgate.io annotation, else (if allowed) external-dns's. */
+/** As external-dns has it, where even an empty `controller` opts out. Charts often render a key with no value. */
+function isUnset(which: keyof AnnotationValues, text: string): boolean {
+  if (which === "controller") return false;
+  return commaList(text).length === 0 || (which === "ttl" && (/^\s*0+\s*$/.test(text) || parseDuration(text) === 0));
+}
+
+/** The cfgate.io annotation, else external-dns's under the first of `prefixes` that has a value. */
 export function readAnnotation<K extends keyof AnnotationValues>(
   annotations: StringMap | undefined,
   which: K,
-  externalDns: boolean,
+  prefixes: readonly string[] = [],
 ): Annotation<AnnotationValues[K]> | undefined {
   if (!annotations) return undefined;
-  for (const key of [OWN_KEYS[which] ?? [], (externalDns && EXTERNAL_KEYS[which]) || []].flat()) {
+  const [own, external] = [OWN_KEYS[which], EXTERNAL_NAMES[which]];
+  for (const key of [own ?? [], external ? prefixes.map((prefix) => prefix + external) : []].flat()) {
     const text = valueAt(annotations, key);
-    if (text === undefined) continue;
+    if (text === undefined || (key !== own && isUnset(which, text))) continue;
     const parsed = PARSERS[which](text, key);
     return parsed.error === undefined ? { key, ...parsed } : { key, error: `annotation ${key}: ${parsed.error}` };
   }

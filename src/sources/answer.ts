@@ -3,7 +3,7 @@ import type { Hold } from "../api/hold.ts";
 /** Whether something counts: yes, with what follows; certainly not, with why; or it cannot be told. */
 export type Answer<T> =
   | { readonly is: "yes"; readonly value: T }
-  | { readonly is: "no"; readonly why: string }
+  | { readonly is: "no"; readonly why: string; readonly isMissing?: true }
   | { readonly is: "unknown"; readonly hold: Hold };
 
 export const YES: Answer<true> = { is: "yes", value: true };
@@ -14,6 +14,11 @@ export function yes<T>(value: T): Answer<T> {
 
 export function no(why: string): Answer<never> {
   return { is: "no", why };
+}
+
+/** No, but only because something that is referred to does not exist. What was published is kept. */
+export function missing(why: string): Answer<never> {
+  return { is: "no", why, isMissing: true };
 }
 
 export function unknown(hold: Hold): Answer<never> {

@@ -1,6 +1,7 @@
 // external-dns's DNSEndpoint: a list of record sets, each with its own values.
 
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { prefixesOf } from "../api/cloudflare-dns.ts";
 import type { DnsEndpoint, DnsEndpointItem } from "../api/dns-endpoint.ts";
 import type { Hold } from "../api/hold.ts";
 import { failed } from "../api/hold.ts";
@@ -29,16 +30,21 @@ const OTHER_TYPES = /^(?:CERT|DNAME|DNSKEY|DS|HTTPS|LOC|NAPTR|OPENPGPKEY|PTR|SMI
 
 export function dnsEndpointSelection({ spec }: CloudflareDns, view: SourceView): Selection {
   const options = spec.source?.dnsEndpoints ?? { enabled: false };
-  return new Selection(view, { options, kinds: KINDS, plural: "DNSEndpoints" });
+  return new Selection(view, { options, prefixes: [], kinds: KINDS, plural: "DNSEndpoints" });
 }
 
 /** An item's own settings, and for the rest the object's annotations. */
-function itemSettings(object: DnsEndpoint, item: DnsEndpointItem, field: string): Parsed<Settings> {
+function itemSettings(
+  object: DnsEndpoint,
+  item: DnsEndpointItem,
+  field: string,
+  prefixes: readonly string[],
+): Parsed<Settings> {
   const properties = (item.providerSpecific ?? [])
     .map(({ name, value }) => [name.trim(), value] as const)
-    .filter(([name]) => whyPropertyIgnored(name) === undefined);
-  const own = settingsOf({ ...object, annotations: Object.fromEntries(properties) }, true);
-  const shared = settingsOf(object, false);
+    .filter(([name]) => whyPropertyIgnored(name, prefixes) === undefined);
+  const own = settingsOf({ ...object, annotations: Object.fromEntries(properties) }, prefixes);
+  const shared = settingsOf(object, []);
   if (!own.value) return { error: own.error.replace(/^annotation/, `${field}.providerSpecific`) };
   if (!shared.value) return shared;
   const { recordTTL } = item;
@@ -64,27 +70,37 @@ function likelyFamily({ targets: [value] }: DnsEndpointItem): Family {
   return (["MX", "SRV", "CAA"] as const).find((type) => TYPE_RULES[type].parse(value)) ?? "TXT";
 }
 
-function itemRemarks({ providerSpecific = [], setIdentifier }: DnsEndpointItem, field: string): string[] {
+function itemRemarks(
+  { providerSpecific = [], setIdentifier }: DnsEndpointItem,
+  field: string,
+  prefixes: readonly string[],
+): string[] {
   const remarks = providerSpecific.flatMap(({ name }) => {
-    const why = whyPropertyIgnored(name.trim());
+    const why = whyPropertyIgnored(name.trim(), prefixes);
     return why === undefined ? [] : `${field}.providerSpecific: ${quote(name)} has no effect: ${why}`;
   });
   return setIdentifier ? [...remarks, `${field}.setIdentifier has no effect: the items for one name unite`] : remarks;
 }
 
-/** The items for one record set speak with one voice, so that a bad AAAA item cannot withdraw what it stood for. */
+function uniteItems(items: readonly Endpoint[]): Endpoint[] {
+  const [first] = items;
+  if (!first?.targets || items.length === 1) return [...items];
+  const value = distinctTargets(items.flatMap(({ targets }) => targets?.value ?? []));
+  const stated = <K extends keyof Settings>(setting: K): Settings[K] => items.find((each) => each[setting])?.[setting];
+  const settings = { proxied: stated("proxied"), ttl: stated("ttl"), tags: stated("tags") };
+  return [{ ...first, ...settings, targets: { ...first.targets, value } }];
+}
+
+/** The items for one record set fail together, so that a bad one cannot withdraw what it stood for. */
 function united(endpoints: readonly Endpoint[]): Endpoint[] {
   return [...groupBy(endpoints, setKeyOfEndpoint).values()].flatMap((items) => {
-    const [first] = items;
-    const held = items.find(({ hold }) => hold);
-    if (held || !first?.targets || items.length === 1) return held ?? items;
-    const value = distinctTargets(items.flatMap(({ targets }) => targets?.value ?? []));
-    const fault = contradiction(value);
-    if (fault) return { ...first, hold: failed(`the items for this name contradict each other; ${fault}`) };
-    const stated = <K extends keyof Settings>(setting: K): Settings[K] =>
-      items.find((each) => each[setting])?.[setting];
-    const settings = { proxied: stated("proxied"), ttl: stated("ttl"), tags: stated("tags") };
-    return { ...first, ...settings, targets: { ...first.targets, value } };
+    if (items.length === 1) return items;
+    const byFamily = groupBy(items, ({ speaksFor }) => speaksFor);
+    const fault = contradiction(distinctTargets(items.flatMap(({ targets }) => targets?.value ?? [])));
+    const hold = fault === undefined ? undefined : failed(`the items for this name contradict each other; ${fault}`);
+    const held = items.find((item) => item.hold) ?? (hold && items[0] && { ...items[0], hold });
+    if (held) return byFamily.size > 1 ? { ...held, speaksFor: undefined } : held;
+    return [...byFamily.values()].flatMap(uniteItems);
   });
 }
 
@@ -92,10 +108,12 @@ class DnsEndpointReader implements SourceReader<DnsEndpoint> {
   readonly hold: Hold | undefined;
   readonly #selection: Selection;
   readonly #types: readonly RecordType[];
+  readonly #prefixes: readonly string[];
 
   constructor(resource: CloudflareDns, view: SourceView) {
     this.#selection = dnsEndpointSelection(resource, view);
     this.#types = resource.spec.source?.dnsEndpoints?.recordTypes ?? ADDRESS_TYPES;
+    this.#prefixes = prefixesOf(resource);
     this.hold = this.#selection.hold;
   }
 
@@ -116,7 +134,7 @@ class DnsEndpointReader implements SourceReader<DnsEndpoint> {
 
   #readSelected(object: DnsEndpoint): Reading {
     const { items, malformed } = object;
-    const warnings = annotationWarnings(object, "DNSEndpoint", false);
+    const warnings = annotationWarnings(object, "DNSEndpoint", this.#prefixes);
     const unreadable = (reason: string): Reading => ({ endpoints: [], doubt: failed(reason), warnings });
     if (malformed) return unreadable(`the DNSEndpoint is malformed: ${printable(malformed)}`);
     if (!items) return unreadable("spec.endpoints is missing or misspelt; to ask for no record, write endpoints: []");
@@ -151,13 +169,15 @@ class DnsEndpointReader implements SourceReader<DnsEndpoint> {
     }
     if (!type) {
       const hold = failed(`${field}.recordType: ${quote(item.recordType)} is not one of ${this.#types.join(", ")}`);
-      return { endpoints: [{ ...endpoint, family: likelyFamily(item), hold }], warnings: [] };
+      return { endpoints: [{ ...endpoint, family: likelyFamily(item), targetsFrom: "object", hold }], warnings: [] };
     }
-    const { value: settings, error } = itemSettings(object, item, field);
+    const { value: settings, error } = itemSettings(object, item, field, this.#prefixes);
     const typed = { type, values: item.targets, field: `${field}.targets`, origin: describeSource(object) };
+    const speaksFor = type === "A" || type === "AAAA" ? type : undefined;
+    const endpoints = withValues({ ...endpoint, ...(settings ?? { hold: failed(error) }) }, typed);
     return {
-      endpoints: withValues({ ...endpoint, ...(settings ?? { hold: failed(error) }) }, typed),
-      warnings: itemRemarks(item, field).map((message) => warn("SettingIgnored", message)),
+      endpoints: endpoints.map((each) => ({ ...each, targetsFrom: "object", speaksFor })),
+      warnings: itemRemarks(item, field, this.#prefixes).map((message) => warn("SettingIgnored", message)),
     };
   }
 }

@@ -1,16 +1,16 @@
 // The hostnames that a route, an Ingress or a Service states, in its spec and its annotations.
 
 import type { Hold } from "../api/hold.ts";
-import { failed, pending } from "../api/hold.ts";
+import { failed } from "../api/hold.ts";
 import { keyMeantBy } from "../api/ignored-annotations.ts";
 import { valueAt } from "../api/metadata.ts";
 import type { SourceObject } from "../api/source-object.ts";
-import { normalName, parseGatewayHostname, showableName } from "../dns/names.ts";
+import { normalName, parseGatewayHostname, parseName, showableName } from "../dns/names.ts";
 import { isIpAddress } from "../dns/records.ts";
 import type { Parsed } from "../dns/text.ts";
 import { commaList, quote } from "../dns/text.ts";
 import { isSlipOf } from "../dns/typos.ts";
-import { EXTERNAL_DNS_KEYS, KEYS } from "../keys/registry.ts";
+import { EXTERNAL_DNS_NAMES, externalDnsKeys, KEYS } from "../keys/registry.ts";
 import { readAnnotation } from "./annotations.ts";
 import type { Endpoint, Reading, Warning } from "./source.ts";
 import { endpointSource } from "./source.ts";
@@ -43,18 +43,21 @@ export interface HostnameInput {
   readonly own: readonly List[];
   /** The annotation with which external-dns chooses between those and the annotated ones. */
   readonly choice?: "hostnameSource" | "ingressHostnameSource";
-  readonly externalDns: boolean;
+  /** Those under which external-dns's annotations are read. */
+  readonly prefixes: readonly string[];
+  /** Its names need not be fit for HTTP. */
+  readonly allowsUnderscores?: boolean;
 }
 
 export function tooManyNames({ kind }: SourceObject, count: number, limit = MAX_NAMES): string {
   return `the ${kind} asks for ${count} names, and the limit is ${limit}; spread them over several objects`;
 }
 
-function listsOf({ object: { annotations }, own, choice, externalDns }: HostnameInput): Parsed<readonly List[]> {
-  const annotation = readAnnotation(annotations, "hostname", externalDns);
+function listsOf({ object: { annotations }, own, choice, prefixes }: HostnameInput): Parsed<readonly List[]> {
+  const annotation = readAnnotation(annotations, "hostname", prefixes);
   const annotated = annotation?.value ? [{ field: `annotation ${annotation.key}`, items: annotation.value }] : [];
   if (annotation?.key === KEYS.hostname) return annotation.error === undefined ? { value: annotated } : annotation;
-  const source = choice && readAnnotation(annotations, choice, externalDns);
+  const source = choice && readAnnotation(annotations, choice, prefixes);
   if (source?.error !== undefined) return source;
   if (source?.value === "defined-hosts-only") return { value: own };
   if (annotation?.error !== undefined) return annotation;
@@ -79,7 +82,7 @@ export function hostnamesOf(input: HostnameInput): Parsed<Hostnames> {
   const [stated, faults] = [new Set<string>(), [] as UnusableHostname[]];
   for (const { field, items } of lists.value) {
     for (const text of new Set(items)) {
-      const { value, error } = parseGatewayHostname(text);
+      const { value, error } = (input.allowsUnderscores ? parseName : parseGatewayHostname)(text);
       if (value === undefined) faults.push(unusable(field, text, error));
       else stated.add(value);
     }
@@ -87,35 +90,29 @@ export function hostnamesOf(input: HostnameInput): Parsed<Hostnames> {
   return { value: { stated: [...stated], unusable: faults, isOpen: size === 0 && lists.value.length > 0 } };
 }
 
-/** The hostname annotation that `key` is, or is a near miss of. */
-function hostnameKeyMeantBy(key: string, externalDns: boolean): string | undefined {
-  if (keyMeantBy(key)?.key === KEYS.hostname) return KEYS.hostname;
-  return externalDns ? EXTERNAL_DNS_KEYS.hostname.find((known) => isSlipOf(key, known)) : undefined;
-}
-
-/** The annotation that was meant may have named what is published. */
-function mistypedHostnameKey({ object: { kind, annotations = {} }, externalDns }: HostnameInput): Hold | undefined {
-  if (Object.hasOwn(annotations, KEYS.hostname)) return undefined;
-  for (const key of Object.keys(annotations)) {
-    const meant = hostnameKeyMeantBy(key, externalDns);
-    if (meant && !Object.hasOwn(annotations, meant))
-      return pending(`the ${kind}'s annotation ${quote(key)} may be meant as ${meant}`);
-  }
-  return undefined;
-}
-
 /** Adds the hostnames that cannot be used to an object's reading. Any of them may be meant as a published one. */
 export function withUnusable(input: HostnameInput, hostnames: Hostnames, reading: Reading): Reading {
   const { stated, unusable: faults } = hostnames;
   // An IP address beside real names is no mistyped form of one that is published.
   const typo = faults.find(({ isAddress }) => !isAddress || stated.length === 0);
-  const doubt = reading.doubt ?? (typo && failed(typo.error)) ?? mistypedHostnameKey(input);
+  const doubt = reading.doubt ?? (typo && failed(typo.error));
   const source = endpointSource(input.object);
   const endpoints = faults.map(
     ({ hostname, error }): Endpoint => ({ hostname, source, isHttp: true, hold: failed(error), caveat: "unusable" }),
   );
   const warnings = faults.map(({ error }): Warning => ({ about: source, reason: "InvalidValue", message: error }));
   return { endpoints: reading.endpoints.concat(endpoints), doubt, warnings: reading.warnings.concat(warnings) };
+}
+
+/** The reading of an object whose names are kept as they are, because something that it refers to is missing. */
+export function withMissingReference(input: HostnameInput, hold: Hold, reading: Reading): Reading {
+  const source = endpointSource(input.object);
+  const { stated = [], isOpen = true } = hostnamesOf(input).value ?? {};
+  const isBounded = !isOpen && !stated.some((hostname) => hostname.startsWith("*"));
+  const hidden = stated
+    .filter((hostname) => !reading.endpoints.some((each) => each.hostname === hostname))
+    .map((hostname): Endpoint => ({ hostname, source, isHttp: true, hold, caveat: "hidden" }));
+  return { ...reading, endpoints: reading.endpoints.concat(hidden), doubt: reading.doubt ?? { ...hold, isBounded } };
 }
 
 /** The reading of an object that may or may not be selected. Its names matter after a mistake in the spec, or if it `unites`. */
@@ -133,19 +130,33 @@ function annotationLists({ annotations }: SourceObject, key: string, hostname: s
   return commaList(valueAt(annotations, key)?.replace(/[\s;]/g, ",")).map(normalName).includes(hostname);
 }
 
+/** A hostname annotation under any prefix, or a near miss of one. */
+function looksLikeHostnameKey(key: string): boolean {
+  return (
+    key.endsWith(`/${EXTERNAL_DNS_NAMES.hostname}`) ||
+    keyMeantBy(key)?.key === KEYS.hostname ||
+    externalDnsKeys("hostname").some((known) => isSlipOf(key, known))
+  );
+}
+
 export function isAnnotatedWith(object: SourceObject, hostname: string): boolean {
   return Object.keys(object.annotations ?? {}).some(
-    (key) => hostnameKeyMeantBy(key, true) && annotationLists(object, key, hostname),
+    (key) => looksLikeHostnameKey(key) && annotationLists(object, key, hostname),
   );
 }
 
 /** How an object's hostname annotations keep it from asking for a name that it mentions. */
-export function annotationReasons({ object, choice, externalDns }: HostnameInput, hostname: string): string[] {
+export function annotationReasons({ object, choice, prefixes }: HostnameInput, hostname: string): string[] {
   if (valueAt(object.annotations, KEYS.hostname) !== undefined && !annotationLists(object, KEYS.hostname, hostname)) {
     return [`its annotation ${KEYS.hostname} replaces its other hostnames`];
   }
-  const foreignKey = EXTERNAL_DNS_KEYS.hostname.find((key) => annotationLists(object, key, hostname));
-  if (foreignKey && !externalDns) return [`${foreignKey} is read only with externalDnsAnnotations`];
-  const source = choice && readAnnotation(object.annotations, choice, externalDns);
+  const lists = (key: string): boolean => annotationLists(object, key, hostname);
+  const unread = Object.keys(object.annotations ?? {}).find((key) => looksLikeHostnameKey(key) && lists(key));
+  if (unread && ![KEYS.hostname, ...externalDnsKeys("hostname", prefixes)].some(lists)) {
+    const needsOption = prefixes.length === 0 && externalDnsKeys("hostname").includes(unread);
+    const keys = [KEYS.hostname, ...externalDnsKeys("hostname", prefixes)].join(" or ");
+    return [needsOption ? `${unread} is read only with externalDnsAnnotations` : `${quote(unread)} is not ${keys}`];
+  }
+  const source = choice && readAnnotation(object.annotations, choice, prefixes);
   return source?.value ? [`its annotation ${source.key} is ${source.value}`] : [];
 }

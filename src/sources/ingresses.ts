@@ -1,9 +1,8 @@
-import { pending } from "../api/hold.ts";
+import { prefixesOf } from "../api/cloudflare-dns.ts";
 import type { Ingress } from "../api/load-balancers.ts";
 import { normalName } from "../dns/names.ts";
 import { quote } from "../dns/text.ts";
-import { isTypoOf } from "../dns/typos.ts";
-import { type Answer, no, unknown, YES } from "./answer.ts";
+import { type Answer, no, YES } from "./answer.ts";
 import { isAnnotatedWith } from "./hostnames.ts";
 import { atLoadBalancer, LoadBalancedReader } from "./load-balanced.ts";
 import type { Source } from "./source.ts";
@@ -20,20 +19,19 @@ function classFault(names: readonly string[]): string | undefined {
 function hasClass({ className }: Ingress, names: readonly string[]): Answer<true> {
   if (names.length === 0) return YES;
   if (className === undefined) return no("it has no class, and ingressClassNames lists some");
-  if (names.includes(className.trim())) return YES;
-  const mismatch = `its class ${quote(className)} is not in ingressClassNames`;
-  const meant = names.find((name) => isTypoOf(className, name));
-  return meant ? unknown(pending(`${mismatch}, but seems to differ from ${meant} only by a typo`)) : no(mismatch);
+  return names.includes(className.trim()) ? YES : no(`its class ${quote(className)} is not in ingressClassNames`);
 }
 
 export const ingressSource: Source<Ingress> = {
   kinds: KINDS,
   lookups: ["Namespace"],
-  readerFor({ spec }, view) {
+  readerFor(resource, view) {
+    const { spec } = resource;
     const options = spec.source?.ingresses ?? { enabled: false };
     const classNames = (options.ingressClassNames ?? []).map((name) => name.trim());
     return new LoadBalancedReader<Ingress>(view, {
       options,
+      prefixes: prefixesOf(resource, options),
       kinds: KINDS,
       field: "ingresses",
       plural: "Ingresses",

@@ -20,7 +20,7 @@ import type { Endpoint, Reading, Setting, SourceReader } from "./source.ts";
 import { endpointSource, NO_READING } from "./source.ts";
 
 /** With neither field, the names point at the resource's target. */
-export type Targeting = Pick<Endpoint, "targets" | "hold">;
+export type Targeting = Pick<Endpoint, "targets" | "targetsFrom" | "hold">;
 
 /** A target that the object's author has chosen, and the field that says so. */
 export interface CustomTarget {
@@ -28,7 +28,7 @@ export interface CustomTarget {
   readonly targets: Parsed<Target[]>;
 }
 
-export interface LoadBalancedRules<T> extends SelectionOptions, Pick<HostnameInput, "choice"> {
+export interface LoadBalancedRules<T> extends SelectionOptions, Pick<HostnameInput, "choice" | "allowsUnderscores"> {
   /** Its field under `spec.source`. */
   readonly field: string;
   readonly proxiedByDefault?: Setting<boolean>;
@@ -40,22 +40,21 @@ export interface LoadBalancedRules<T> extends SelectionOptions, Pick<HostnameInp
 }
 
 export function atLoadBalancer(object: LoadBalanced): Targeting {
+  const [targetsFrom, subject] = ["load-balancer" as const, describeSource(object)];
   const { value, error } = parseUnitedTargets(object.addresses);
-  if (!value) return { hold: failed(`status.loadBalancer: ${error}`) };
-  if (value.length === 0) return { hold: pending(`${describeSource(object)} has no address in status.loadBalancer`) };
-  return { targets: { value, origin: `the load balancer of ${describeSource(object)}` } };
+  if (!value) return { targetsFrom, hold: failed(`status.loadBalancer: ${error}`) };
+  if (value.length === 0) return { targetsFrom, hold: pending(`${subject} has no address in status.loadBalancer`) };
+  return { targetsFrom, targets: { value, origin: `the load balancer of ${subject}` } };
 }
 
 export class LoadBalancedReader<T extends LoadBalanced> implements SourceReader<T> {
   readonly hold: Hold | undefined;
   readonly #rules: LoadBalancedRules<T>;
   readonly #selection: Selection;
-  readonly #externalDns: boolean;
 
   constructor(view: SourceView, rules: LoadBalancedRules<T>) {
     this.#rules = rules;
     this.#selection = new Selection(view, rules);
-    this.#externalDns = rules.options.externalDnsAnnotations === true;
     this.hold = this.#selection.hold;
   }
 
@@ -64,21 +63,22 @@ export class LoadBalancedReader<T extends LoadBalanced> implements SourceReader<
     if (selected.is === "no") return NO_READING;
     const input = this.#hostnameInput(object);
     if (selected.is === "unknown") return inDoubt(input, selected.hold, true);
-    const warnings = annotationWarnings(object, object.kind, this.#externalDns);
+    const warnings = annotationWarnings(object, object.kind, this.#rules.prefixes);
     const { value: hostnames, error } = object.malformed
       ? { error: `the ${object.kind} is malformed: ${printable(object.malformed)}` }
       : hostnamesOf(input);
     if (!hostnames) return { endpoints: [], doubt: failed(error), warnings };
 
     const source = endpointSource(object);
-    const settings = settingsOf(object, this.#externalDns);
-    const { targets, hold }: Targeting = settings.value ? this.#targeting(object) : { hold: failed(settings.error) };
+    const settings = settingsOf(object, this.#rules.prefixes);
+    const { targets, targetsFrom, hold: untargeted } = this.#targeting(object);
+    const hold = settings.value ? untargeted : failed(settings.error);
     const { proxiedByDefault } = this.#rules;
     const endpoints = hostnames.stated.map(
       (hostname): Endpoint =>
         hold
-          ? { hostname, source, isHttp: true, unites: true, hold }
-          : { hostname, source, isHttp: true, unites: true, targets, proxiedByDefault, ...settings.value },
+          ? { hostname, source, isHttp: true, unites: true, targetsFrom, hold }
+          : { hostname, source, isHttp: true, unites: true, targetsFrom, targets, proxiedByDefault, ...settings.value },
     );
     return withUnusable(input, hostnames, { endpoints, warnings });
   }
@@ -99,21 +99,24 @@ export class LoadBalancedReader<T extends LoadBalanced> implements SourceReader<
   }
 
   #hostnameInput(object: T): HostnameInput {
-    return { object, own: this.#rules.hostnames(object), choice: this.#rules.choice, externalDns: this.#externalDns };
+    const { choice, prefixes, allowsUnderscores } = this.#rules;
+    return { object, own: this.#rules.hostnames(object), choice, prefixes, allowsUnderscores };
   }
 
   #targeting(object: T): Targeting {
-    const annotation = readAnnotation(object.annotations, "target", this.#externalDns);
+    const annotation = readAnnotation(object.annotations, "target", this.#rules.prefixes);
     const custom = annotation
       ? { field: `annotation ${annotation.key}`, targets: annotation }
       : this.#rules.customTarget?.(object);
     if (!custom) return this.#rules.targeting(object);
+    const targetsFrom = "object";
     if (!this.#rules.options.allowCustomTarget) {
       const setting = `spec.source.${this.#rules.field}.allowCustomTarget`;
-      return { hold: failed(`${custom.field} chooses a target; remove it, or set ${setting} on the CloudflareDNS`) };
+      const hold = failed(`${custom.field} chooses a target; remove it, or set ${setting} on the CloudflareDNS`);
+      return { targetsFrom, hold };
     }
     const { value, error } = custom.targets;
-    if (!value) return { hold: failed(annotation ? error : `${custom.field}: ${error}`) };
-    return { targets: { value, origin: `${custom.field} of ${describeSource(object)}` } };
+    if (!value) return { targetsFrom, hold: failed(annotation ? error : `${custom.field}: ${error}`) };
+    return { targetsFrom, targets: { value, origin: `${custom.field} of ${describeSource(object)}` } };
   }
 }

@@ -9,7 +9,10 @@ import { routeSource } from "./routes/source.ts";
 import { serviceSource } from "./services.ts";
 import type { Source, SourceReader } from "./source.ts";
 
-export type SourceField = Exclude<keyof NonNullable<Spec["source"]>, "explicit" | "records" | "hostnameFilter">;
+export type SourceField = Exclude<
+  keyof NonNullable<Spec["source"]>,
+  "explicit" | "records" | "hostnameFilter" | "externalDnsPrefix"
+>;
 
 /** One source for each field of `spec.source` that selects cluster objects. */
 const SOURCES: Record<SourceField, Source> = {

@@ -1,4 +1,4 @@
-// Which objects a source selects, and the mistakes in its spec that would select too few.
+// Which objects a source selects, unless its spec cannot be understood.
 
 import { unseenHold } from "../api/confinement.ts";
 import type { Hold } from "../api/hold.ts";
@@ -8,12 +8,11 @@ import { valueAt } from "../api/metadata.ts";
 import type { SourceObject } from "../api/source-object.ts";
 import type { SourceOptions } from "../api/source-spec.ts";
 import { quote } from "../dns/text.ts";
-import { isSlipOf } from "../dns/typos.ts";
 import { readAnnotation } from "./annotations.ts";
 import { type Answer, allOf, no, unknown, YES } from "./answer.ts";
 import { selects } from "./namespaces.ts";
 import type { Requirement } from "./selector.ts";
-import { KEY, LABEL_VALUE, meets, nearlyMeets, parseSelector } from "./selector.ts";
+import { KEY, LABEL_VALUE, meets, parseSelector } from "./selector.ts";
 
 const NAMESPACE = /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/;
 /** What is left as the value of `a==b`, `a="b"` and `a=b,c=d`. */
@@ -37,13 +36,6 @@ export function parseAnnotationFilter(filter: string | undefined): AnnotationFil
 function passes({ annotations }: SourceObject, { key, value }: AnnotationFilter): boolean {
   const actual = valueAt(annotations, key)?.trim();
   return actual !== undefined && (value ?? actual) === actual;
-}
-
-function passesButForCase({ annotations = {} }: SourceObject, filter: AnnotationFilter): boolean {
-  const same = (a: string, b: string): boolean => a.toLowerCase() === b.trim().toLowerCase();
-  return Object.entries(annotations).some(
-    ([key, value]) => same(filter.key, key) && (filter.value === undefined || same(filter.value, value)),
-  );
 }
 
 /** The keys that decide whether an object is selected. */
@@ -84,21 +76,15 @@ export function selectsNamespace(
 ): Answer<true> {
   if (!namespaceSelector || namespaceSelector.matchNames?.includes(namespace)) return YES;
   const { matchLabels = {}, matchNames } = namespaceSelector;
-  const answer =
-    matchNames && Object.keys(matchLabels).length === 0
-      ? no(`namespaceSelector does not select namespace ${namespace}`)
-      : selects(view, { matchLabels }, namespace, "namespaceSelector");
-  const exists = (name: string): boolean => view.confinement?.namespaces.includes(name) ?? view.Namespace.has(name);
-  const typo = answer.is === "no" && matchNames?.find((name) => !exists(name) && isSlipOf(name, namespace));
-  if (!typo) return answer;
-  const fault = view.confinement ? "is not watched" : "is no namespace";
-  return unknown(
-    pending(`namespaceSelector.matchNames has ${quote(typo)}, which ${fault}; did you mean ${namespace}?`),
-  );
+  return matchNames && Object.keys(matchLabels).length === 0
+    ? no(`namespaceSelector does not select namespace ${namespace}`)
+    : selects(view, { matchLabels }, namespace, "namespaceSelector");
 }
 
 export interface SelectionOptions {
   readonly options: SourceOptions;
+  /** Those under which external-dns's annotations are read. */
+  readonly prefixes: readonly string[];
   readonly kinds: readonly SourceKind[];
   /** What the objects are called in a message, such as `routes`. */
   readonly plural: string;
@@ -111,12 +97,14 @@ export class Selection {
   readonly hold: Hold | undefined;
   readonly #view: SourceView;
   readonly #options: SourceOptions;
+  readonly #prefixes: readonly string[];
   readonly #filter: AnnotationFilter | undefined;
   readonly #selectors: readonly ((typeof SELECTORS)[number] & { readonly requirements: readonly Requirement[] })[];
 
-  constructor(view: SourceView, { options, kinds, plural, fault: ownFault }: SelectionOptions) {
+  constructor(view: SourceView, { options, prefixes, kinds, plural, fault: ownFault }: SelectionOptions) {
     this.#view = view;
     this.#options = options;
+    this.#prefixes = prefixes;
     this.#filter = parseAnnotationFilter(options.annotationFilter);
     let fault = filterFault(view, kinds, options.annotationFilter) ?? namespaceFault(options) ?? ownFault;
     this.#selectors = SELECTORS.map((selector) => {
@@ -131,9 +119,9 @@ export class Selection {
   /** Whether the spec means this object, and the object has not opted out. */
   selects(object: SourceObject): Answer<true> {
     const { annotations } = object;
-    const ignore = readAnnotation(annotations, "ignore", false);
+    const ignore = readAnnotation(annotations, "ignore");
     if (ignore?.value) return no(`its annotation ${ignore.key} is true`);
-    const controller = readAnnotation(annotations, "controller", this.#options.externalDnsAnnotations === true);
+    const controller = readAnnotation(annotations, "controller", this.#prefixes);
     if (controller && controller.value !== "dns-controller") {
       return no(`its annotation ${controller.key} is not dns-controller`);
     }
@@ -154,20 +142,14 @@ export class Selection {
 
   #passesFilter(object: SourceObject): Answer<true> {
     if (!this.#filter || passes(object, this.#filter)) return YES;
-    const mismatch = `its annotations do not match annotationFilter "${this.#options.annotationFilter}"`;
-    return passesButForCase(object, this.#filter)
-      ? unknown(pending(`${mismatch}, but differ only in case`))
-      : no(mismatch);
+    return no(`its annotations do not match annotationFilter ${quote(this.#options.annotationFilter ?? "")}`);
   }
 
   #passesSelectors(object: SourceObject): Answer<true>[] {
-    return this.#selectors.map(({ field, map, requirements }) => {
-      const unmet = requirements.filter((requirement) => !meets(object[map], requirement));
-      if (unmet.length === 0) return YES;
-      const mismatch = `its ${map} do not match ${field} ${quote(this.#options[field] ?? "")}`;
-      return unmet.every((requirement) => nearlyMeets(object[map], requirement))
-        ? unknown(pending(`${mismatch}, but seem to differ only by a typo`))
-        : no(mismatch);
-    });
+    return this.#selectors.map(({ field, map, requirements }) =>
+      requirements.every((requirement) => meets(object[map], requirement))
+        ? YES
+        : no(`its ${map} do not match ${field} ${quote(this.#options[field] ?? "")}`),
+    );
   }
 }

@@ -3,7 +3,6 @@
 import type { StringMap } from "../api/metadata.ts";
 import { valueAt } from "../api/metadata.ts";
 import { type Parsed, parseEach, quote } from "../dns/text.ts";
-import { isTypoOf } from "../dns/typos.ts";
 
 export const KEY = /^(?:(?=.{1,253}\/)[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?\/)?[a-z0-9](?:[\w.-]{0,61}[a-z0-9])?$/i;
 export const LABEL_VALUE = /^(?:[a-z0-9](?:[\w.-]{0,61}[a-z0-9])?)?$/i;
@@ -64,13 +63,4 @@ export function parseSelector(text: string | undefined, of: "label" | "annotatio
 
 export function meets(map: StringMap | undefined, { key, operator, values }: Requirement): boolean {
   return OPERATORS[operator](valueAt(map, key)?.trim(), values);
-}
-
-/** Whether a requirement that is not met would be, but for a typo on one side or the other. */
-export function nearlyMeets(map: StringMap | undefined, { key, operator, values }: Requirement): boolean {
-  const fits = (actual: string): boolean =>
-    operator === "Exists" || (operator === "In" && values.some((value) => isTypoOf(actual, value)));
-  const actual = valueAt(map, key);
-  if (actual !== undefined) return fits(actual);
-  return Object.entries(map ?? {}).some(([other, value]) => isTypoOf(other, key) && fits(value));
 }

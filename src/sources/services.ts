@@ -1,3 +1,4 @@
+import { prefixesOf } from "../api/cloudflare-dns.ts";
 import { failed } from "../api/hold.ts";
 import type { Service } from "../api/load-balancers.ts";
 import { printable } from "../dns/text.ts";
@@ -24,15 +25,18 @@ function targeting(service: Service): Targeting {
 export const serviceSource: Source<Service> = {
   kinds: KINDS,
   lookups: ["Namespace"],
-  readerFor({ spec }, view) {
+  readerFor(resource, view) {
+    const { spec } = resource;
     const options = spec.source?.services ?? { enabled: false };
     const { proxied } = options;
     return new LoadBalancedReader<Service>(view, {
       options,
+      prefixes: prefixesOf(resource, options),
       kinds: KINDS,
       field: "services",
       plural: "Services",
       proxiedByDefault: proxied === undefined ? UNPROXIED : { value: proxied, origin: "spec.source.services.proxied" },
+      allowsUnderscores: true,
       hostnames: () => [],
       customTarget,
       targeting,

@@ -18,12 +18,12 @@ export function settingOf<T>(object: SourceRef, annotation: Annotation<T> | unde
 }
 
 /** One invalid value fails them all. So does an invalid `ignore`, which may stand for either answer. */
-export function settingsOf(object: Annotated, externalDns: boolean): Parsed<Settings> {
+export function settingsOf(object: Annotated, prefixes: readonly string[]): Parsed<Settings> {
   const { annotations } = object;
-  const proxied = readAnnotation(annotations, "proxied", externalDns);
-  const ttl = readAnnotation(annotations, "ttl", externalDns);
-  const tags = readAnnotation(annotations, "tags", externalDns);
-  const error = proxied?.error ?? ttl?.error ?? tags?.error ?? readAnnotation(annotations, "ignore", false)?.error;
+  const proxied = readAnnotation(annotations, "proxied", prefixes);
+  const ttl = readAnnotation(annotations, "ttl", prefixes);
+  const tags = readAnnotation(annotations, "tags", prefixes);
+  const error = proxied?.error ?? ttl?.error ?? tags?.error ?? readAnnotation(annotations, "ignore")?.error;
   if (error !== undefined) return { error };
   return { value: { proxied: settingOf(object, proxied), ttl: settingOf(object, ttl), tags: settingOf(object, tags) } };
 }
@@ -32,6 +32,6 @@ export function ignoredWarning(object: SourceRef, message: string): Warning {
   return { about: plainSource(object), reason: "AnnotationIgnored", message };
 }
 
-export function annotationWarnings(object: Annotated, carrier: Carrier, externalDns: boolean): Warning[] {
-  return ignoredAnnotations(object.annotations, carrier, externalDns).map((message) => ignoredWarning(object, message));
+export function annotationWarnings(object: Annotated, carrier: Carrier, prefixes: readonly string[]): Warning[] {
+  return ignoredAnnotations(object.annotations, carrier, prefixes).map((message) => ignoredWarning(object, message));
 }

@@ -29,6 +29,10 @@ export interface Endpoint extends Settings {
   readonly family?: Family;
   readonly source: SourceRef & { readonly createdAt: string };
   readonly targets?: Setting<readonly Target[]>;
+  /** Who chose the targets, which a held endpoint may lack. A Gateway's count as a load balancer's. */
+  readonly targetsFrom?: "object" | "load-balancer";
+  /** Set if it says nothing about the other IP family. */
+  readonly speaksFor?: "A" | "AAAA";
   /** Its addresses join those that other objects of its kind and namespace give the name. */
   readonly unites?: boolean;
   /** Stands in for the zone's and the resource's `proxied`. */
@@ -39,7 +43,7 @@ export interface Endpoint extends Settings {
   readonly hold?: Hold;
   /**
    * For a held endpoint that is no real request. `unusable`: the object cannot have this name, so it is only
-   * reported. `hidden`: the object states it, but a mistake in the resource's spec hides the object.
+   * reported. `hidden`: the object states it, but whether it may have the name cannot be told.
    */
   readonly caveat?: "unusable" | "hidden";
 }

@@ -7,6 +7,7 @@ import { hostnames, PassRig } from "./rig.ts";
 const APP = "app.example.com";
 const [RESTORE, SWEEP, ADOPT_FROM] = ["cfgate.io/restore", "cfgate.io/sweep", "cfgate.io/adopt-from"];
 const APPROVE = "cfgate.io/approve-destructive-plan";
+const PROXIED_ZONE = { zones: [{ name: "example.com", proxied: true }] };
 const REPOINTED = { externalTarget: { value: "wrong.example.net" } };
 
 const fresh = (names: string[], spec = {}) => new PassRig(names, spec, { plan: "enterprise" }).keepBackups();
@@ -54,6 +55,16 @@ describe("a backup", () => {
     rig.want([]);
     await rig.pass();
     expect(rig.status.backups).toMatchObject([{ serial: 1, updates: 0, deletes: 1500 }]);
+  });
+
+  test("has the records that are given up to an older owner", async () => {
+    const rig = fresh([APP], { externalTarget: { type: "A", value: "192.0.2.1" } });
+    await rig.pass();
+    const { id } = rig.zone.add({ type: "A", name: APP, content: "192.0.2.9", comment: `cfgate/owner=${THEM}` });
+    Object.assign(rig.zone.records.find((record) => record.id === id) ?? {}, { created_on: "2020-01-01T00:00:00Z" });
+    await rig.run(70_000);
+    expect(rig.zone.at(APP)).toMatchObject([{ id }]);
+    expect(rig.backups.saved.get(1)?.sets).toMatchObject([{ before: [{ content: "192.0.2.1" }, { type: "TXT" }] }]);
   });
 
   test("is not made again for a change that Cloudflare keeps refusing", async () => {
@@ -159,7 +170,7 @@ describe("a restore", () => {
   });
 
   test("gives an adopted record back in place, though reads lag and adopt-from is gone", async () => {
-    const rig = fresh([APP]);
+    const rig = fresh([APP], PROXIED_ZONE);
     const { id } = rig.zone.add({ type: "CNAME", name: APP, content: "old.example.net", ttl: 300, tags: ["a:b"] });
     rig.zone.add(marker(`k8s.cname-${APP}`));
     const before = contents(rig);
@@ -173,7 +184,7 @@ describe("a restore", () => {
   });
 
   test("leaves the settings of a record that its owner has taken back by hand", async () => {
-    const rig = fresh([APP]);
+    const rig = fresh([APP], PROXIED_ZONE);
     const theirs = { content: "old.example.net", comment: "by hand" };
     const { id } = rig.zone.add({ type: "CNAME", name: APP, proxied: false, ttl: 300, ...theirs });
     rig.annotate({ "cfgate.io/adopt-existing": APP });
@@ -214,7 +225,7 @@ describe("a restore", () => {
     ["staging", "Failed"],
     ["prod", "Pending"],
   ])("adds no marker beside a new one of %s", async ([owner, status]) => {
-    const rig = fresh([APP]);
+    const rig = fresh([APP], PROXIED_ZONE);
     rig.zone.add({ type: "CNAME", name: APP, content: "old.example.net" });
     rig.zone.add(marker(`cname-${APP}`));
     rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });

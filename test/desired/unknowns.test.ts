@@ -97,10 +97,12 @@ test.for<[string, Fields, Manifest[], RegExp, Kind?]>([
 
 test.for<[string, Manifest[]]>([
   ["the route is gone", [gateway()]],
-  ["the Gateway is gone", [route()]],
   ["the route has other names", [gateway(), route({ hostnames: ["new.example.com"], annotations: { [TTL]: "soon" } })]],
   ["a rejected route no longer attaches by spec", [admitting({ from: "None" }), route({ rejectedBy: [ON_GATEWAY] })]],
-  ["a route with a bad annotation no longer attaches", [route({ annotations: { [HOSTNAME]: "a b" } })]],
+  [
+    "a route with a bad annotation no longer attaches",
+    [admitting({ from: "None" }), route({ annotations: { [HOSTNAME]: "a b" } })],
+  ],
   ["only another route is unreadable", [gateway(), route({ name: "other", annotations: { [HOSTNAME]: "a b" } })]],
 ])("nothing holds a published name when %s", ([, objects]) => {
   const desired = desire({}, objects, { published });

@@ -78,7 +78,6 @@ test.for<[string, Fields, Manifest[], RegExp]>([
   ["is not withdrawn", {}, [], /^Pending: its HTTPRoute in namespace shop cannot be read.*to let the name go/],
   ["does not pass to a rival", {}, [gateway(), route()], /^Pending: its HTTPRoute in namespace shop/],
   ["stays under a selector of labels", routesWith({ namespaceSelector: PROD }), [], /^Pending/],
-  ["stays if its namespace is mistyped", routesWith({ namespaceSelector: { matchNames: ["shpo"] } }), [], /^Pending/],
   ["goes once the spec leaves it out", routesWith({ namespaceSelector: { matchNames: [HOME] } }), [], /^nothing$/],
   ["goes with its source", { source: {} }, [], /^nothing$/],
 ])("a name of a namespace that is no longer watched %s", ([, spec, objects, expected]) => {

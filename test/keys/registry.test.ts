@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { EXTERNAL_DNS_KEYS, KEYS } from "../../src/keys/registry.ts";
+import { EXTERNAL_DNS_KEY_IDS, externalDnsKeys, KEYS } from "../../src/keys/registry.ts";
 
 const src = join(import.meta.dirname, "../../src");
-const registered = [...Object.values(KEYS), ...Object.values(EXTERNAL_DNS_KEYS).flat()];
+const registered = [...Object.values(KEYS), ...EXTERNAL_DNS_KEY_IDS.flatMap((id) => externalDnsKeys(id))];
 
 /** Registered keys, and would-be keys under our own prefix or external-dns's. A version or a kind is not a key. */
 function keysIn(text: string): string[] {

@@ -114,7 +114,7 @@ test("an address that may be a missing share stays, whatever else changes", () =
   const addressless = { addresses: [], spec: { ingressClassName: "nginx" } };
   expect(planned(addressless, [...zone, claim(US)])).toEqual([""]);
   expect(planned(addressless, zone)).toEqual(["create TXT"]);
-  expect(planned({ spec: { ingressClassName: "ngnix" } }, zone)).toEqual(["create TXT"]);
+  expect(planned({ spec: { ingressClassName: "inginx" } }, zone)).toEqual(["create TXT, delete A"]);
 });
 
 test("with no source on record, a set stays with whoever wants exactly it, or may", () => {

@@ -74,3 +74,30 @@ test("a name above an excluded one cannot be delegated", () => {
   const desired = desire(reading(source), [dnsEndpoint([{ recordType: "NS", targets: ["ns.example.net"] }])]);
   expect([desired.names.size, warningsOf(desired)]).toEqual([0, ["HostnameFiltered infra/app"]]);
 });
+
+test("external-dns's proxy annotation on the object gets a Warning that says where it belongs", () => {
+  const { warnings } = of([dnsEndpoint([{}], { annotations: { [PROXY]: "false" } })]);
+  expect(warnings).toMatchObject([
+    { reason: "AnnotationIgnored", message: expect.stringContaining("providerSpecific") },
+  ]);
+});
+
+test.for([
+  ["a.dkim.amazonses.com", "Failed: Cloudflare cannot proxy a CNAME"],
+  ["_x.acm-validations.aws", "Failed: Cloudflare cannot proxy a CNAME"],
+  ["contoso.onmicrosoft.com", "Failed: Cloudflare cannot proxy a CNAME"],
+  ["notonmicrosoft.com", "notonmicrosoft.com proxied"],
+])("a proxied CNAME to %s gives %s", ([target, expected]) => {
+  const item = { recordType: "CNAME", targets: [target] };
+  expect(outcome(of([dnsEndpoint([item])]))).toContain(expected);
+  const unproxied = { ...item, providerSpecific: [{ name: PROXY, value: "false" }] };
+  expect(outcome(of([dnsEndpoint([unproxied])]))).toBe(`${target} direct 1`);
+});
+
+test("a tag's name may not hold a dot", () => {
+  const tagged = (tags: string) => outcome(of([dnsEndpoint([{}], { annotations: { "cfgate.io/tags": tags } })]));
+  expect([tagged("app.name:web"), tagged("app:web.shop")]).toEqual([
+    expect.stringContaining("is not a tag"),
+    "192.0.2.1 proxied 1",
+  ]);
+});

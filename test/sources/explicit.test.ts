@@ -130,7 +130,8 @@ test.for([
   ["app..example.com", /^Pending/],
   ["https://app.example.com/", /^Pending/],
   ["app", /^Pending/],
-  ["other.example.org", /^nothing/],
+  ["other.example.org", /^Pending: .*other\.example\.org/],
+  ["other.example.com", /^nothing/],
 ] as const)("an entry that is changed to %j leaves the published name as %s", ([hostname, expected]) => {
   const published = { [APP]: { kind: "CloudflareDNS", name: "dns" } };
   expect(outcome(desire({ source: { explicit: [{ hostname }] } }, [], { published }))).toMatch(expected);

@@ -33,12 +33,36 @@ describe("an Ingress", () => {
     ["counts with a listed class", onlyPublic, classed("public"), AT_BALANCER],
     ["counts with the old class annotation", onlyPublic, ingress({ annotations: oldClass }), AT_BALANCER],
     ["goes by the field before the annotation", onlyPublic, classed("internal", oldClass), "nothing"],
-    ["is held by a mistyped class", { ingressClassNames: ["pubilc"] }, classed("public"), "only by a typo"],
+    ["does not count with a similar class", { ingressClassNames: ["nginx"] }, classed("inginx"), "nothing"],
     ["is held by a list in one item", { ingressClassNames: ["a,public"] }, classed("public"), "each on its own"],
     ["passes a selector", { labelSelector: "dns in (on)" }, ingress({ labels: { dns: "on" } }), AT_BALANCER],
     ["fails a selector", { annotationSelector: "!a" }, ingress({ annotations: { a: "b" } }), "nothing"],
     ["is held by a broken selector", { labelSelector: "dns in on" }, ingress(), "Pending: labelSelector"],
-    ["is held by a near miss", { labelSelector: "env=prdo" }, ingress({ labels: { env: "prod" } }), "by a typo"],
+    [
+      "does not count with a similar label",
+      { labelSelector: "env=prod" },
+      ingress({ labels: { env: "pprod" } }),
+      "nothing",
+    ],
+    [
+      "leaves a private address out of a proxied name",
+      {},
+      ingress({ addresses: ["10.0.0.5", "192.0.2.1", "fd00::1"] }),
+      AT_BALANCER,
+    ],
+    ["fails with private addresses alone", {}, ingress({ addresses: ["10.0.0.5", "10.0.0.6"] }), "private address"],
+    [
+      "keeps a private address in an unproxied name",
+      {},
+      ingress({ addresses: ["10.0.0.5", "192.0.2.1"], annotations: { [PROXIED]: "false" } }),
+      "10.0.0.5,192.0.2.1 direct",
+    ],
+    [
+      "fails with a private address that it states",
+      { allowCustomTarget: true },
+      ingress({ annotations: { "cfgate.io/target": "192.0.2.9,10.0.0.5" } }),
+      "private address",
+    ],
     ["can opt out", {}, ingress({ annotations: { "cfgate.io/ignore": " True" } }), "nothing"],
     ["fails with a mistyped opt-out", {}, ingress({ annotations: { "cfgate.io/ignore": "ture" } }), "Failed"],
     ["fails when malformed", {}, ingress({ spec: { rules: "app" } }), "Failed: the Ingress is malformed"],
@@ -107,18 +131,6 @@ test.for<[string, Fields, Manifest, string]>([
     "db.example.net direct 1",
   ],
   ["holds its names when they cannot be read", {}, service({ annotations: { [HOSTNAME]: " " } }), "is empty"],
-  [
-    "holds its names when the annotation's key is mistyped",
-    {},
-    { ...service(), metadata: { name: "app", namespace: "infra", annotations: { "cfgate.io/hostnmae": APP } } },
-    "may be meant as cfgate.io/hostname",
-  ],
-  [
-    "holds its names when external-dns's key is mistyped",
-    { externalDnsAnnotations: true },
-    { ...service(), metadata: { name: "app", namespace: "infra", annotations: { [`${THEIRS}/hostnmae`]: APP } } },
-    `may be meant as ${THEIRS}/hostname`,
-  ],
 ])("a Service %s", ([, options, object, expected]) => {
   const desired = desire(reading({ services: options }), [object], { published: { [APP]: { kind: "Service" } } });
   expect(outcome(desired)).toContain(expected);
@@ -145,4 +157,69 @@ test.for<[Fields, string, string]>([
 test("an exclusion that lies in no zone gets a Warning", () => {
   const desired = desire(reading({ ingresses: {}, hostnameFilter: { exclude: ["app.exmaple.com"] } }));
   expect(warningsOf(desired)).toEqual(["InvalidValue infra/dns"]);
+});
+
+test("a Service's name may have an underscore, and is then not proxied", () => {
+  const name = "_acme-challenge.example.com";
+  const desired = desire(reading({ services: { proxied: true } }), [service({ annotations: { [HOSTNAME]: name } })]);
+  expect(outcome(desired, name)).toBe("192.0.2.1 direct 1");
+});
+
+describe("external-dns's annotations", () => {
+  const COMPATIBLE = { externalDnsAnnotations: true, allowCustomTarget: true };
+  const of = (annotations: Record<string, string>, externalDnsPrefix?: string) =>
+    desire(reading({ ingresses: COMPATIBLE, externalDnsPrefix }), [ingress({ annotations })]);
+
+  test.for([
+    ["hostname", ""],
+    ["hostname", " , "],
+    ["target", " "],
+    ["ttl", ""],
+    ["ttl", "0"],
+    ["ttl", "0s"],
+    ["cloudflare-proxied", ""],
+    ["ingress-hostname-source", ""],
+  ])("%s: %j is no value", ([name, value = ""]) => {
+    expect(outcome(of({ [`${THEIRS}/${name}`]: value }))).toBe(AT_BALANCER);
+  });
+
+  test("an empty one gives way to the other prefix, and an empty controller still opts out", () => {
+    const targets = { "external-dns.kubernetes.io/target": "", [`${THEIRS}/target`]: "192.0.2.9" };
+    expect([outcome(of(targets)), outcome(of({ [`${THEIRS}/controller`]: "" }))]).toEqual([
+      "192.0.2.9 proxied 1",
+      "nothing",
+    ]);
+  });
+
+  test.for([
+    [undefined, "192.0.2.7"],
+    ["", "192.0.2.7"],
+    [`${THEIRS}/`, "192.0.2.8"],
+    ["dns.example.com/", "192.0.2.9"],
+  ])("with externalDnsPrefix %j, the target is %s", ([prefix, target]) => {
+    const desired = of(
+      {
+        "external-dns.kubernetes.io/target": "192.0.2.7",
+        [`${THEIRS}/target`]: "192.0.2.8",
+        "dns.example.com/target": "192.0.2.9",
+      },
+      prefix,
+    );
+    expect([outcome(desired), desired.warnings]).toEqual([`${target} proxied 1`, []]);
+  });
+
+  test("a stated prefix reaches Services and Gateways", () => {
+    const gatewayRoutes = { ...COMPATIBLE, gatewayRefs: [{ name: "gw" }] };
+    const source = { services: COMPATIBLE, gatewayRoutes, externalDnsPrefix: "dns.example.com/" };
+    const annotations = { "dns.example.com/hostname": "db.example.com" };
+    const desired = desire({ gatewayTarget: {}, source }, [
+      { ...service(), metadata: { name: "db", namespace: "infra", annotations } },
+      gateway({ annotations: { "dns.example.com/target": "192.0.2.9" } }),
+      route(),
+    ]);
+    expect([outcome(desired), outcome(desired, "db.example.com")]).toEqual([
+      "192.0.2.9 proxied 1",
+      "192.0.2.1 direct 1",
+    ]);
+  });
 });

@@ -23,6 +23,7 @@ const published = { [APP]: {} };
 const tagged = route({ annotations: { "example.com/dns": "true" } });
 const cluster = [namespace(HOME, { team: "web" }), gateway({ addresses: ["192.0.2.1"] }), tagged];
 const onSet = route({ parentRefs: [{ kind: "ListenerSet", name: "set" }] });
+const REAL_TUNNEL: Manifest = { kind: "CloudflareTunnel", metadata: { name: "real", namespace: HOME } };
 const open = gateway({ allowedListeners: { from: "All" } });
 
 test.for<[Fields, string, string?]>([
@@ -34,10 +35,8 @@ test.for<[Fields, string, string?]>([
   [{ annotationFilter: "example.com/dns==true" }, "annotationFilter", "InvalidSelector"],
   [{ annotationFilter: 'example.com/dns="true"' }, "annotationFilter", "InvalidSelector"],
   [{ annotationFilter: "example.com/dns=true,tier=edge" }, "annotationFilter", "InvalidSelector"],
-  [{ annotationFilter: "example.com/DNS=True" }, "only in case"],
   [{ namespaceSelector: { matchLabels: { team: "web, api" } } }, "matchLabels", "InvalidSelector"],
   [{ namespaceSelector: { matchNames: ["infra,team"] } }, "matchNames", "InvalidSelector"],
-  [{ namespaceSelector: { matchNames: ["infar"] } }, "did you mean infra"],
 ])("%j holds the name and says so", ([options, words, cause]) => {
   const desired = desire(routesWith(options), cluster, { published });
   expect(outcome(desired)).toMatch(/^Pending: /);
@@ -51,7 +50,9 @@ test.for<Fields>([
   { annotationFilter: "example.com/other" },
   { namespaceSelector: { matchLabels: { team: "api" } } },
   { namespaceSelector: { matchNames: ["not-yet"] } },
-])("%j is no mistake, and lets the name go", (options) => {
+  { namespaceSelector: { matchNames: ["infar"] } },
+  { annotationFilter: "example.com/DNS=True" },
+])("%j selects no object, however alike the words are", (options) => {
   const desired = desire(routesWith(options), [...cluster, gateway({ name: "gw2" })], { published });
   expect([outcome(desired), desired.specHold]).toEqual(["nothing", undefined]);
 });
@@ -59,10 +60,36 @@ test.for<Fields>([
 test.for<[Fields, RegExp]>([
   [{ parentRefs: [{ name: "gww" }] }, /^Pending: .*did you mean infra\/gw/],
   [{ parentRefs: [{ name: "gw", namespace: "team" }] }, /^Pending: .*did you mean infra\/gw/],
-  [{ parentRefs: [{ name: "another" }] }, /^nothing/],
-  [{ hostnames: [], annotations: { "cfgate.io/hostnames": APP } }, /^Pending: .*cfgate.io\/hostnames/],
+  [
+    { parentRefs: [{ name: "another" }] },
+    /^Pending: Gateway infra\/another does not exist, so the route's names are kept/,
+  ],
+  [{ parentRefs: [{ name: "gw", sectionName: "secure" }] }, /^Pending: .*has no listener named secure/],
+  [{ parentRefs: [{ name: "gw", port: 443 }] }, /^Pending: .*has no listener on port 443/],
+  [{ parentRefs: [{ kind: "ListenerSet", name: "set" }] }, /^Pending: ListenerSet infra\/set does not exist/],
+  [{ parentRefs: [{ name: "another" }, ON_GATEWAY] }, /proxied/],
+  [{ parentRefs: [{ name: "another" }], annotations: { "cfgate.io/ignore": "true" } }, /^nothing/],
+  [{ parentRefs: [{ group: "", kind: "Service", name: "mesh" }] }, /^nothing/],
+  [{ parentRefs: [] }, /^nothing/],
+  [{ hostnames: [], annotations: { "cfgate.io/hostnames": APP } }, /^nothing/],
 ])("a route that is changed to %j leaves its name as %s", ([change, expected]) => {
   expect(outcome(desire({}, [gateway(), route(change)], { published }))).toMatch(expected);
+});
+
+test("with gatewayRefs, a route that moves to another Gateway lets its name go only if that one exists", () => {
+  const listed = routesWith({ gatewayRefs: [{ name: "gw" }] });
+  const objects = [gateway(), route({ parentRefs: [ON_SECOND] })];
+  expect(outcome(desire(listed, objects, { published }))).toMatch(/^Pending: Gateway infra\/gw2 does not exist/);
+  expect(outcome(desire(listed, [...objects, gateway({ name: "gw2" })], { published }))).toBe("nothing");
+});
+
+test("where the report was cut, a route with no parent holds only the names that it can have", () => {
+  const of = (hostnames: string[]) => desire({}, [route({ hostnames })], { status: { syncedRecords: 2000 } });
+  expect([outcome(of([APP])), outcome(of([APP]), "other.example.com")]).toEqual([
+    expect.stringMatching(/^Pending/),
+    "nothing",
+  ]);
+  for (const open of [[], ["*.example.com"]]) expect(outcome(of(open), "other.example.com")).toMatch(/^Pending/);
 });
 
 test("a filter that looks like a selector stands if some route has that very value", () => {
@@ -79,9 +106,10 @@ test("a missing Gateway keeps no route of another from being published, but does
 
 test.for([
   ["tunel", /^Pending: .*did you mean infra\/tunnel/],
-  ["another", /^nothing/],
+  ["another", /^Pending: .*names infra\/another, which does not exist/],
+  ["real", /^nothing/],
 ] as const)("a Gateway that names the tunnel %j leaves the name as %s", ([name, expected]) => {
-  const objects = [gateway({ annotations: { "cfgate.io/tunnel-ref": name } }), route()];
+  const objects = [gateway({ annotations: { "cfgate.io/tunnel-ref": name } }), route(), REAL_TUNNEL];
   expect(outcome(desire(VIA_TUNNEL, objects, { published }))).toMatch(expected);
 });
 
@@ -93,7 +121,9 @@ test("a kind that is no longer served holds the names published for it, and no o
 });
 
 test("a parent of a kind that is no longer served holds the route's names", () => {
-  expect(outcome(desire({}, [open, onSet], { published, unserved: ["ListenerSet"] }))).toMatch(/serves ListenerSet/);
+  expect(outcome(desire({}, [open, onSet], { published, unserved: ["ListenerSet"] }))).toMatch(
+    /does not serve ListenerSet/,
+  );
 });
 
 test.for<[string, number, RegExp]>([

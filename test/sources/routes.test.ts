@@ -153,7 +153,8 @@ describe("gatewayTarget", () => {
     ["LB.example.net.", /^lb\.example\.net proxied/],
     ["", /^Failed: Gateway infra\/gw: annotation cfgate\.io\/target: ""/],
     ["192.0.2.9, 192.0.2.999", /^Failed: .*"192\.0\.2\.999" is not an IPv4 address/],
-    ["192.0.2.9, 10.0.0.1", /^Failed: .*private address 10\.0\.0\.1/],
+    ["192.0.2.9, 10.0.0.1", /^192\.0\.2\.9 proxied/],
+    ["10.0.0.2, 10.0.0.1", /^Failed: .*private address 10\.0\.0\.1/],
   ] as const)("the annotation %j replaces the Gateway's addresses", ([target, expected]) => {
     const parent = gateway({ addresses: ["192.0.2.1"], annotations: { "cfgate.io/target": target } });
     expect(outcome(desire(VIA_GATEWAYS, [parent, route()]))).toMatch(expected);

@@ -6,7 +6,7 @@ import { failed } from "../../api/hold.ts";
 import type { SourceView } from "../../api/kinds.ts";
 import { parseGatewayHostname } from "../../dns/names.ts";
 import { printable } from "../../dns/text.ts";
-import { type Answer, no, unknown, yes } from "../answer.ts";
+import { type Answer, missing, no, unknown, yes } from "../answer.ts";
 import { policyAllows } from "../namespaces.ts";
 import type { Parent } from "./parents.ts";
 
@@ -59,7 +59,9 @@ export function attach(view: SourceView, route: Route, ref: ParentRef, parent: P
   );
   if (selected.length > 0) return selected.map((listener) => admit(view, route, parent, listener));
   const section = ref.sectionName === undefined ? "" : ` named ${printable(ref.sectionName)}`;
-  return [no(`${parent.description} has no listener${section}${ref.port === undefined ? "" : ` on port ${ref.port}`}`)];
+  return [
+    missing(`${parent.description} has no listener${section}${ref.port === undefined ? "" : ` on port ${ref.port}`}`),
+  ];
 }
 
 function covers(pattern: string, name: string): boolean {

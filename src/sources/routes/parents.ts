@@ -1,11 +1,11 @@
 // From a route's parentRef to the listeners and the Gateway behind it, if this resource counts that Gateway.
 
-import { describeAbsence, unseenHold } from "../../api/confinement.ts";
+import { describeAbsence, sees, unseenHold } from "../../api/confinement.ts";
 import type { Gateway, Listener, ListenerOwner, ParentKind, ParentRef } from "../../api/gateway.ts";
 import { GATEWAY_GROUP, PARENT_KINDS } from "../../api/gateway.ts";
 import { describeMissingGrant, mayRefer } from "../../api/grants.ts";
 import type { Hold } from "../../api/hold.ts";
-import { failed, pending, unservedHold } from "../../api/hold.ts";
+import { failed, pending } from "../../api/hold.ts";
 import type { ClusterLookup, Projections, SourceView } from "../../api/kinds.ts";
 import { CFGATE_GROUP, KINDS } from "../../api/kinds.ts";
 import type { ObjectName } from "../../api/metadata.ts";
@@ -17,7 +17,7 @@ import { parseEach, printable, quote } from "../../dns/text.ts";
 import { isSlipOf } from "../../dns/typos.ts";
 import { KEYS } from "../../keys/registry.ts";
 import { type Annotation, readAnnotation } from "../annotations.ts";
-import { type Answer, no, unknown, YES, yes } from "../answer.ts";
+import { type Answer, missing, no, unknown, YES, yes } from "../answer.ts";
 import { policyAllows } from "../namespaces.ts";
 import { annotationWarnings, ignoredWarning } from "../settings.ts";
 import type { Setting, Warning } from "../source.ts";
@@ -39,6 +39,14 @@ export function parentKindOf(ref: ParentRef): ParentKind | undefined {
   return PARENT_KINDS.find((kind) => kind === ref.kind && KINDS[kind].group === ref.group);
 }
 
+function didYouMean(view: SourceView, kind: ParentKind, typed: ObjectName): string {
+  const [meant] = [...view[kind].values()]
+    .filter(({ namespace, name }) => (namespace === typed.namespace ? isSlipOf(typed.name, name) : name === typed.name))
+    .map(keyOf)
+    .sort();
+  return meant ? ` (did you mean ${meant}?)` : "";
+}
+
 function find<K extends ParentKind>(view: SourceView, kind: K, name: ObjectName): Answer<Projections[K]> {
   // First, since a namespace that can no longer be listed leaves old copies in the view.
   const unseen = unseenHold(view, name.namespace, `${kind} ${keyOf(name)}`);
@@ -47,7 +55,10 @@ function find<K extends ParentKind>(view: SourceView, kind: K, name: ObjectName)
   if (found?.malformed) return unknown(failed(`${kind} ${keyOf(name)} is malformed: ${printable(found.malformed)}`));
   if (found) return yes(found);
   if (view.unreadable.includes(kind)) return unknown(pending(`${kind} objects cannot be read`));
-  return no(`${kind} ${printable(keyOf(name))} does not exist`);
+  const why = view.unserved?.includes(kind)
+    ? `, since the cluster does not serve ${kind}`
+    : didYouMean(view, kind, name);
+  return missing(`${kind} ${printable(keyOf(name))} does not exist${why}`);
 }
 
 function servesTunnel(view: SourceView, gateway: Gateway, tunnel: ObjectName): Answer<true> {
@@ -63,9 +74,9 @@ function servesTunnel(view: SourceView, gateway: Gateway, tunnel: ObjectName): A
   const namespace = stated?.[1] ?? gateway.namespace;
   const named = stated && keyOf({ namespace, name: stated[2] ?? "" });
   if (named !== keyOf(tunnel)) {
-    if (named && !view.CloudflareTunnel.has(named) && isSlipOf(named, keyOf(tunnel))) {
-      const fault = `annotation ${KEYS.tunnelRef} names ${named}, which ${describeAbsence(view, namespace)}; did you mean ${keyOf(tunnel)}?`;
-      return unknown(pending(`${subject}: ${fault}`));
+    if (named && sees(view, namespace) && !view.CloudflareTunnel.has(named)) {
+      const hint = isSlipOf(named, keyOf(tunnel)) ? ` (did you mean ${keyOf(tunnel)}?)` : "";
+      return missing(`${subject}: annotation ${KEYS.tunnelRef} names ${named}, which does not exist${hint}`);
     }
     return no(`${subject} has no ${KEYS.tunnelRef} annotation naming tunnel ${keyOf(tunnel)}`);
   }
@@ -81,12 +92,12 @@ function servesTunnel(view: SourceView, gateway: Gateway, tunnel: ObjectName): A
 
 /** Set when an entry of `gatewayRefs` names no Gateway. */
 export function missingGatewayHold(view: SourceView, { options, namespace }: RouteScope): Hold | undefined {
-  const missing = options.gatewayRefs
+  const absent = options.gatewayRefs
     ?.map((ref) => ({ namespace: ref.namespace || namespace, name: ref.name }))
     .find((name) => !view.Gateway.has(keyOf(name)));
-  if (missing === undefined || view.unreadable.includes("Gateway")) return undefined;
+  if (absent === undefined || view.unreadable.includes("Gateway")) return undefined;
   return pending(
-    `gatewayRefs names Gateway ${printable(keyOf(missing))}, which ${describeAbsence(view, missing.namespace)}; no route's name is withdrawn until it is found, or the entry is corrected`,
+    `gatewayRefs names Gateway ${printable(keyOf(absent))}, which ${describeAbsence(view, absent.namespace)}; no route's name is withdrawn until it is found, or the entry is corrected`,
     "GatewayNotFound",
   );
 }
@@ -94,13 +105,12 @@ export function missingGatewayHold(view: SourceView, { options, namespace }: Rou
 function countedGateway(view: SourceView, scope: RouteScope, name: ObjectName): Answer<Gateway> {
   const refs = scope.options.gatewayRefs;
   const isListed = refs?.some((ref) => ref.name === name.name && (ref.namespace || scope.namespace) === name.namespace);
-  const gateway =
-    refs?.length && !isListed
-      ? no(`Gateway ${printable(keyOf(name))} is not in gatewayRefs`)
-      : find(view, "Gateway", name);
+  const found = find(view, "Gateway", name);
+  const isLeftOut = refs?.length && !isListed && found.is !== "no";
+  const gateway = isLeftOut ? no(`Gateway ${printable(keyOf(name))} is not in gatewayRefs`) : found;
   // An entry that names nothing may be meant for this Gateway.
-  const missing = gateway.is === "no" ? missingGatewayHold(view, scope) : undefined;
-  if (missing) return unknown(missing);
+  const hold = gateway.is === "no" ? missingGatewayHold(view, scope) : undefined;
+  if (hold) return unknown(hold);
   if (gateway.is !== "yes" || refs?.length || !scope.tunnel) return gateway;
   const serves = servesTunnel(view, gateway.value, scope.tunnel);
   return serves.is === "yes" ? gateway : serves;
@@ -113,10 +123,10 @@ function rejectionOf([kind, owner]: Layer): Hold | undefined {
   return pending(`${kind} ${keyOf(owner)} is not accepted (Accepted=False, reason ${quote(owner.rejection)})`);
 }
 
-function warningsOn([kind, { namespace, name, annotations }]: Layer, { options }: RouteScope): Warning[] {
-  const [owner, externalDns] = [{ kind, namespace, name, annotations }, options.externalDnsAnnotations === true];
-  const warnings = annotationWarnings(owner, kind === "Gateway" ? kind : "ListenerSet", externalDns);
-  const target = kind !== "Gateway" && !options.allowCustomTarget && readAnnotation(annotations, "target", externalDns);
+function warningsOn([kind, { namespace, name, annotations }]: Layer, { options, prefixes }: RouteScope): Warning[] {
+  const owner = { kind, namespace, name, annotations };
+  const warnings = annotationWarnings(owner, kind === "Gateway" ? kind : "ListenerSet", prefixes);
+  const target = kind !== "Gateway" && !options.allowCustomTarget && readAnnotation(annotations, "target", prefixes);
   return target ? [...warnings, targetNotAllowed(owner, target.key)] : warnings;
 }
 
@@ -128,9 +138,9 @@ export function targetNotAllowed(object: SourceRef, key: string): Warning {
 /** `layers` are the Gateway, and perhaps a ListenerSet on it. */
 function targetsOf(gateway: Gateway, layers: readonly Layer[], scope: RouteScope): Pick<Parent, "targets" | "hold"> {
   if (!scope.followsGateways) return {};
-  const { externalDnsAnnotations = false, allowCustomTarget } = scope.options;
+  const { allowCustomTarget } = scope.options;
   const statedBy = ([, owner]: Layer): Annotation<Target[]> | undefined =>
-    readAnnotation(owner.annotations, "target", externalDnsAnnotations);
+    readAnnotation(owner.annotations, "target", scope.prefixes);
   const layer = (allowCustomTarget && layers.findLast(statedBy)) || (["Gateway", gateway] as const);
   const [subject, stated] = [`${layer[0]} ${keyOf(layer[1])}`, statedBy(layer)];
   const targets = stated ?? parseEach(gateway.addresses, parseTarget);
@@ -169,24 +179,4 @@ export function resolveParent(view: SourceView, scope: RouteScope, ref: ParentRe
   const where = `allowedListeners of Gateway ${keyOf(above)}`;
   const allowed = policyAllows(view, { from, selector }, above.namespace, ref.namespace, where);
   return allowed.is === "yes" ? parent(gateway.value, set.value) : allowed;
-}
-
-/** Set if a parentRef names no Gateway, but nearly does, or has only its namespace wrong. */
-export function mistypedParent(view: SourceView, refs: readonly ParentRef[]): Hold | undefined {
-  for (const ref of refs.filter((each) => parentKindOf(each) === "Gateway" && !view.Gateway.has(keyOf(each)))) {
-    const meant = [...view.Gateway.values()]
-      .filter(({ namespace, name }) => (namespace === ref.namespace ? isSlipOf(ref.name, name) : name === ref.name))
-      .map(keyOf)
-      .sort()[0];
-    if (meant)
-      return pending(
-        `the route's parent, Gateway ${printable(keyOf(ref))}, ${describeAbsence(view, ref.namespace)}; did you mean ${meant}?`,
-      );
-  }
-  return undefined;
-}
-
-export function unservedParent(view: SourceView, refs: readonly ParentRef[]): Hold | undefined {
-  const kind = refs.map(parentKindOf).find((each) => each && view.unserved?.includes(each));
-  return kind && unservedHold(kind);
 }

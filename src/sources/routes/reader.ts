@@ -13,7 +13,15 @@ import type { Annotation } from "../annotations.ts";
 import { readAnnotation } from "../annotations.ts";
 import type { Answer } from "../answer.ts";
 import type { HostnameInput, Hostnames } from "../hostnames.ts";
-import { annotationReasons, hostnamesOf, inDoubt, MAX_NAMES, tooManyNames, withUnusable } from "../hostnames.ts";
+import {
+  annotationReasons,
+  hostnamesOf,
+  inDoubt,
+  MAX_NAMES,
+  tooManyNames,
+  withMissingReference,
+  withUnusable,
+} from "../hostnames.ts";
 import { Selection } from "../selection.ts";
 import { annotationWarnings, settingOf, settingsOf } from "../settings.ts";
 import type { Endpoint, Reading, Setting, SourceReader } from "../source.ts";
@@ -21,7 +29,7 @@ import { endpointSource, NO_READING } from "../source.ts";
 import type { Admission } from "./attachment.ts";
 import { attach, intersect } from "./attachment.ts";
 import type { Parent } from "./parents.ts";
-import { missingGatewayHold, mistypedParent, resolveParent, targetNotAllowed, unservedParent } from "./parents.ts";
+import { missingGatewayHold, resolveParent, targetNotAllowed } from "./parents.ts";
 import type { RouteScope } from "./scope.ts";
 
 /** A listener that admits the route, and the way to it. */
@@ -34,6 +42,8 @@ interface Link {
 interface Attachment {
   readonly links: readonly Link[];
   readonly doubt: Hold | undefined;
+  /** Set if a parent or a listener does not exist. */
+  readonly missing?: Hold;
   /** Why the route, a parent or a listener does not count. */
   readonly exclusions: readonly string[];
 }
@@ -73,24 +83,27 @@ export class RouteReader implements SourceReader<Route> {
   readonly #view: SourceView;
   readonly #scope: RouteScope;
   readonly #selection: Selection;
-  readonly #externalDns: boolean;
 
   constructor(view: SourceView, scope: RouteScope) {
     this.#view = view;
     this.#scope = scope;
-    this.#selection = new Selection(view, { options: scope.options, kinds: ROUTE_KINDS, plural: "routes" });
-    this.#externalDns = scope.options.externalDnsAnnotations === true;
+    this.#selection = new Selection(view, { ...scope, kinds: ROUTE_KINDS, plural: "routes" });
     this.hold = this.#selection.hold ?? missingGatewayHold(view, scope);
   }
 
   read(route: Route): Reading {
-    const { links, doubt } = this.#attach(route);
+    const attachment = this.#attach(route);
+    const reading = this.#readAttached(route, attachment);
+    return attachment.missing ? withMissingReference(this.#hostnameInput(route), attachment.missing, reading) : reading;
+  }
+
+  #readAttached(route: Route, { links, doubt }: Attachment): Reading {
     if (links.length === 0) return doubt ? inDoubt(this.#hostnameInput(route), doubt) : NO_READING;
 
     // external-dns reads no target on a route, so one that was left there has never been live.
-    const stated = readAnnotation(route.annotations, "target", false);
+    const stated = readAnnotation(route.annotations, "target");
     const target = this.#scope.options.allowCustomTarget ? stated : undefined;
-    const warnings = annotationWarnings(route, "Route", this.#externalDns).concat(
+    const warnings = annotationWarnings(route, "Route", this.#scope.prefixes).concat(
       stated && !target ? targetNotAllowed(route, stated.key) : [],
       links.flatMap(({ parent }) => parent.warnings),
     );
@@ -104,7 +117,8 @@ export class RouteReader implements SourceReader<Route> {
   }
 
   whyNot(route: Route, hostname: string): string[] {
-    const { links, exclusions } = this.#attach(route);
+    const attachment = this.#attach(route);
+    const { links, exclusions } = attachment;
     const hostnames = links.length > 0 ? hostnamesOf(this.#hostnameInput(route)).value : undefined;
     const isUnmatched =
       hostnames?.stated.includes(hostname) && !links.some(({ admission }) => intersect(hostname, admission));
@@ -113,7 +127,7 @@ export class RouteReader implements SourceReader<Route> {
       ...new Set(exclusions),
       ...(isUnmatched ? [`${hostname} matches the hostname of no listener that admits the route`] : []),
       ...(isNameless ? ["neither it nor its listener has a hostname"] : []),
-      ...[this.read(route).doubt?.reason ?? []].flat(),
+      ...[this.#readAttached(route, attachment).doubt?.reason ?? []].flat(),
       ...annotationReasons(this.#hostnameInput(route), hostname),
     ];
     return reasons.length > 0 ? reasons : ["the listeners that admit it serve other hostnames"];
@@ -123,8 +137,11 @@ export class RouteReader implements SourceReader<Route> {
     const links: Link[] = [];
     const exclusions: string[] = [];
     let doubt: Hold | undefined;
+    let missing: Hold | undefined;
     const accept = <T>(answer: Answer<T>): answer is Extract<Answer<T>, { is: "yes" }> => {
       if (answer.is === "no") exclusions.push(answer.why);
+      if (answer.is === "no" && answer.isMissing)
+        missing ??= pending(`${answer.why}, so the route's names are kept until it is mended, ignored or deleted`);
       if (answer.is === "unknown") doubt ??= answer.hold;
       return answer.is === "yes";
     };
@@ -140,14 +157,12 @@ export class RouteReader implements SourceReader<Route> {
         if (accept(listener)) links.push({ ref, parent: parent.value, admission: listener.value });
       }
     }
-    if (links.length === 0)
-      doubt ??= unservedParent(this.#view, route.parents) ?? mistypedParent(this.#view, route.parents);
-    return { links, doubt, exclusions };
+    return { links, doubt, missing, exclusions };
   }
 
   #hostnameInput(object: Route): HostnameInput {
     const own = [{ field: "spec.hostnames", items: object.hostnames }];
-    return { object, own, choice: "hostnameSource", externalDns: this.#externalDns };
+    return { object, own, choice: "hostnameSource", prefixes: this.#scope.prefixes };
   }
 
   #endpoints(
@@ -157,16 +172,17 @@ export class RouteReader implements SourceReader<Route> {
     doubt: Hold | undefined,
   ): Endpoint[] {
     const source = endpointSource(route);
-    const settings = settingsOf(route, this.#externalDns);
+    const settings = settingsOf(route, this.#scope.prefixes);
     const invalid = settings.error ?? target?.error;
     const custom = settingOf(route, target);
     const isHttp = route.kind === "HTTPRoute" || route.kind === "GRPCRoute";
     const needsAddresses = this.#scope.followsGateways && !custom;
+    const targetsFrom = target ? "object" : needsAddresses ? "load-balancer" : undefined;
     return [...linksByName].map(([hostname, links]) => {
       const hold = invalid === undefined ? holdByParents(links, needsAddresses, doubt) : failed(invalid);
       return hold
-        ? { hostname, source, isHttp, hold }
-        : { hostname, source, isHttp, targets: custom ?? targetsOf(links), ...settings.value };
+        ? { hostname, source, isHttp, targetsFrom, hold }
+        : { hostname, source, isHttp, targetsFrom, targets: custom ?? targetsOf(links), ...settings.value };
     });
   }
 }

@@ -1,5 +1,5 @@
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
-import { tunnelOf } from "../../api/cloudflare-dns.ts";
+import { prefixesOf, tunnelOf } from "../../api/cloudflare-dns.ts";
 import type { ObjectName } from "../../api/metadata.ts";
 import type { GatewayRoutes } from "../../api/source-spec.ts";
 
@@ -7,14 +7,17 @@ import type { GatewayRoutes } from "../../api/source-spec.ts";
 export interface RouteScope {
   readonly namespace: string;
   readonly options: GatewayRoutes;
+  readonly prefixes: readonly string[];
   readonly tunnel: ObjectName | undefined;
   readonly followsGateways: boolean;
 }
 
 export function routeScope(resource: CloudflareDns): RouteScope {
+  const options = resource.spec.source?.gatewayRoutes ?? { enabled: false };
   return {
     namespace: resource.metadata.namespace,
-    options: resource.spec.source?.gatewayRoutes ?? { enabled: false },
+    options,
+    prefixes: prefixesOf(resource, options),
     tunnel: tunnelOf(resource),
     followsGateways: resource.spec.gatewayTarget !== undefined,
   };

@@ -498,6 +498,13 @@ spec:
                           type: array
                           items:
                             type: string
+                    externalDnsPrefix:
+                      description: Read external-dns's annotations under this prefix alone, and not under its two usual ones.
+                      type: string
+                      maxLength: 254
+                      x-kubernetes-validations:
+                        - message: externalDnsPrefix must be a domain in lower case and a slash, such as example.com/
+                          rule: self.matches('^([a-z0-9]([a-z0-9.-]*[a-z0-9])?[/])?$')
                 defaults:
                   description: Settings for names that state none of their own.
                   type: object
