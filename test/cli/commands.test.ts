@@ -235,6 +235,17 @@ describe("plan -f", () => {
     });
   });
 
+  test("a contested name stays with the namespace that its claim names, though another's route is older", async () => {
+    record(APP, "i/r");
+    const content = '"heritage=cfgate,cfgate/owner=i/r,cfgate/resource=CloudflareDNS/web/dns"';
+    zone.add({ type: "TXT", name: `_cfgate.${APP}`, content, comment: "source=HTTPRoute/zoo,op=0123456789" });
+    const older = make.route("app", [APP], { creationTimestamp: "2020-01-01T00:00:00Z" });
+    const objects = [make.dns(), make.gateway(), older, make.route("app", [APP], { namespace: "zoo" })];
+    expect((await json("cfdns plan -f -", objects)).resources[0].names).toMatchObject([
+      { source: { namespace: "zoo" } },
+    ]);
+  });
+
   test("lists what a former owner has and no resource takes", async () => {
     for (const [label, owner] of Object.entries({ app: "prod", mesh: "prod", shop: "prod", far: "staging" })) {
       record(`${label}.example.com`);

@@ -1,6 +1,7 @@
 // Which Secret and key the resources take their token from.
 import type { CloudflareCredentials } from "../../api/spec.ts";
 import { quote } from "../../dns/text.ts";
+import { OBJECT_NAME } from "../../manifests/admission.ts";
 import { hasPlaceholder } from "../../manifests/placeholders.ts";
 import type { Notes } from "./notes.ts";
 import { API_KEY, type Environment, TOKEN } from "./variables.ts";
@@ -10,6 +11,7 @@ export type TokenRef = Pick<CloudflareCredentials, "secretRef" | "secretKeys">;
 function refTo(name: string, key: string): TokenRef {
   const unfilled = [name, key].find(hasPlaceholder);
   if (unfilled) throw new Error(`the token's Secret: ${quote(unfilled)} is not filled in; render the manifests first`);
+  if (!OBJECT_NAME.test(name)) throw new Error(`the token's Secret: ${quote(name)} cannot name a Secret`);
   return { secretRef: { name }, secretKeys: { apiToken: key } };
 }
 

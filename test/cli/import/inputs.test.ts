@@ -50,6 +50,7 @@ describe("a Deployment", () => {
     ["args: [", "not valid YAML"],
     [deployment(["external-dns --dry-run"], { command: ["sh", "-c"] }), "put its flags in args"],
     [deployment([{ "--policy": "sync" }]), "args[0]: expected a single value"],
+    [deployment(BASICS, { env: [], envFrom: [{ secretRef: { name: "My token" } }] }), "cannot name a Secret"],
     [deployment(BASICS, {}, { name: "${APP}" }), "cannot name a resource"],
   ])("that cannot be used is refused (%#)", async ([input, message]) => {
     await expect(imported([input])).rejects.toThrow(message);
