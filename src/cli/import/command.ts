@@ -9,6 +9,7 @@ import { excludedWildcards } from "./domains.ts";
 import { chooseOne, installationsIn } from "./installations.ts";
 import { Notes } from "./notes.ts";
 import { inCluster, inFiles } from "./origin.ts";
+import { configuredPrefix } from "./prefix.ts";
 import { kindsToSee } from "./routes.ts";
 import { Settings } from "./settings.ts";
 import { sourceNames } from "./sources.ts";
@@ -62,7 +63,7 @@ export async function importExternalDns(overrides: readonly string[], options: I
   const settings = new Settings(container, environment, overrides);
   requireCloudflare(settings);
 
-  const dependsOnObjects = excludedWildcards(settings).length > 0;
+  const dependsOnObjects = excludedWildcards(settings).length > 0 || !configuredPrefix(installation, settings);
   const around = await origin.around(dependsOnObjects ? ASKING_KINDS : kindsToSee(sourceNames(settings), settings));
   // A token in a file may be a stand-in, or an old one.
   const ownToken = filename ? undefined : environment.variables.get(TOKEN)?.value;

@@ -5,7 +5,6 @@ import type { SpecInput } from "../../api/spec.ts";
 import { ADDRESS_TYPES, RECORD_TYPES, type RecordType } from "../../dns/record-types.ts";
 import { commaList, quote } from "../../dns/text.ts";
 import { isSlipOf } from "../../dns/typos.ts";
-import { EXTERNAL_DNS_PREFIXES } from "../../keys/registry.ts";
 import { parseSelector } from "../../sources/selector.ts";
 import type { Flag } from "./flag-table.ts";
 import type { Notes } from "./notes.ts";
@@ -77,10 +76,6 @@ function noteUnsupported(sources: readonly string[], notes: Notes): void {
 export function sourceOf(settings: Settings, around: Surroundings, allowCustomTarget: boolean, notes: Notes): Source {
   const sources = sourceNames(settings);
   noteUnsupported(sources, notes);
-  const prefix = settings.value("annotation-prefix");
-  if (prefix && !EXTERNAL_DNS_PREFIXES.some((known) => known === prefix)) {
-    notes.suspend(`--annotation-prefix has no counterpart: cfdns reads the usual prefixes, and not ${quote(prefix)}`);
-  }
 
   const namespaces = orNone(settings.list("namespace").flatMap((text) => commaList(text.toLowerCase())));
   const selection = {

@@ -12,6 +12,7 @@ import type { Installation } from "./container.ts";
 import { tokenRefOf } from "./credentials.ts";
 import { noteLeftovers } from "./leftovers.ts";
 import type { Notes } from "./notes.ts";
+import { configuredPrefix, noteUnknownPrefix, prefixOf } from "./prefix.ts";
 import type { Settings } from "./settings.ts";
 import { sharesOf } from "./shares.ts";
 import { sourceNames, sourceOf } from "./sources.ts";
@@ -91,6 +92,7 @@ export function translate(
   const externalTarget = forcedTarget(settings, sourceNames(settings), notes);
   // A forced target also overrides the target annotations.
   const source = sourceOf(settings, around, !externalTarget, notes);
+  const externalDnsPrefix = prefixOf(installation, settings, notes);
   const defaults = { proxied: settings.isOn("cloudflare-proxied"), ttl: ttlOf(settings, notes) };
   const shares = sharesOf(zonesOf(settings, stated, listed, notes), settings);
   if (!namespace) notes.warn("the input names no namespace; pass -n, or apply the output in that of external-dns");
@@ -107,10 +109,11 @@ export function translate(
         defaults,
         externalTarget,
         gatewayTarget: source.gatewayRoutes && !externalTarget ? {} : undefined,
-        source: { ...source, hostnameFilter },
+        source: { ...source, externalDnsPrefix, hostnameFilter },
       },
     }),
   );
+  if (!configuredPrefix(installation, settings)) noteUnknownPrefix(resources, around, notes);
   noteStars(settings, resources, around, notes);
   return notes.risks.length > 0
     ? resources.map((each) => ({ ...each, spec: { suspend: true, ...each.spec } }))

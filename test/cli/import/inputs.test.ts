@@ -20,7 +20,7 @@ describe("a Deployment", () => {
       `# Source: x\n---\n${dump(other)}---\n${dump(plain)}`.replaceAll("\n", "\r\n"),
     ],
     ["with flags in its command", deployment(BASICS.slice(1), { command: ["/ko-app/external-dns", BASICS[0]] })],
-    ["with an image of another name", deployment(BASICS, { name: "external-dns", image: "mirror/dns" })],
+    ["with an image of another name", deployment(BASICS, { name: "external-dns", image: "mirror/dns:0.22.0" })],
     ["beside a sidecar", { ...plain, spec: { template: { spec: { containers: [sidecar, own] } } } }],
   ])("is read %s", async ([, input]) => {
     expect((await imported([input])).yaml).toBe((await withFlags([])).yaml);
@@ -176,7 +176,7 @@ describe("Helm values", () => {
   test("take the chart's defaults", async () => {
     const { metadata, spec } = await imported([{ ...values, policy: null, txtPrefix: "", resources: {} }]);
     expect([metadata.name, spec.policy, spec.suspend]).toEqual(["external-dns", "upsert-only", undefined]);
-    expect(Object.keys(spec.source)).toEqual(["ingresses", "services"]);
+    expect(Object.keys(spec.source)).toEqual(["ingresses", "services", "externalDnsPrefix"]);
   });
 
   test.for([
@@ -191,6 +191,7 @@ describe("Helm values", () => {
       policy: "sync",
       txtOwnerId: 7,
       namespaced: true,
+      image: { tag: "v0.22.0" },
     };
     const flags = [
       "--cloudflare-proxied",

@@ -16,7 +16,7 @@ test("external-dns's defaults become a resource that proxies nothing and adopts 
         zones: [{ name: "example.com" }],
         policy: "sync",
         defaults: { proxied: false },
-        source: { ingresses: ANNOTATED },
+        source: { ingresses: ANNOTATED, externalDnsPrefix: "external-dns.kubernetes.io/" },
       },
     },
   ]);
@@ -54,7 +54,6 @@ test.for([
   [["--txt-prefix=K8s.%{record_type}-"], annotations({ "cfgate.io/external-dns-txt-prefix": "k8s.%{record_type}-" })],
   [["--txt-suffix", "-own"], annotations({ "cfgate.io/external-dns-txt-suffix": "-own" })],
   [["--txt-wildcard-replacement=yes"], annotations({ "cfgate.io/external-dns-txt-wildcard": "yes" })],
-  [["--annotation-prefix=external-dns.alpha.kubernetes.io/"], {}],
   [["--no-dry-run", "--regex-domain-filter=", "--registry=TXT"], {}],
 ])("%j is carried over", async ([flags, expected]) => {
   const result = await withFlags(flags);
@@ -86,7 +85,8 @@ test.for([
   ["--regex-domain-exclusion=internal"],
   ["--registry=noop"],
   ["--txt-encrypt-enabled"],
-  ["--annotation-prefix=internal.example.com/"],
+  ["--enable-legacy-annotation-prefix", "--annotation-prefix=internal.example.com/"],
+  ["--enable-legacy-annotation-prefix", "--annotation-filter=external-dns.kubernetes.io/target"],
   ["--fqdn-template={{.Name}}.example.com"],
   ["--default-targets=192.0.2.1"],
   ["--default-targets=192.0.2.1", "--default-targets=192.0.2.2", "--force-default-targets"],
@@ -132,6 +132,7 @@ test.for([
   [["--domain-filter=${SECRET_DOMAIN}"], "render the manifests first"],
   [["--label-filter=a in b"], "--label-filter: "],
   [["--default-targets=https://x", "--force-default-targets"], "--default-targets: "],
+  [["--annotation-prefix=example.com"], "does not end with a slash"],
   [["--min-ttl=soon"], "not a duration"],
 ])("%j is refused", async ([flags, message]) => {
   await expect(withFlags(flags)).rejects.toThrow(message);

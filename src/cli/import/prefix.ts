@@ -1,0 +1,47 @@
+// The prefix of the annotations that external-dns reads, as `spec.source.externalDnsPrefix`.
+import { quote } from "../../dns/text.ts";
+import { EXTERNAL_DNS_PREFIXES } from "../../keys/registry.ts";
+import type { Fields } from "../../manifests/spelling.ts";
+import type { Installation } from "./container.ts";
+import type { Era } from "./eras.ts";
+import type { Notes } from "./notes.ts";
+import type { Settings } from "./settings.ts";
+import { readingsBy, type Surroundings } from "./surroundings.ts";
+
+const [STABLE, ALPHA] = EXTERNAL_DNS_PREFIXES;
+const DEFAULT_OF_ERA: Record<Era, string> = { alpha: ALPHA, stable: STABLE };
+const LEGACY = "enable-legacy-annotation-prefix";
+
+/** Undefined if it is left to a version that is not known. */
+export function configuredPrefix({ era }: Installation, settings: Settings): string | undefined {
+  const [stated] = settings.parsed("annotation-prefix", (text) =>
+    text.endsWith("/") ? { value: text } : { error: `${quote(text)} does not end with a slash` },
+  );
+  if (stated) return stated;
+  // Of these two flags, the first is younger than the stable prefix, and the second has been required since it came.
+  if (settings.isOn(LEGACY)) return STABLE;
+  if (era) return DEFAULT_OF_ERA[era];
+  return settings.inUse.includes("policy") ? undefined : ALPHA;
+}
+
+/** Undefined has cfdns read both usual prefixes, the stable one first. */
+export function prefixOf(installation: Installation, settings: Settings, notes: Notes): string | undefined {
+  const prefix = configuredPrefix(installation, settings);
+  if (!prefix || prefix === ALPHA || !settings.isOn(LEGACY)) return prefix;
+  if (settings.value("annotation-filter")?.includes(prefix)) {
+    notes.suspend(`--${LEGACY} lets --annotation-filter match keys under ${ALPHA}, and cfdns compares them as written`);
+  }
+  if (prefix === STABLE) return undefined;
+  notes.suspend(`--${LEGACY} has no counterpart beside ${quote(prefix)}: cfdns would not read ${ALPHA}`);
+  return prefix;
+}
+
+/** Where the objects use one prefix alone, that is taken for the one that works. */
+export function noteUnknownPrefix(resources: readonly Fields[], around: Surroundings, notes: Notes): void {
+  const keys = new Set(readingsBy(resources, around).flatMap(([{ annotations }]) => Object.keys(annotations ?? {})));
+  const used = EXTERNAL_DNS_PREFIXES.filter((prefix) => [...keys].some((key) => key.startsWith(prefix)));
+  const doubt = `external-dns's version is not known, nor so whether it reads ${ALPHA} (up to v0.21) or ${STABLE}`;
+  const remedy = "end the command with -- --annotation-prefix=PREFIX";
+  if (used.length > 1) notes.suspend(`${doubt}, and objects use both; ${remedy}`);
+  else notes.warn(`${doubt}, so cfdns reads both; ${remedy}`);
+}
