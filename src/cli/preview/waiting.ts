@@ -28,6 +28,7 @@ export function comingConflict(
     source,
     targets: standIn([{ type: "A", content: "192.0.2.1" }]),
     proxied: standIn(false),
+    isProxyStated: true,
     ttl: standIn(AUTO_TTL),
   };
   const [decision] = planSet(addressed, source, {
