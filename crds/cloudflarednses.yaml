@@ -639,7 +639,8 @@ spec:
                     maxDeletions:
                       description: >-
                         How many names may be withdrawn in 10 minutes: a count, or a share of those owned such as 30%.
-                        More wait until cfgate.io/approve-destructive-plan equals status.plan.planHash.
+                        More wait until cfgate.io/approve-destructive-plan equals status.plan.planHash. Without it, mass
+                        deletions wait, and so do those caused by an edit of a selector.
                       anyOf:
                         - type: integer
                         - type: string
@@ -941,7 +942,7 @@ spec:
                           - type
                       description: The first 100 changes.
                     tripped:
-                      description: The counts when safety.maxDeletions tripped, which keep it shut across restarts.
+                      description: The counts when too many names were to go, which keep the gate shut across restarts.
                       type: object
                       properties:
                         withdrawn:
@@ -1052,6 +1053,62 @@ spec:
                   type: array
                   items:
                     type: string
+                restored:
+                  description: The last value of cfgate.io/restore that was carried out and removed.
+                  type: string
+                selections:
+                  description: The forms of spec.source under which the records were published. For the controller's own use.
+                  type: array
+                  items:
+                    type: string
+                recentDeletions:
+                  description: The latest deletions, which count against a limit for 10 minutes. For the controller's own use.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      at:
+                        type: string
+                        format: date-time
+                        description: They were sent no later than this.
+                      zoneId:
+                        type: string
+                        description: The zone that they were deleted from.
+                      count:
+                        type: integer
+                        format: int32
+                        description: How many names were deleted.
+                      names:
+                        description: Which ones, as far as there is room.
+                        type: array
+                        items:
+                          type: string
+                    required:
+                      - at
+                      - zoneId
+                      - count
+                replacedTexts:
+                  description: Digests of TXT values that await deletion, and of their replacements. For the controller's own use.
+                  type: string
+                unclaimedSources:
+                  description: The namespace of each record set that has no claim to name it. For the controller's own use.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        description: The kind of the objects.
+                      namespace:
+                        type: string
+                        description: Their namespace.
+                      sets:
+                        type: string
+                        description: Digests of the record sets, separated by spaces.
+                    required:
+                      - kind
+                      - namespace
+                      - sets
               default:
                 observedGeneration: -1
               description: What cfdns last found and did.

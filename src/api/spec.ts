@@ -168,7 +168,7 @@ const safety = z.object({
   maxDeletions: maxDeletions
     .optional()
     .describe(
-      `How many names may be withdrawn in 10 minutes: a count, or a share of those owned such as 30%. More wait until ${KEYS.approveDestructivePlan} equals status.plan.planHash.`,
+      `How many names may be withdrawn in 10 minutes: a count, or a share of those owned such as 30%. More wait until ${KEYS.approveDestructivePlan} equals status.plan.planHash. Without it, mass deletions wait, and so do those caused by an edit of a selector.`,
     ),
   approveCleanup: z
     .boolean()

@@ -95,7 +95,7 @@ const planStatus = z.object({
       owned: int32.describe("The names owned."),
     })
     .optional()
-    .describe("The counts when safety.maxDeletions tripped, which keep it shut across restarts."),
+    .describe("The counts when too many names were to go, which keep the gate shut across restarts."),
 });
 
 const approval = z.object({
@@ -106,6 +106,19 @@ const approval = z.object({
 const adoption = z.object({
   from: z.string().describe("A digest of the list of former owners."),
   lost: z.string().optional().describe("Digests of the names that one of them has taken, separated by spaces."),
+});
+
+const recentDeletion = z.object({
+  at: timestamp.describe("They were sent no later than this."),
+  zoneId: z.string().describe("The zone that they were deleted from."),
+  count: int32.describe("How many names were deleted."),
+  names: z.array(z.string()).optional().describe("Which ones, as far as there is room."),
+});
+
+const unclaimedSource = z.object({
+  kind: z.string().describe("The kind of the objects."),
+  namespace: z.string().describe("Their namespace."),
+  sets: z.string().describe("Digests of the record sets, separated by spaces."),
 });
 
 const backupStatus = z.object({
@@ -170,6 +183,23 @@ export const statusSchema = z
       .array(z.string())
       .optional()
       .describe("Other owners whose claims were seen to name this resource. For the controller's own use."),
+    restored: z.string().optional().describe(`The last value of ${KEYS.restore} that was carried out and removed.`),
+    selections: z
+      .array(z.string())
+      .optional()
+      .describe("The forms of spec.source under which the records were published. For the controller's own use."),
+    recentDeletions: z
+      .array(recentDeletion)
+      .optional()
+      .describe("The latest deletions, which count against a limit for 10 minutes. For the controller's own use."),
+    replacedTexts: z
+      .string()
+      .optional()
+      .describe("Digests of TXT values that await deletion, and of their replacements. For the controller's own use."),
+    unclaimedSources: z
+      .array(unclaimedSource)
+      .optional()
+      .describe("The namespace of each record set that has no claim to name it. For the controller's own use."),
   })
   .meta({ default: { observedGeneration: UNOBSERVED } })
   .describe("What cfdns last found and did.");
@@ -183,6 +213,7 @@ export type PlanStatus = z.infer<typeof planStatus>;
 export type PlanChange = z.infer<typeof planChange>;
 export type BackupStatus = z.infer<typeof backupStatus>;
 export type MemberStatus = z.infer<typeof memberStatus>;
+export type RecentDeletion = z.infer<typeof recentDeletion>;
 export type Approval = z.infer<typeof approval>;
 export type SourceRef = z.infer<typeof sourceRef>;
 

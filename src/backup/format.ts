@@ -32,6 +32,8 @@ const savedSet = z.object({
   source: z.object({ kind: z.string(), namespace: z.string(), name: z.string() }).optional(),
   /** Markers included. Empty for a new text that replaced another. */
   before: z.array(savedRecord),
+  /** The owners in `before` that were members of the group. Absent in the backups of earlier releases. */
+  members: z.array(z.string()).optional(),
   /** Without markers. Only for people to read. */
   after: z.array(values),
 });

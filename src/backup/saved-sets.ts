@@ -1,10 +1,12 @@
 // From a change to what is saved of it, and from backups to what a restore wants.
 
 import { plainSource } from "../api/kinds.ts";
+import type { PresentSet } from "../desired/desired-set.ts";
+import { desiredRecords } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf, setKeyOf, variantOf } from "../dns/record-sets.ts";
 import type { RecordValues } from "../dns/records.ts";
-import { isData } from "../ownership/markers.ts";
+import { isData, ownerIdIn } from "../ownership/markers.ts";
 import type { Ownership } from "../ownership/ownership.ts";
 import { isOurClaim, isOurRecord } from "../ownership/ownership.ts";
 import type { Change, NextRecord } from "../plan/change.ts";
@@ -23,7 +25,7 @@ function valuesOf({ type, name, content, proxied, ttl, tags }: RecordValues): Re
 }
 
 /** All of ours in the set, and whatever of other people's the change touches. */
-export function savedSetOf(change: Change, { records, claims }: Ownership, zone: string): SavedSet {
+export function savedSetOf(change: Change, { records, claims, fellows = [] }: Ownership, zone: string): SavedSet {
   const { zoneId, setKey, hostname, operations, source } = change;
   const touched = operations.flatMap(({ previous }) => previous ?? []);
   const untouched = records.filter((record) => !touched.includes(record));
@@ -39,14 +41,32 @@ export function savedSetOf(change: Change, { records, claims }: Ownership, zone:
     action: actionOf(change) === "delete" ? "delete" : "update",
     source: source && plainSource(source),
     before: [...new Set([...records, ...claims, ...touched])].map(({ readOnly: _, ...record }) => record),
+    members: [...new Set(fellows.flatMap(({ record }) => (touched.includes(record) && ownerIdIn(record)) || []))],
     after: [...untouched, ...after].map(valuesOf),
   };
 }
 
-function formOf({ serial, ownerId }: Backup, { zoneId, zone, source, before }: SavedSet): SavedForm {
+/** For a text that replaces another: it was not there before. */
+export function savedAbsenceOf(text: PresentSet, zone: { readonly id: string; readonly name: string }): SavedSet {
+  const { setKey, hostname, source } = text;
+  return {
+    zoneId: zone.id,
+    zone: zone.name,
+    hostname,
+    family: familyOf(setKey),
+    variant: variantOf(setKey),
+    action: "update",
+    source: plainSource(source),
+    before: [],
+    after: desiredRecords(text),
+  };
+}
+
+function formOf({ serial, ownerId }: Backup, { zoneId, zone, source, before, members }: SavedSet): SavedForm {
   const own: NextRecord[] = [];
   const foreign: VerbatimRecord[] = [];
-  for (const saved of before) {
+  // Only a member itself may publish its records, and one that has gone is no place to send traffic.
+  for (const saved of before.filter((each) => !members?.includes(ownerIdIn(each) ?? ""))) {
     const [record, next] = [
       { ...saved, readOnly: false },
       { ...valuesOf(saved), settings: saved.settings },
@@ -55,7 +75,7 @@ function formOf({ serial, ownerId }: Backup, { zoneId, zone, source, before }: S
     else if (!isOurClaim(record, { id: ownerId, prefix: "", claim: "" }))
       foreign.push({ ...next, comment: saved.comment });
   }
-  return { serial, zoneId, zone, source, own, foreign };
+  return { serial, zoneId, zone, source, own, foreign, mayHideMembers: members === undefined };
 }
 
 /** One marker of external-dns covers all of a name's texts and goes after them, so a later backup has it. */

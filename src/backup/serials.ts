@@ -6,15 +6,16 @@ import { valueAt } from "../api/metadata.ts";
 import type { Parsed } from "../dns/text.ts";
 import { commaList, quote } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
+import { ownStatus } from "../ownership/owner.ts";
 
 const MAX_SERIALS = 1000;
 
-/** In ascending order. */
+/** In ascending order. A word after `@` only makes the value a new one. */
 export function parseSerials(text: string): Parsed<number[]> {
   const serials = new Set<number>();
   const items = commaList(text);
   for (const item of items.length > 0 ? items : [text]) {
-    const [, from, to = from] = /^(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?$/.exec(item) ?? [];
+    const [, from, to = from] = /^(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?(?:\s*@.*)?$/.exec(item) ?? [];
     const [first, last] = [Number(from), Number(to)];
     if (!(first <= last))
       return { error: `${quote(item)} is neither a serial nor a rising range: write 7, 7-9 or a comma list of those` };
@@ -25,14 +26,34 @@ export function parseSerials(text: string): Parsed<number[]> {
   return { value: [...serials].sort((a, b) => a - b) };
 }
 
-/** Undefined if the resource asks for no restore. Deletion wins over one. */
-export function serialsToRestore(resource: CloudflareDns): Parsed<number[]> | undefined {
-  const text = isDeleted(resource) ? undefined : valueAt(resource.metadata.annotations, KEYS.restore);
-  return text === undefined ? undefined : parseSerials(text);
+/** The annotation, if it is the one that was last carried out and removed, as when Git has put it back. */
+function spentRestore(resource: CloudflareDns): string | undefined {
+  const [text, { restored }] = [valueAt(resource.metadata.annotations, KEYS.restore), ownStatus(resource)];
+  const plain = (value: string): string => value.replace(/\s/g, "").toLowerCase();
+  return text !== undefined && restored !== undefined && plain(text) === plain(restored) ? text : undefined;
 }
 
-/** A new backup must not take a serial that a mistyped restore already names, or it would be restored at once. */
+export function spentRestoreRemark(resource: CloudflareDns): string | undefined {
+  const text = spentRestore(resource);
+  const again = `${text?.replace(/\s*@[^,]*/g, "").trim()}@again${text?.includes("@") ? "-WORD" : ""}`;
+  return (
+    text &&
+    `annotation ${KEYS.restore}=${quote(text)} has been carried out, and does nothing; to restore anew, write ${quote(again)}`
+  );
+}
+
+/** Undefined if the resource asks for no restore. Deletion wins over one. */
+export function serialsToRestore(resource: CloudflareDns): Parsed<number[]> | undefined {
+  const text = valueAt(resource.metadata.annotations, KEYS.restore);
+  return text === undefined || isDeleted(resource) || spentRestore(resource) ? undefined : parseSerials(text);
+}
+
+/**
+ * A new backup must not take a serial that a mistyped restore already names, or it would be restored at once. Nor one
+ * that was restored, or asking for it would do nothing.
+ */
 export function nextSerial(last: number, resource: CloudflareDns): number {
   const named = serialsToRestore(resource)?.value ?? [];
-  return named.reduce((next, serial) => (serial === next ? next + 1 : next), last + 1);
+  const restored = parseSerials(ownStatus(resource).restored ?? "").value ?? [];
+  return named.reduce((next, serial) => (serial === next ? next + 1 : next), Math.max(last, ...restored) + 1);
 }

@@ -63,15 +63,20 @@ export class Lookup<T> {
     return this.#found?.value;
   }
 
+  /** While Cloudflare cannot be asked again, an earlier answer stands. */
   async get(maxAgeMs: number, retryMode: RetryMode, find: () => Promise<T>): Promise<T> {
     const oldest = Date.now() - maxAgeMs;
-    await this.#read.ensure(
-      () => this.#found !== undefined && this.#found.at > oldest,
-      retryMode,
-      async () => {
-        this.#found = { value: await find(), at: Date.now() };
-      },
-    );
+    try {
+      await this.#read.ensure(
+        () => this.#found !== undefined && this.#found.at > oldest,
+        retryMode,
+        async () => {
+          this.#found = { value: await find(), at: Date.now() };
+        },
+      );
+    } catch (error) {
+      if (!this.#found || !isFailure(error, "throttled", "unavailable")) throw error;
+    }
     return this.#found ? this.#found.value : this.get(maxAgeMs, retryMode, find);
   }
 

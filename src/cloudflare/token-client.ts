@@ -2,7 +2,6 @@
 import type { Logger } from "pino";
 import { Budget, type Staleness } from "./budget.ts";
 import { findTunnel } from "./calls.ts";
-import { isFailure } from "./errors.ts";
 import { ExpiringMap } from "./expiring-map.ts";
 import { type Connection, Session } from "./session.ts";
 import { Lookup, type RetryMode } from "./shared-read.ts";
@@ -45,17 +44,11 @@ export class TokenClient {
     return new Session(this.connection, retryMode, log);
   }
 
-  /** While Cloudflare cannot be asked again, an earlier answer stands. */
   zone(session: Session, name: string, account: AccountRef): Promise<FoundZone> {
     const lookup = this.#zones.get(JSON.stringify([name, account]), () => new Lookup());
     const maxAgeMs = lookup.value?.inactive ? Math.min(this.#resyncMs, ZONE_MAX_AGE_MS) : ZONE_MAX_AGE_MS;
     const directory = this.#directories.get(JSON.stringify(account), () => new ZoneDirectory(account));
-    return lookup
-      .get(maxAgeMs, session.retryMode, () => directory.find(session, name, maxAgeMs))
-      .catch((error: unknown) => {
-        if (lookup.value && isFailure(error, "throttled", "unavailable")) return lookup.value;
-        throw error;
-      });
+    return lookup.get(maxAgeMs, session.retryMode, () => directory.find(session, name, maxAgeMs));
   }
 
   /** `revision` identifies the object that names the tunnel: when that is replaced, the name is looked up again. */

@@ -12,6 +12,7 @@ import { withRestoredZones } from "../plan/restore.ts";
 import { namesPredecessor, rulesOfResource, withPredecessors } from "../plan/rules.ts";
 import { sweepRequestOf } from "../plan/sweep.ts";
 import type { ObservedPass, Pass } from "./pass.ts";
+import type { LoadedRestore } from "./undo/restore-loader.ts";
 
 const ZONE_PATIENCE_MS = 4000;
 
@@ -27,15 +28,17 @@ export async function observeWith(pass: Pass, owner: Owner, credentials: Credent
   const { state, cluster, settings } = pass;
   const { resource } = state.patcher;
   const access = accessWith(pass.clients, credentials, pass.retryMode, pass.log);
-  const { restore, error: restoreError } = await state.restores.load(resource, pass.backupStore);
+  const loaded = await state.restores.load(resource, pass.backupStore).catch(asProblem);
+  const { restore, error: restoreError }: LoadedRestore = loaded instanceof Problem ? {} : loaded;
   const sweep = sweepRequestOf(resource, cluster.view);
   const stated = rulesOfResource(resource, owner, { restore, sweep: sweep.owners });
   const tunnel = isDeleted(resource)
     ? undefined
     : await tunnelDomainOf(resource, cluster.view, access).catch(asProblem);
-  // A restore needs no target, so it goes on while every other name is held.
-  if (tunnel instanceof Problem && !stated.restore) throw tunnel;
-  const [tunnelDomain, tunnelProblem] = tunnel instanceof Problem ? [undefined, tunnel] : [tunnel, undefined];
+  const problem = [loaded, tunnel].find((each) => each instanceof Problem);
+  // A restore needs no target, and a member must show that it is alive, so those go on while every other name is held.
+  if (problem && !stated.restore && !stated.membership) throw problem;
+  const tunnelDomain = tunnel instanceof Problem ? undefined : tunnel;
   // An old listing may still show a name as ours, which would then seem to be taken under the new list.
   const hasNewFormerOwners = state.plan.takeovers.follow(resource);
   const isNewSweep = stated.sweep !== undefined && pass.retryMode === "now";
@@ -56,9 +59,9 @@ export async function observeWith(pass: Pass, owner: Owner, credentials: Credent
   const rules = namesPredecessor(stated)
     ? withPredecessors(stated, await findPredecessors(pass, owner, zones))
     : stated;
-  const hold = tunnelProblem && pending(tunnelProblem.message, tunnelProblem.reason);
+  const hold = problem && pending(problem.message, problem.reason);
   const desired = state.desiredState({ resource, cluster, tunnelDomain, prefix: owner.prefix, hold });
-  const faults = { tunnelProblem, restoreError, sweepErrors: sweep.errors };
+  const faults = { problem, restoreError, sweepErrors: sweep.errors };
   return {
     ...pass,
     ...faults,

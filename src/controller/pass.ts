@@ -56,8 +56,8 @@ export interface ObservedPass extends Pass {
   readonly access: Access;
   readonly backoff: Backoff;
   readonly tunnelDomain: string | undefined;
-  /** It halts the pass, unless there is a restore. */
-  readonly tunnelProblem: Problem | undefined;
+  /** What holds every name that no restore pins: the tunnel, or backups that cannot be read. */
+  readonly problem: Problem | undefined;
   readonly zones: ObservedZones;
   readonly desired: DesiredState;
   /** Why the restore annotation has no effect, if it has none. */

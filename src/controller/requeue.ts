@@ -26,7 +26,10 @@ export function requeueAfterHalt({ settings, state }: Pass, problem: Problem): n
   return Math.min(retryAt(problem), Date.now() + settings.resyncMs, nextBeatAt(state.patcher.resource));
 }
 
-export function requeueAfterReport({ zones, state, settings }: ObservedPass, { remaining, causes }: Report): number {
+export function requeueAfterReport(
+  { zones, state, settings, problem: holding }: ObservedPass,
+  { remaining, causes }: Report,
+): number {
   const { intents, writes, rechecks, plan } = state;
   const now = Date.now();
   const times = [
@@ -35,7 +38,7 @@ export function requeueAfterReport({ zones, state, settings }: ObservedPass, { r
     state.group.nextLookAt,
     ...(zones.failures.size > 0 ? [nextBeatAt(state.patcher.resource)] : []),
     now + settings.resyncMs,
-    ...[...zones.failures.values()].map(retryAt),
+    ...[...zones.failures.values(), ...(holding ? [holding] : [])].map(retryAt),
   ];
   const unfinished = new Set([...remaining.due, ...intents.unanswered].map(({ zoneId }) => zoneId));
   for (const { zone, problem, deferral, listedAt } of zones.readers) {

@@ -1,14 +1,15 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ClusterChange } from "../api/kinds.ts";
 import type { Problem } from "../api/reasons.ts";
+import type { Status } from "../api/status.ts";
 import type { RetryMode } from "../cloudflare/shared-read.ts";
 import type { DesiredInput } from "../desired/desired-state.ts";
 import { DesiredState } from "../desired/desired-state.ts";
 import type { Credentials } from "../observe/credentials.ts";
 import { ownStatus } from "../ownership/owner.ts";
 import { Plan } from "../plan/plan.ts";
+import { RecentWithdrawals } from "../plan/recent-withdrawals.ts";
 import { IntentLog } from "./apply/intent-log.ts";
-import { RecentWithdrawals } from "./apply/recent-withdrawals.ts";
 import { Rechecks } from "./apply/rechecks.ts";
 import { WithdrawDelay } from "./apply/withdraw-delay.ts";
 import { WriteLog } from "./apply/write-log.ts";
@@ -19,16 +20,16 @@ import { StatusPatcher } from "./status/status-patcher.ts";
 import { BackupLog } from "./undo/backup-log.ts";
 import { RestoreLoader } from "./undo/restore-loader.ts";
 
-/** What this process knows of one resource between passes. Losing it costs time and requests, never safety. */
+/** What this process knows of one resource between passes. But for `saved`, losing it costs only time and requests. */
 export class ResourceState {
   readonly patcher: StatusPatcher;
   readonly plan: Plan;
   readonly intents: IntentLog;
   readonly writes: WriteLog;
   readonly withdrawDelay: WithdrawDelay;
-  readonly recentWithdrawals = new RecentWithdrawals();
+  readonly recentWithdrawals: RecentWithdrawals;
   readonly rechecks = new Rechecks();
-  readonly backups = new BackupLog();
+  readonly backups: BackupLog;
   readonly restores = new RestoreLoader();
   readonly retries: Retries;
   readonly group: GroupState;
@@ -40,12 +41,20 @@ export class ResourceState {
     const { store, cluster, settings } = services;
     this.group = new GroupState(resource, services);
     this.patcher = new StatusPatcher(resource, store);
-    this.plan = new Plan(ownStatus(resource));
+    const status = ownStatus(resource);
+    this.plan = new Plan(status);
+    this.recentWithdrawals = new RecentWithdrawals(status);
+    this.backups = new BackupLog(status);
     this.writes = new WriteLog(settings.settleMs);
     this.intents = new IntentLog(this.patcher, this.writes, settings.settleMs);
     this.withdrawDelay = new WithdrawDelay(cluster, settings);
     this.retries = new Retries(resource);
     this.#workingCredentials = earlier?.workingCredentials;
+  }
+
+  /** The part that a restart must not lose. It is saved before each batch, and with each report. */
+  get saved(): Status {
+    return { ...this.plan.saved, recentDeletions: this.recentWithdrawals.saved, replacedTexts: this.backups.saved };
   }
 
   /** The last with which a zone could be read, for a deletion that outlives its Secret. */
@@ -76,7 +85,7 @@ export class ResourceState {
 
   /** Returns whether the change alters what the resource wants. */
   noteChange(change: ClusterChange): boolean {
-    const askedBefore = this.#desired?.index.noteChange(change);
+    const askedBefore = this.#desired?.noteChange(change);
     // A name may come back and go again between two passes, and its delay must then start over.
     if (askedBefore) this.withdrawDelay.restart(askedBefore);
     return askedBefore !== undefined;

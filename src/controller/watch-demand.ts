@@ -3,6 +3,7 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { Kind } from "../api/kinds.ts";
 import { isSourceObject } from "../api/kinds.ts";
+import { formerKinds } from "../desired/selections.ts";
 import { setOrDelete } from "../dns/collections.ts";
 import type { ClusterCache } from "../kube/cache.ts";
 import { ALL_SOURCES, watchedKinds } from "../sources/registry.ts";
@@ -13,10 +14,19 @@ const ON_DEMAND = ALL_SOURCES.flatMap(([, { kinds, lookups }]) => [...kinds, ...
   (kind) => kind !== "Namespace",
 );
 
-/** Also the kinds that names are still published for, whose objects are yet to get an Event and lose their metadata. */
+/**
+ * Also the kinds that names are still published for, whose objects are yet to get an Event and lose their metadata,
+ * and those that tell whether an edit of the resource is what took a name away.
+ */
 export function neededKinds(resource: CloudflareDns): Kind[] {
   const published = new Set(resource.status?.records?.map(({ source }) => source?.kind));
-  return [...new Set([...watchedKinds(resource), ...ON_DEMAND.filter((kind) => published.has(kind))])];
+  return [
+    ...new Set([
+      ...watchedKinds(resource),
+      ...formerKinds(resource),
+      ...ON_DEMAND.filter((kind) => published.has(kind)),
+    ]),
+  ];
 }
 
 function carriesMetadata({ view, share }: ClusterCache, kind: Kind): boolean {

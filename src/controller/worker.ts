@@ -206,12 +206,12 @@ export class Worker {
     }
 
     const [{ report }, { plan }] = [result, this.#state];
-    if (!isDeleted(resource)) this.#routeMetadata.update(resource, plan, report.desired);
+    const records = report.entries.map(({ record }) => record);
+    if (!isDeleted(resource)) this.#routeMetadata.update(resource, plan, report.desired, records);
     this.#events.inform(resource, annotationNews(resource, report.finished));
     const message = this.#routeMetadata.refusal;
     const refused = message ? [{ about: sourceOf(resource), reason: "RouteMetadataRefused", message }] : [];
     this.#events.warn(resource, [...refused, ...currentWarnings(resource, report, plan.warnings())]);
-    const records = report.entries.map(({ record }) => record);
     this.#failedRecords = failuresByNamespace(records, resource.metadata.namespace);
     if (report.result === "success") this.#lastSuccessAt = Date.now();
     return report.result;

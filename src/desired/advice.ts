@@ -3,6 +3,7 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { prefixesOf, sourceOf, zoneNames } from "../api/cloudflare-dns.ts";
 import { ignoredAnnotations } from "../api/ignored-annotations.ts";
+import type { KindAvailability } from "../api/kinds.ts";
 import { valueAt } from "../api/metadata.ts";
 import { isDeep } from "../dns/names.ts";
 import { isTunnel } from "../dns/records.ts";
@@ -10,6 +11,7 @@ import type { Parsed } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { parseBoolean } from "../sources/annotations.ts";
 import { strayPattern } from "../sources/hostname-filter.ts";
+import { ALL_SOURCES, isEnabled } from "../sources/registry.ts";
 import type { Warning } from "../sources/source.ts";
 import type { PresentSet } from "./desired-set.ts";
 
@@ -17,7 +19,16 @@ function deepSubdomainsSetting({ metadata }: CloudflareDns): Parsed<boolean> {
   return parseBoolean(valueAt(metadata.annotations, KEYS.allowDeepSubdomains) ?? "false");
 }
 
-export function adviceOnResource(resource: CloudflareDns): Warning[] {
+export function unservedSources(resource: CloudflareDns, { unserved = [] }: KindAvailability): string[] {
+  return ALL_SOURCES.filter(
+    ([field, { kinds }]) => isEnabled(resource, field) && kinds.every((kind) => unserved.includes(kind)),
+  ).map(
+    ([field, { kinds }]) =>
+      `spec.source.${field} gives no names, since the cluster does not serve ${kinds.join(", ")}; install the CRD, or remove the source`,
+  );
+}
+
+export function adviceOnResource(resource: CloudflareDns, kinds: KindAvailability): Warning[] {
   const about = sourceOf(resource);
   const { error } = deepSubdomainsSetting(resource);
   const invalid = [
@@ -29,6 +40,7 @@ export function adviceOnResource(resource: CloudflareDns): Warning[] {
       (message): Warning => ({ about, reason: "AnnotationIgnored", message }),
     ),
     ...invalid.map((message): Warning => ({ about, reason: "InvalidValue", message })),
+    ...unservedSources(resource, kinds).map((message): Warning => ({ about, reason: "KindNotServed", message })),
   ];
 }
 

@@ -3,7 +3,7 @@
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
-import type { ClusterView } from "../api/kinds.ts";
+import type { ClusterChange, ClusterView } from "../api/kinds.ts";
 import { isSameSource } from "../api/kinds.ts";
 import type { SourceRef } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
@@ -18,13 +18,14 @@ import { entryEndpoints } from "../sources/entries.ts";
 import { readsKind } from "../sources/registry.ts";
 import type { Endpoint, Warning } from "../sources/source.ts";
 import { setKeyOfEndpoint } from "../sources/source.ts";
-import { adviceOnName, adviceOnResource } from "./advice.ts";
+import { adviceOnName, adviceOnResource, unservedSources } from "./advice.ts";
 import type { Defaults } from "./defaults.ts";
 import { defaultsOf } from "./defaults.ts";
 import type { DesiredSet, HeldSet, PresentSet } from "./desired-set.ts";
 import { EndpointIndex } from "./endpoint-index.ts";
 import type { Endpoints, Incumbent } from "./precedence.ts";
 import { resolveEntries, resolveObjects, tellLosers } from "./precedence.ts";
+import { withSelection } from "./selections.ts";
 import type { SourceLog } from "./source-log.ts";
 import type { UnknownsInput } from "./unknowns.ts";
 import {
@@ -75,6 +76,8 @@ export class DesiredState {
   readonly #defaults: Defaults;
   readonly #unusableEntry: Hold | undefined;
   readonly #entriesBySet: ReadonlyMap<SetKey, readonly Endpoint[]>;
+  /** By selection: what the resource would want with it. Each is built when it is first asked. */
+  readonly #former = new Map<string, DesiredState>();
 
   /** A deleted resource wants nothing. */
   constructor(input: DesiredInput) {
@@ -92,6 +95,20 @@ export class DesiredState {
     this.#entriesBySet = groupBy(entries, setKeyOfEndpoint);
     this.#view = cluster.view;
     this.index = new EndpointIndex(resource, this.#view);
+  }
+
+  get resource(): CloudflareDns {
+    return this.#input.resource;
+  }
+
+  /** Set if nothing can be said of any name. */
+  get hold(): Hold | undefined {
+    return this.#input.hold;
+  }
+
+  /** One line for each source whose kinds the cluster does not serve. */
+  get unservedRemarks(): string[] {
+    return unservedSources(this.#input.resource, this.#view);
   }
 
   /** Every record set that has an endpoint. */
@@ -113,11 +130,33 @@ export class DesiredState {
 
   /** The warnings about objects and about the resource. Those about one name come with that name. */
   *warnings(): Generator<Warning> {
-    yield* adviceOnResource(this.#input.resource);
+    yield* adviceOnResource(this.#input.resource, this.#view);
     yield* this.index.warnings();
   }
 
-  /** False once something has changed that `index.noteChange` does not follow. */
+  /** Returns the record sets that the changed objects asked for before, or undefined if the change makes no difference. */
+  noteChange(change: ClusterChange): SetKey[] | undefined {
+    const asked = [this, ...this.#former.values()].map(({ index }) => index.noteChange(change));
+    return asked.some(Boolean) ? asked.flatMap((setKeys) => setKeys ?? []) : undefined;
+  }
+
+  /** Whether an object would ask for the set under a former `selection`, or might for all that can be read. */
+  wouldAskFor(setKey: SetKey, selection: string, history: History): boolean {
+    const former =
+      this.#former.get(selection) ??
+      new DesiredState({ ...this.#input, resource: withSelection(this.#input.resource, selection) });
+    this.#former.set(selection, former);
+    if (former.resolve(setKey, history).state !== "absent") return true;
+    const last = history.sources.get(setKey) ?? history.published(setKey)?.source;
+    return former.unreadableHold !== undefined && (!last || readsKind(former.resource, last.kind));
+  }
+
+  /** Drops what was built for other selections than these. */
+  retainSelections(selections: readonly string[]): void {
+    for (const selection of this.#former.keys()) if (!selections.includes(selection)) this.#former.delete(selection);
+  }
+
+  /** False once something has changed that `noteChange` does not follow. */
   isBuiltFrom(input: DesiredInput): boolean {
     return this.#basis === basisOf(input);
   }

@@ -7,6 +7,7 @@ import type { SourceRef } from "../api/status.ts";
 import { groupBy } from "../dns/collections.ts";
 import { zoneOf } from "../dns/names.ts";
 import { describeSet } from "../dns/record-sets.ts";
+import { isAddress } from "../dns/record-types.ts";
 import type { RecordValues } from "../dns/records.ts";
 import { distinctTargets, satisfies } from "../dns/records.ts";
 import { sameTags } from "../dns/tags.ts";
@@ -34,6 +35,10 @@ export interface Incumbent {
 
 export type Endpoints = readonly [Endpoint, ...Endpoint[]];
 type Resolved = PresentSet | HeldSet;
+
+const UNDECIDABLE = pending(
+  "several namespaces ask for it, none for what is published, and it is not on record whose it is; kept until only one asks",
+);
 
 /** Whether the name comes to some records, and all of them are among these. */
 function isAmong(name: Resolved, records: readonly RecordValues[]): boolean {
@@ -105,11 +110,14 @@ function likelyIncumbent(
   const [rivalsHold] = bids.length > 1 ? bids.flatMap(({ set }) => (set.state === "held" ? set.hold : [])) : [];
   const unsure =
     rivalsHold && pending(`kept while a namespace that may have it cannot be served: ${rivalsHold.reason}`);
+  // An address has a claim to settle this, which another type has not.
+  const isUndecidable = bids.length > 1 && !records.some(isAddress);
   return (
     bids.find(({ set }) => comesTo(set, records))?.oldest ??
     doubt ??
     unsure ??
-    bids.find(({ set }) => isAmong(set, records))?.oldest
+    bids.find(({ set }) => isAmong(set, records))?.oldest ??
+    (isUndecidable ? UNDECIDABLE : undefined)
   );
 }
 

@@ -38,15 +38,17 @@ export class ObservedZones {
     const names = new Map(this.readers.map(({ zone }) => [zone.id, zone.name]));
     const homes = new Map<string, string | Hold>();
     const inactive = new Map<string, string>();
+    const unverified = new Map<string, string>();
     const unread: string[] = [];
     for (const { zone, records, hasEveryMarker } of this.readers) {
       if (records) zones.set(zone.id, records);
       if (zone.origin !== "former") homes.set(zone.name, zone.id);
       if (zone.inactive) inactive.set(zone.name, zone.inactive);
+      if (zone.unverified) unverified.set(zone.name, zone.unverified);
       if (!records || !hasEveryMarker) unread.push(zone.name);
     }
     for (const [name, problem] of this.failures) homes.set(name, zoneHold(name, problem));
-    return { zones, names, homes, inactive, unread, unresolved: [...this.#unresolved.keys()] };
+    return { zones, names, homes, inactive, unverified, unread, unresolved: [...this.#unresolved.keys()] };
   }
 
   /** The configured zones that could not be read, by name. */

@@ -36,7 +36,9 @@ export interface ZoneIdentity {
   readonly batchLimit: number;
   /** Its status, if that is known not to be `active`. */
   readonly inactive?: string;
-  /** An administrator has given it up, should it not be readable. */
+  /** Why it is not known to be active, if its ID is stated and names may be moving to it. */
+  readonly unverified?: string;
+  /** An administrator has given it up, should Cloudflare refuse to show it. */
   readonly isForgotten?: boolean;
 }
 
@@ -231,7 +233,7 @@ export class ZoneReader {
   async #isGone(error: unknown): Promise<boolean> {
     const { id, name, origin, isForgotten } = this.zone;
     if (origin !== "former") return false;
-    if (isForgotten || isFailure(error, "no-zone")) return true;
+    if (isFailure(error, "no-zone") || (isForgotten && isFailure(error, "denied", "invalid"))) return true;
     if (!isFailure(error, "denied") || name === id) return false;
     const { client, session, accountRef } = this.#access;
     const found = await client.zone(session, name, accountRef).catch(asProblem);

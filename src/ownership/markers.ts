@@ -27,6 +27,17 @@ export function formatComment(ownerId: string, operationId: string): string {
   return `cfgate/owner=${ownerId},op=${operationId}`;
 }
 
+/** In place of an operation ID: the owner no longer wants the record, and a member of its group may replace it. */
+const RELEASED = "_released_";
+
+export function releasedComment(ownerId: string): string {
+  return formatComment(ownerId, RELEASED);
+}
+
+export function isReleased({ comment }: { readonly comment: string }): boolean {
+  return comment.endsWith(`,op=${RELEASED}`);
+}
+
 export function formatClaim(ownerId: string, namespace: string, name: string): string {
   return `"heritage=cfgate,cfgate/owner=${ownerId},cfgate/resource=CloudflareDNS/${namespace}/${name}"`;
 }
@@ -82,6 +93,12 @@ export function readClaim(content: string): Marker {
   const [, ownerId, resource] = CLAIM.exec(textOf(content)) ?? [];
   if (ownerId !== undefined) return { kind: "owner", ownerId, resource };
   return LOOKS_LIKE_A_MARKER.test(content) ? MALFORMED : NONE;
+}
+
+/** The owner that a record's comment names, or a claim's text. */
+export function ownerIdIn(record: Value & { readonly comment: string }): string | undefined {
+  const marker = isData(record) ? readComment(record.comment) : readClaim(record.content);
+  return marker.kind === "owner" ? marker.ownerId : undefined;
 }
 
 /** The owner IDs in a comment that may be malformed. */

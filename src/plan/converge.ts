@@ -7,7 +7,7 @@ import { familyOf } from "../dns/record-sets.ts";
 import { standsAlone, typesIn } from "../dns/record-types.ts";
 import type { DnsRecord, RecordValues, Target } from "../dns/records.ts";
 import { compareTargets, distinctTargets, parseTarget, sameValue, satisfies } from "../dns/records.ts";
-import { claimName, readClaimComment } from "../ownership/markers.ts";
+import { claimName, isReleased, readClaimComment } from "../ownership/markers.ts";
 import type { Foreign, Ownership } from "../ownership/ownership.ts";
 import type { Operation } from "./change.ts";
 import type { Rules } from "./rules.ts";
@@ -19,6 +19,11 @@ export interface Convergence {
 }
 
 const IN_SYNC: Convergence = { operations: [] };
+
+/** Whether a record of ours needs no write to be `next`. */
+export function isAsWanted(record: DnsRecord, next: RecordValues): boolean {
+  return satisfies(record, next) && !isReleased(record);
+}
 
 export function remove(previous: DnsRecord): Operation {
   return { verb: "delete", previous };
@@ -67,7 +72,7 @@ function convergeType(
   const operations = members.flatMap((next, index): Operation[] => {
     const previous = staying[index] ?? spare.shift();
     if (!previous) return [{ verb: "create", next }];
-    return satisfies(previous, next) && ours.includes(previous) ? [] : [{ verb: "update", previous, next }];
+    return isAsWanted(previous, next) && ours.includes(previous) ? [] : [{ verb: "update", previous, next }];
   });
   return [...operations, ...spare.map(remove)];
 }
@@ -79,7 +84,7 @@ function recordsInHand({ records }: Ownership, adopted: readonly Foreign[]): Dns
 function isInSync(desiredValues: readonly RecordValues[], { records }: Ownership): boolean {
   return (
     records.length === desiredValues.length &&
-    desiredValues.every((next) => records.some((record) => satisfies(record, next)))
+    desiredValues.every((next) => records.some((record) => isAsWanted(record, next)))
   );
 }
 

@@ -6,6 +6,7 @@ import { valueAt } from "../api/metadata.ts";
 import type { DeletionLimit } from "../api/spec.ts";
 import { type Approval, MAX_PLAN_CHANGES, type PlanChange, type PlanStatus, type Status } from "../api/status.ts";
 import { shortHash } from "../dns/hash.ts";
+import type { SetKey } from "../dns/record-sets.ts";
 import { describeValues, type RecordValues } from "../dns/records.ts";
 import { clip, compareText, counted } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
@@ -15,6 +16,8 @@ import { actionOf, digestOf, mainOperations, subjectOf, typesOf } from "./change
 
 /** An approval is stored whole; what does not fit forms the next plan. */
 const MAX_APPROVED = 15_000;
+/** With no `maxDeletions`, this many names may go in 10 minutes, or half of those owned if that is more. */
+const DEFAULT_ALLOWANCE = 10;
 
 export interface GateInput {
   readonly resource: CloudflareDns;
@@ -25,6 +28,8 @@ export interface GateInput {
   /** Not counting any that are among the recently withdrawn. */
   readonly ownedNames: number;
   readonly recentlyWithdrawn: number;
+  /** The sets that only an edit of the resource keeps an object from asking for. */
+  readonly deselected?: ReadonlySet<SetKey>;
   /** Something cannot be read, so a withdrawal that is missing from `changes` may not have returned. */
   readonly mayHideChanges?: boolean;
 }
@@ -45,14 +50,22 @@ function approvalKey(resource: CloudflareDns, { sweeps }: PlanStatus): string {
   return isManual(resource) && !sweeps ? KEYS.approvePlan : KEYS.approveDestructivePlan;
 }
 
-function whatWaits(resource: CloudflareDns, { creates, updates, deletes, sweeps = 0 }: PlanStatus): string {
+function whyWithdrawalsWait({ spec }: CloudflareDns, { tripped }: PlanStatus): string {
+  if (spec.safety?.maxDeletions !== undefined) return "would exceed safety.maxDeletions";
+  return tripped
+    ? `awaits approval, since more than ${DEFAULT_ALLOWANCE} names and more than half of those owned would go within 10 minutes`
+    : "awaits approval, since an edit of this resource leaves out objects that still ask for what would go";
+}
+
+function whatWaits(resource: CloudflareDns, plan: PlanStatus): string {
+  const { creates, updates, deletes, sweeps = 0 } = plan;
   if (isDeleted(resource))
     return `Deleting the resource would withdraw ${counted(deletes, "name")}, which safety.approveCleanup keeps back`;
   if (isManual(resource) && sweeps === 0)
     return `A plan of ${counted(creates, "create")}, ${counted(updates, "update")} and ${counted(deletes, "delete")} awaits approval`;
   const withdrawals = updates + deletes - sweeps;
   return [
-    withdrawals > 0 ? `Withdrawing ${counted(withdrawals, "name")} would exceed safety.maxDeletions` : [],
+    withdrawals > 0 ? `Withdrawing ${counted(withdrawals, "name")} ${whyWithdrawalsWait(resource, plan)}` : [],
     sweeps > 0 ? `Sweeping ${counted(sweeps, "name")} of former owners awaits approval` : [],
   ]
     .flat()
@@ -87,17 +100,19 @@ export function summarise(planned: Change): PlanChange[] {
   });
 }
 
-export function allowedDeletions(limit: DeletionLimit, ownedNames: number): number {
+export function allowedDeletions(limit: DeletionLimit | undefined, ownedNames: number): number {
+  if (limit === undefined) return Math.max(DEFAULT_ALLOWANCE, ownedNames / 2);
   return String(limit).endsWith("%") ? (Number.parseInt(String(limit), 10) * ownedNames) / 100 : Number(limit);
 }
 
-/** The counts at which `maxDeletions` is exceeded. Once it is, they never fall, so that neither time nor a restart opens the gate. */
+/** The counts at which the limit is exceeded. Once it is, they never fall, so that neither time nor a restart opens the gate. */
 function tripped(input: GateInput, withdrawals: number): PlanStatus["tripped"] {
   const limit = input.resource.spec.safety?.maxDeletions;
   const earlier = input.status.plan?.tripped;
-  // A restart begins every delay again, so a gate that has tripped counts the withdrawals that are not due as well.
-  const due = earlier ? withdrawals : Math.min(withdrawals, input.withdrawalsDue);
-  if (limit === undefined || due === 0) return undefined;
+  // Those still in their delay count as soon as one is due, or the first names of a slow prune would slip through.
+  // A restart begins every delay again, so a gate that has tripped needs none to be due.
+  const due = earlier || input.withdrawalsDue > 0 ? withdrawals : 0;
+  if (due === 0) return undefined;
   if (earlier && input.mayHideChanges) return earlier;
   // A name that was withdrawn lately and was due again is counted as due, until it returns.
   const withdrawn = Math.max(earlier?.withdrawn ?? 0, input.recentlyWithdrawn);
@@ -133,11 +148,17 @@ export function applyGates(input: GateInput): GateResult {
   const ordinary = manual
     ? changes.filter(({ kind }) => !["yield", "restore", "sweep", "membership"].includes(kind))
     : withdrawals;
-  const gated = [...(isShut || status.approval ? ordinary : []), ...changes.filter(({ kind }) => kind === "sweep")];
+  const deselected = isCleanup || resource.spec.safety?.maxDeletions !== undefined ? undefined : input.deselected;
+  const needsApproval = ({ kind, setKey }: Change): boolean =>
+    isShut || kind === "sweep" || (kind === "withdraw" && deselected?.has(setKey) === true);
+  const gated = [
+    ...(status.approval ? ordinary : ordinary.filter(needsApproval)),
+    ...changes.filter(({ kind }) => kind === "sweep"),
+  ];
   const approved = new Set(status.approval?.changes.split(" "));
   const digested = gated.map((change) => ({ change, digest: digestOf(change) }));
   const outstanding = digested.map(({ digest }) => digest).filter((digest) => approved.has(digest));
-  const waiting = digested.filter(({ change, digest }) => !approved.has(digest) && (isShut || change.kind === "sweep"));
+  const waiting = digested.filter(({ change, digest }) => !approved.has(digest) && needsApproval(change));
   // A sweep has another annotation than Manual has, so it forms the next plan.
   const first = manual ? waiting.filter(({ change }) => change.kind !== "sweep") : [];
   const shown = first.length > 0 ? first : waiting;

@@ -11,6 +11,8 @@ export interface ObservedState {
   readonly homes: ReadonlyMap<string, string | Hold>;
   /** The status of each configured zone that is known not to be active, by name. */
   readonly inactive: ReadonlyMap<string, string>;
+  /** Why it is not known whether a zone with a stated ID is active, by name. */
+  readonly unverified?: ReadonlyMap<string, string>;
   /** The names of the configured zones that have no ID. */
   readonly unresolved: readonly string[];
   /** The names of the zones, configured or former, that have an ID and whose markers are not all known. */

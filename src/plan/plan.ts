@@ -5,18 +5,20 @@ import { describeSource } from "../api/kinds.ts";
 import type { Status } from "../api/status.ts";
 import type { DesiredSet } from "../desired/desired-set.ts";
 import type { DesiredState, History } from "../desired/desired-state.ts";
+import { Selections } from "../desired/selections.ts";
 import { SourceLog } from "../desired/source-log.ts";
+import { UnclaimedSources } from "../desired/unclaimed-sources.ts";
 import { groupBy } from "../dns/collections.ts";
 import { isWithin } from "../dns/names.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf, hostnameOf, setKeyOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { isMemberKey } from "../ownership/members.ts";
-import { addMarkedSets, markedSetsAt } from "../ownership/ownership.ts";
+import { addMarkedSets, isMarked, markedSetsAt } from "../ownership/ownership.ts";
 import type { Published } from "../ownership/published.ts";
 import { publishedAt } from "../ownership/published.ts";
 import type { Warning } from "../sources/source.ts";
-import type { PlannerInput } from "./decision.ts";
+import type { Decision, PlannerInput } from "./decision.ts";
 import { mayBeUnseen } from "./decision.ts";
 import { Decisions } from "./decisions.ts";
 import type { Group, IsDead } from "./group.ts";
@@ -52,10 +54,20 @@ function isUnseen(setKey: SetKey, input: Pick<PlanInput, "observed" | "mayBeStal
   );
 }
 
+/** We have it, and nothing is known to ask for it in the namespace that it is published for. */
+function isAbandoned({ desired, ownership }: Decision): boolean {
+  const isAskedFor =
+    desired.state === "present" || (desired.state === "held" && !desired.isPresumed && !desired.awaitsHandover);
+  return !isAskedFor && isMarked(ownership);
+}
+
 export class Plan {
   readonly decisions = new Decisions();
   readonly sourceLog: SourceLog;
   readonly takeovers: Takeovers;
+  readonly #selections: Selections;
+  readonly #unclaimed: UnclaimedSources;
+  #deselected: ReadonlySet<SetKey> = new Set();
   #desired: DesiredState | undefined;
   #basis: Basis | undefined;
   /** The sets that no zone shows, and that keep their source only because a write may be out of sight. */
@@ -64,6 +76,18 @@ export class Plan {
   constructor(status: Status) {
     this.sourceLog = new SourceLog(status);
     this.takeovers = new Takeovers(status);
+    this.#selections = new Selections(status);
+    this.#unclaimed = new UnclaimedSources(status);
+  }
+
+  /** What must be in the status before a write, for a restart to plan alike. */
+  get saved(): Status {
+    return { selections: this.#selections.saved, unclaimedSources: this.#unclaimed.saved };
+  }
+
+  /** The sets of ours that only an edit of the resource keeps an object from asking for. */
+  get deselected(): ReadonlySet<SetKey> {
+    return this.#deselected;
   }
 
   /** Whether some zone that has an ID could not be read in full. */
@@ -82,6 +106,7 @@ export class Plan {
     return !(
       this.hasUnreadZone ||
       this.#basis?.unresolved.length ||
+      desired?.hold ||
       desired?.unreadableHold ||
       desired?.index.specHold
     );
@@ -113,9 +138,11 @@ export class Plan {
       isNew ? [...desired.setKeys, ...this.decisions.setKeys] : [...dirty, ...this.decisions.openSets],
     );
     this.#desired = desired;
+    if (isNew) this.#selections.follow(desired.resource);
     this.#decide(input, this.#rebase(input) || isNew ? this.#withEverySet(input, some) : some, some);
     if (this.isComplete && !input.rules.isReportCut && !desired.hiddenSourceHold(this.sourceLog))
       this.sourceLog.noteWhole();
+    if (this.isComplete) this.#unclaimed.noteWhole();
     return some;
   }
 
@@ -140,9 +167,38 @@ export class Plan {
   }
 
   /** What is desired for the record set at this very moment. */
-  resolve(setKey: SetKey, { desired, observed, rules, hasLapsed }: PlanInput): DesiredSet {
-    const published = (key: SetKey): Published | undefined => publishedAt(observed.zones.values(), key, rules.owner);
-    return desired.resolve(setKey, { sources: this.sourceLog, published, hasLapsed });
+  resolve(setKey: SetKey, input: PlanInput): DesiredSet {
+    return input.desired.resolve(setKey, this.#history(input));
+  }
+
+  #history({ observed, rules, hasLapsed }: PlanInput): History {
+    const published = (setKey: SetKey): Published | undefined => {
+      const found = publishedAt(observed.zones.values(), setKey, rules.owner);
+      return found && !found.source ? { ...found, source: this.#unclaimed.get(setKey) } : found;
+    };
+    return { sources: this.sourceLog, published, hasLapsed };
+  }
+
+  /** A former selection is forgotten once nothing that it asks for is left, or can still come into sight. */
+  #findDeselected(input: PlanInput): void {
+    const { desired, observed, rules, isUnsettled } = input;
+    const [{ former }, history] = [this.#selections, { ...this.#history(input), hasLapsed: (): boolean => true }];
+    const [deselected, needed] = [new Set<SetKey>(), new Set<string>()];
+    const isAsked = former.length > 0 && !rules.isLeaving;
+    for (const { setKey } of isAsked ? this.decisions.open.filter(isAbandoned) : []) {
+      for (const selection of former.filter((each) => desired.wouldAskFor(setKey, each, history))) {
+        deselected.add(setKey);
+        needed.add(selection);
+      }
+    }
+    this.#deselected = deselected;
+    // An object that is deleted may be made again within the withdraw delay.
+    const isAtRest = (): boolean =>
+      this.isComplete &&
+      !this.decisions.changes.some(({ kind, setKey }) => kind === "withdraw" && !deselected.has(setKey)) &&
+      ![...observed.zones.keys()].some((zoneId) => isUnsettled?.(zoneId));
+    if (isAsked && isAtRest()) this.#selections.retain(needed);
+    desired.retainSelections(this.#selections.former);
   }
 
   /** Only the `dirty` sets, and those not yet known, are resolved again. */
@@ -175,6 +231,7 @@ export class Plan {
       .filter(({ zoneId = "", change }) => change !== undefined || this.groups.has(zoneId));
     for (const [setKey, decisions] of groupBy(members, (decision) => decision.setKey))
       this.decisions.set(setKey, decisions);
+    this.#findDeselected(input);
   }
 
   /** A set with no source that was resolved without its zone is a guess: the zone may since have said whose it is. */
@@ -194,6 +251,10 @@ export class Plan {
     if (mayHaveRecords) this.#unseen.add(setKey);
     else this.#unseen.delete(setKey);
     if (decisions.length > 0 || !(isOutOfSight || mayHaveRecords)) this.sourceLog.set(setKey, decisions[0]?.source);
+    if (familyOf(setKey) === "address" && input.rules.owner.writesClaims) return;
+    const mayExist = decisions.length > 0 || isOutOfSight || isUnseen(setKey, input);
+    const source = this.sourceLog.get(setKey) ?? (mayExist ? this.#unclaimed.get(setKey) : undefined);
+    this.#unclaimed.set(setKey, source?.kind === "CloudflareDNS" ? undefined : source);
   }
 
   /** Returns whether the basis is new, as it is after each listing. */

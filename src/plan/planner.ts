@@ -152,6 +152,8 @@ function reasonNotToMove(observed: ObservedState, { zone }: PresentSet, atHome?:
   if (isAnyZoneUnread(observed))
     return pending(`it moves to zone ${zone} only when every zone in spec.zones can be read`);
   if (!atHome || !isSynced(atHome)) return pending(`kept until it is Synced in zone ${zone}`);
+  const unverified = observed.unverified?.get(zone);
+  if (unverified) return pending(`kept until zone ${zone} is known to be active, which needs Zone Read: ${unverified}`);
   return status === undefined ? undefined : pending(`kept until zone ${zone}, which is ${status}, is active`);
 }
 

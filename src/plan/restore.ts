@@ -3,24 +3,30 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { zoneNames } from "../api/cloudflare-dns.ts";
+import type { Hold } from "../api/hold.ts";
 import { pending } from "../api/hold.ts";
 import type { SourceRef, ZoneStatus } from "../api/status.ts";
 import type { DesiredSet } from "../desired/desired-set.ts";
+import { desiredRecords } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
+import { familyOf } from "../dns/record-sets.ts";
+import { standsAlone } from "../dns/record-types.ts";
 import type { DnsRecord, RecordValues, ZoneRecords } from "../dns/records.ts";
 import { sameValue, satisfies } from "../dns/records.ts";
 import { printable } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import { mayAdopt } from "../ownership/adoption.ts";
 import { mainObstacle } from "../ownership/describe.ts";
-import { isData, readComment } from "../ownership/markers.ts";
+import { isData, ownerIdIn } from "../ownership/markers.ts";
 import type { Foreign } from "../ownership/ownership.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import { readRegistry } from "../ownership/registries.ts";
 import type { NextRecord, Operation } from "./change.ts";
-import { claimOperations, remove } from "./converge.ts";
+import { claimOperations, isAsWanted, remove } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
 import { blocked, decisionOf, delegationVerdict, setInZone } from "./decision.ts";
+import { servingAt } from "./serving.ts";
+import { beforeSweep } from "./sharing.ts";
 
 /** Someone else's record, to be written with its own comment. */
 export type VerbatimRecord = NextRecord & { readonly comment: string };
@@ -35,6 +41,8 @@ export interface SavedForm {
   readonly own: readonly NextRecord[];
   /** Markers included. */
   readonly foreign: readonly VerbatimRecord[];
+  /** Its backup does not say which of the other owners were members of the group. */
+  readonly mayHideMembers?: boolean;
 }
 
 export type Restore = ReadonlyMap<SetKey, readonly SavedForm[]>;
@@ -74,7 +82,7 @@ function operationsTowards(
     if (!previous) return [{ verb: "create", next: saved }];
     spare.delete(previous);
     const next = { ...saved, tags: saved.tags ?? (previous.tags && []) };
-    return saved.comment === undefined && ours.includes(previous) && satisfies(previous, next)
+    return saved.comment === undefined && ours.includes(previous) && isAsWanted(previous, next)
       ? []
       : [{ verb: "update", previous, next }];
   });
@@ -110,22 +118,22 @@ function newcomersIn({ records, ownership }: SetInZone, form: SavedForm): Foreig
   // As in sync, a marker of another tool is no obstacle to a record of ours.
   const counts = ({ surface, record }: Foreign): boolean =>
     !saved.includes(record) && (surface !== "registry" || form.foreign.length > 0);
-  return [
-    ...ownership.foreign,
-    ...(ownership.fellows ?? []).filter(({ surface }) => surface === "record"),
-    ...registries,
-  ].filter(counts);
+  return [...ownership.foreign, ...registries].filter(counts);
+}
+
+/** Set if a fellow serves what is to be given back, or has a record that it cannot stand beside. */
+function servedByFellow(setKey: SetKey, { foreign }: SavedForm, { ownership }: SetInZone): Verdict | undefined {
+  const theirs = ownership.fellows?.filter(({ surface }) => surface === "record") ?? [];
+  const records = [...foreign.filter(isData), ...theirs.map(({ record }) => record)];
+  const canUnite = ownership.records.length > 0 && familyOf(setKey) === "address" && !records.some(standsAlone);
+  if (!theirs[0] || canUnite) return undefined;
+  const reason =
+    "another member of the group serves it, so this one cannot give it back; raise spec.sharing.priority first";
+  return { kind: "blocked", foreignOwner: theirs[0].foreignOwner, reason };
 }
 
 function restore(desired: DesiredSet, form: SavedForm, zone: SetInZone, { rules }: PlannerInput): Outcome {
   const [{ setKey, hostname }, { records, ownership }] = [desired, zone];
-  const ofFellow = form.foreign
-    .map(({ comment }) => readComment(comment))
-    .find((marker) => marker.kind === "owner" && zone.group?.fellows.has(marker.ownerId));
-  if (ofFellow?.kind === "owner") {
-    const reason = `the backup has the records of the member ${ofFellow.ownerId}, which only it may publish; move the name back with spec.sharing.priority, and remove ${KEYS.restore}`;
-    return { verdict: { kind: "blocked", foreignOwner: { kind: "resource", ownerId: ofFellow.ownerId }, reason } };
-  }
   const mayTake = form.own.length > 0 && form.foreign.length === 0;
   const adopted = ownership.foreign.filter(
     ({ foreignOwner }) => mayTake && mayAdopt(rules.adoption, hostname, foreignOwner),
@@ -137,28 +145,64 @@ function restore(desired: DesiredSet, form: SavedForm, zone: SetInZone, { rules 
   if (refusal) return { verdict: refusal };
   const isBack = (saved: VerbatimRecord): boolean =>
     findVerbatim(records, saved) !== undefined || registriesAt(records, saved).some(({ isSaved }) => isSaved);
-  const wanted = [...form.own, ...form.foreign.filter((saved) => !isBack(saved))];
+  const missing = form.foreign.filter((saved) => !isBack(saved));
+  const theirs = missing.some(isData) ? servedByFellow(setKey, form, zone) : undefined;
+  if (theirs) return { verdict: theirs };
+  const { targets: own, displaced } =
+    form.own.length > 0 ? servingAt(setKey, form.own, beforeSweep(zone)) : { targets: [], displaced: [] };
   const taken = adopted.filter(({ surface }) => surface === "record").map(({ record }) => record);
   const operations =
     form.own.length > 0
-      ? [...operationsTowards(wanted, ownership.records, taken), ...claimOperations(setKey, ownership, adopted, rules)]
-      : operationsTowards(wanted, [...ownership.records, ...ownership.claims]);
-  return { verdict: pinned(form, [...form.own, ...form.foreign.filter(isData)]), kind: "restore", operations };
+      ? [
+          ...displaced.map(remove),
+          ...operationsTowards([...own, ...missing], ownership.records, taken),
+          ...claimOperations(setKey, ownership, adopted, rules),
+        ]
+      : operationsTowards(missing, [...ownership.records, ...ownership.claims]);
+  return { verdict: pinned(form, [...own, ...form.foreign.filter(isData)]), kind: "restore", operations };
 }
 
-/** A held set may yet be changed once its hold ends, so that is no agreement. */
-function syncAgrees({ desired, unpinned }: PinnedSet): boolean {
-  const isHeld = desired.state !== "present" && desired.hold !== undefined;
-  return (
-    !isHeld && unpinned.every(({ change, verdict }) => !change && verdict.kind !== "held" && verdict.kind !== "unknown")
-  );
+/** A held set may yet be changed once its hold ends, and one on standby once it is served, so that is no agreement. */
+function syncAgrees({ desired, unpinned }: PinnedSet, { own }: SavedForm): boolean {
+  if (desired.state !== "present" && desired.hold) return false;
+  const isWanted = (saved: NextRecord): boolean =>
+    desired.state === "present" && desiredRecords(desired).some((next) => satisfies(saved, next));
+  const mayChange = ({ change, verdict }: Decision): boolean =>
+    change !== undefined ||
+    verdict.kind === "held" ||
+    verdict.kind === "unknown" ||
+    (verdict.kind === "desired" && verdict.standby !== undefined && !own.every(isWanted));
+  return !unpinned.some(mayChange);
+}
+
+/** Where a restore is refused, sync goes on. It adopts nothing, or the restore and the other owner would take turns. */
+function goesOn({ change, ownership }: Decision, isRefused: boolean): boolean {
+  const isTheirs = ({ previous }: Operation): boolean => ownership.foreign.some(({ record }) => record === previous);
+  return change?.kind === "yield" || (isRefused && change !== undefined && !change.operations.some(isTheirs));
+}
+
+/** A zone that was deleted and added again has a new ID. */
+function zoneIdOf({ zone, zoneId }: SavedForm, { observed }: PlannerInput): string | Hold {
+  return observed.homes.get(zone) ?? zoneId;
+}
+
+/** Undefined if the form has nothing else. A takeover leaves a member's claim alone, where an adoption takes it. */
+function withoutFellows(form: SavedForm, input: PlannerInput): SavedForm | undefined {
+  const id = zoneIdOf(form, input);
+  const group = typeof id === "string" ? input.groups.get(id) : undefined;
+  if (!group || form.foreign.length === 0) return form;
+  const claimants = form.foreign.filter((saved) => !isData(saved)).map(ownerIdIn);
+  const foreign = form.foreign.filter((saved) => {
+    const owner = ownerIdIn(saved);
+    return !owner || !(group.fellows.has(owner) || (form.mayHideMembers && !claimants.includes(owner)));
+  });
+  return form.own.length + foreign.length > 0 ? { ...form, foreign } : undefined;
 }
 
 function decideForm(set: PinnedSet, form: SavedForm, input: PlannerInput): Decision {
   const { observed } = input;
   const [{ desired }, source] = [set, set.source ?? form.source];
-  // A zone that was deleted and added again has a new ID.
-  const id = observed.homes.get(form.zone) ?? form.zoneId;
+  const id = zoneIdOf(form, input);
   const records = typeof id === "string" ? observed.zones.get(id) : undefined;
   if (typeof id !== "string" || !records) {
     const hold = typeof id === "string" ? pending(`zone ${printable(form.zone)} cannot be read`) : id;
@@ -166,26 +210,28 @@ function decideForm(set: PinnedSet, form: SavedForm, input: PlannerInput): Decis
     return { ...decisionOf(desired, source, undefined, { verdict }), pin: { serial: form.serial, isNeeded: true } };
   }
   const zone = setInZone(id, records, desired.setKey, input);
-  const lost = set.synced.find(({ zoneId, change }) => zoneId === id && change?.kind === "yield");
-  const decision = lost ?? decisionOf(desired, source, zone, restore(desired, form, zone, input));
+  const outcome = restore(desired, form, zone, input);
+  const synced = set.synced.find((each) => each.zoneId === id && goesOn(each, outcome.verdict.kind === "blocked"));
+  const decision = synced ?? decisionOf(desired, source, zone, outcome);
   const isNeeded =
-    decision.change !== undefined || input.mayBeStale({ zoneId: id, setKey: desired.setKey }) || !syncAgrees(set);
+    decision.change !== undefined || input.mayBeStale({ zoneId: id, setKey: desired.setKey }) || !syncAgrees(set, form);
   return { ...decision, pin: { serial: form.serial, isNeeded } };
 }
 
 export function planRestore(set: PinnedSet, input: PlannerInput): Decision[] {
   const isInUse = set.desired.state !== "absent" || set.synced.some(({ ownership }) => isMarked(ownership));
-  const forms = set.forms.filter((each) => !(isInUse && isMarkerOnly(each)));
+  const forms = set.forms
+    .flatMap((each) => withoutFellows(each, input) ?? [])
+    .filter((each) => !(isInUse && isMarkerOnly(each)));
   const [form] = forms;
   if (!form) return [...set.synced];
   const restored = forms.map((each) => decideForm(set, each, input));
+  const isRefused = restored.every(({ verdict }) => verdict.kind !== "pinned");
   // What we have of the set in other zones stays as it is.
   const elsewhere = set.synced
     .filter(({ zoneId, ownership }) => isMarked(ownership) && !restored.some((each) => each.zoneId === zoneId))
     .map((each) =>
-      each.change?.kind !== "yield"
-        ? { ...each, verdict: pinned(form, each.ownership.records), change: undefined }
-        : each,
+      goesOn(each, isRefused) ? each : { ...each, verdict: pinned(form, each.ownership.records), change: undefined },
     );
   return restored.concat(elsewhere);
 }

@@ -4,17 +4,16 @@ import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import { isDeleted } from "../api/cloudflare-dns.ts";
 import type { Hold } from "../api/hold.ts";
 import { pending } from "../api/hold.ts";
-import { valueAt } from "../api/metadata.ts";
 import type { PlanChange, Status } from "../api/status.ts";
 import { MAX_PLAN_CHANGES } from "../api/status.ts";
-import { KEYS } from "../keys/registry.ts";
 import { isMarked } from "../ownership/ownership.ts";
-import type { Change, Place } from "./change.ts";
+import type { Change } from "./change.ts";
 import { placeOf } from "./change.ts";
 import type { GateResult } from "./gates.ts";
 import { applyGates, unspent } from "./gates.ts";
 import { behindDelegations, behindReplacements } from "./order.ts";
 import type { Plan } from "./plan.ts";
+import type { Withdrawn } from "./recent-withdrawals.ts";
 
 const SUSPENDED = pending("spec.suspend is true, so nothing is written", "Suspended");
 const AWAITING_APPROVAL = pending("awaiting approval of status.plan", "AwaitingApproval");
@@ -39,8 +38,8 @@ export interface ScheduleInput {
   readonly now: number;
   /** When to look again at each withdrawal that is still in the withdraw delay. */
   readonly delayed: ReadonlyMap<Change, number>;
-  /** The places withdrawn within the time that `maxDeletions` counts. */
-  readonly recentlyWithdrawn: readonly Place[];
+  /** What was withdrawn within the time that the limit on deletions covers. */
+  readonly recentlyWithdrawn: Withdrawn;
   /** Changes seen to have landed, whose approval is spent. */
   readonly applied: readonly Change[];
   /** Changes that were sent, and that no read has answered for. */
@@ -77,15 +76,13 @@ function mayBeHidden({ status, plan }: GatesInput): { readonly saved: boolean; r
 
 export function gatesOf(input: GatesInput): GateResult {
   const { resource, status, plan, delayed } = input;
-  const { safety } = resource.spec;
-  const isGated = isDeleted(resource)
-    ? safety?.approveCleanup
-    : safety !== undefined || valueAt(resource.metadata.annotations, KEYS.sweep) !== undefined;
-  if (!isGated) return { kept: new Set() };
+  if (isDeleted(resource) && !resource.spec.safety?.approveCleanup) return { kept: new Set() };
   const { changes, ownedNames } = plan.decisions;
-  const due = new Set(changes.filter((change) => change.kind === "withdraw" && !delayed.has(change)).map(placeOf));
-  // One that is due again is counted as due, and one that is back is not counted again among those owned.
-  const recent = input.recentlyWithdrawn.filter((place) => !due.has(placeOf(place)));
+  const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
+  const planned = new Set(withdrawals.map(placeOf));
+  // One that is planned again is counted as planned, and one that is back is not counted again among those owned.
+  const { places, unnamed } = input.recentlyWithdrawn;
+  const recent = planned.size > 0 ? places.filter((place) => !planned.has(placeOf(place))) : [];
   const republished = recent.filter(({ zoneId, setKey }) =>
     plan.decisions.about(setKey).some((decision) => decision.zoneId === zoneId && isMarked(decision.ownership)),
   );
@@ -94,9 +91,10 @@ export function gatesOf(input: GatesInput): GateResult {
     resource,
     status,
     changes,
-    withdrawalsDue: due.size,
+    withdrawalsDue: withdrawals.filter((change) => !delayed.has(change)).length,
     ownedNames: ownedNames - republished.length,
-    recentlyWithdrawn: recent.length,
+    recentlyWithdrawn: recent.length + unnamed,
+    deselected: plan.deselected,
     mayHideChanges: hidden.any,
   });
   if (gates.usedAnnotation) return gates;

@@ -7,8 +7,9 @@ import { groupBy } from "../dns/collections.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf } from "../dns/record-sets.ts";
 import { standsAlone } from "../dns/record-types.ts";
-import type { DnsRecord, Target, Value } from "../dns/records.ts";
+import type { DnsRecord, Value } from "../dns/records.ts";
 import { compareAge, sameValue } from "../dns/records.ts";
+import { isReleased } from "../ownership/markers.ts";
 import type { Ownership, Surface } from "../ownership/ownership.ts";
 import type { Fellow, Group } from "./group.ts";
 import { fellowOf, isLive } from "./group.ts";
@@ -22,13 +23,13 @@ export interface Stake {
 
 export interface FellowStake extends Stake {
   readonly fellow: Fellow;
-  /** It is live, and has a claim, or records of a type that has no claims. */
+  /** It is live, and has a claim, or records of a type that has no claims which it has not released. */
   readonly isBidding: boolean;
 }
 
-export interface Serving {
+export interface Serving<T> {
   /** The wanted values that we publish. The rest are on standby. */
-  readonly targets: readonly Target[];
+  readonly targets: readonly T[];
   /** The fellows' records that go in the same batch. */
   readonly displaced: readonly DnsRecord[];
 }
@@ -43,12 +44,13 @@ export function stakesIn(setKey: SetKey, { fellows = [] }: Ownership, group: Gro
     const on = (where: Surface): DnsRecord[] =>
       items.filter(({ surface }) => surface === where).map(({ record }) => record);
     const claim = oldest(on("claim"));
-    const isBidding = isLive(fellow) && (claim !== undefined || familyOf(setKey) !== "address");
+    const isWanted = familyOf(setKey) === "address" ? claim !== undefined : !on("record").every(isReleased);
+    const isBidding = isLive(fellow) && isWanted;
     return { fellow, priority: fellow.priority, claim, records: on("record"), isBidding };
   });
 }
 
-export function ownStake({ claims, records }: Ownership, { self }: Group): Stake {
+function ownStake({ claims, records }: Ownership, { self }: Group): Stake {
   return { priority: self.priority, claim: oldest(claims), records };
 }
 
@@ -60,12 +62,12 @@ function ranksAbove(other: Stake, own: Stake): boolean {
 }
 
 /** `unites` is true for addresses, the only records that equals publish side by side. */
-export function serving(
-  wanted: readonly Target[],
+export function serving<T extends Value>(
+  wanted: readonly T[],
   own: Stake,
   stakes: readonly FellowStake[],
   unites: boolean,
-): Serving {
+): Serving<T> {
   const all = stakes.flatMap(({ records }) => records);
   const bidders = stakes.filter(({ isBidding }) => isBidding);
   const holders = bidders.filter(({ records }) => records.length > 0);
@@ -97,4 +99,19 @@ export function serving(
   const stays = (record: DnsRecord): boolean =>
     spared.includes(record) || (theirs.includes(record) && !isAmong(targets)(record));
   return { targets, displaced: all.filter((record) => !stays(record)) };
+}
+
+/** Outside a group, or with no fellow at the set, all that is wanted is served. */
+export function servingAt<T extends Value>(
+  setKey: SetKey,
+  wanted: readonly T[],
+  { ownership, group }: { readonly ownership: Ownership; readonly group?: Group },
+): Serving<T> {
+  if (!group || !ownership.fellows) return { targets: wanted, displaced: [] };
+  return serving(
+    wanted,
+    ownStake(ownership, group),
+    stakesIn(setKey, ownership, group),
+    familyOf(setKey) === "address",
+  );
 }

@@ -8,6 +8,7 @@ import type { SetKey } from "../dns/record-sets.ts";
 import { describeSet, familyOf } from "../dns/record-sets.ts";
 import type { DnsRecord } from "../dns/records.ts";
 import { sameValue } from "../dns/records.ts";
+import { isReleased, releasedComment } from "../ownership/markers.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Warning } from "../sources/source.ts";
 import type { Operation } from "./change.ts";
@@ -15,7 +16,7 @@ import { remove } from "./converge.ts";
 import type { Outcome, SetInZone, Standby, Verdict } from "./decision.ts";
 import { describeFellow, fellowOf, hasLiveFellow } from "./group.ts";
 import type { FellowStake } from "./serving.ts";
-import { ownStake, serving, stakesIn } from "./serving.ts";
+import { servingAt, stakesIn } from "./serving.ts";
 
 export interface Share {
   /** With only the values that we publish. */
@@ -61,13 +62,7 @@ function disagreement(
 export function shareOf(desired: PresentSet, { ownership, group }: SetInZone): Share {
   if (!group || !ownership.fellows) return { desired, operations: [] };
   const stakes = stakesIn(desired.setKey, ownership, group);
-  const wanted = desired.targets.value;
-  const { targets: served, displaced } = serving(
-    wanted,
-    ownStake(ownership, group),
-    stakes,
-    familyOf(desired.setKey) === "address",
-  );
+  const { targets: served, displaced } = servingAt(desired.setKey, desired.targets.value, { ownership, group });
   const server = stakes.find(
     ({ isBidding, records }) => isBidding && records.some((record) => !displaced.includes(record)),
   );
@@ -99,6 +94,11 @@ export function beforeSweep(zone: SetInZone): SetInZone {
   return { ...zone, group: { ...group, fellows } };
 }
 
+function release(previous: DnsRecord, ownerId: string): Operation {
+  const { type, name, content, proxied, ttl } = previous;
+  return { verb: "update", previous, next: { type, name, content, proxied, ttl, comment: releasedComment(ownerId) } };
+}
+
 /**
  * The claim goes first, or the priority to 0, and the zone is read again before the records do. Of a leaver and a
  * fellow that arrives meanwhile, one is then sure to see the other.
@@ -112,8 +112,15 @@ export function leave(setKey: SetKey, { ownership, group }: SetInZone): Omit<Out
   if (records.length === 0) return isLeaving && group.isAnnounced ? { ...whole, kind: "membership" } : whole;
   if (!hasLiveFellow(group)) return whole;
   if (!isLeaving && claims.length > 0) return { kind: "withdraw", operations: claims, sequel: records };
-  // Nothing shows who wants a type that has no claims, so any fellow may.
-  if (familyOf(setKey) !== "address") return { ...whole, awaitsFellow: isLeaving ? "takeover" : undefined };
+  if (familyOf(setKey) !== "address") {
+    // With no claim to drop, the records themselves say that they are given up. Any fellow may want them.
+    const operations = isLeaving
+      ? []
+      : ownership.records.filter((record) => !isReleased(record)).map((record) => release(record, group.self.ownerId));
+    return operations.length > 0
+      ? { kind: "withdraw", operations, sequel: records }
+      : { ...whole, awaitsFellow: "takeover" };
+  }
   const bidders = stakesIn(setKey, ownership, group).filter(({ isBidding }) => isBidding);
   if (bidders.length === 0) return whole;
   // One that has records may still want one of our addresses.

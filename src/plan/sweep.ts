@@ -12,7 +12,8 @@ import type { DnsRecord, ZoneRecords } from "../dns/records.ts";
 import { KEYS } from "../keys/registry.ts";
 import { adoptFromValue, namesExternalDns, PREDECESSOR, parseFormerOwners } from "../ownership/adoption.ts";
 import type { Marker } from "../ownership/markers.ts";
-import { claimName, isData, readClaim, readComment } from "../ownership/markers.ts";
+import { claimName, isData, ownerIdIn, readClaim, readComment } from "../ownership/markers.ts";
+import { membersName, readMember } from "../ownership/members.ts";
 import { resourceOwning } from "../ownership/owner.ts";
 import type { Foreign, ForeignOwner } from "../ownership/ownership.ts";
 import { ownershipOf } from "../ownership/ownership.ts";
@@ -60,10 +61,19 @@ function isSwept({ sweep: owners }: Rules, foreignOwner: ForeignOwner | undefine
   return owners?.has((foreignOwner && adoptFromValue(foreignOwner)) ?? "") ?? false;
 }
 
+/** A swept owner's claim or member record under another prefix than ours. It is swept as a set of its own. */
+function isStrayMarker(record: DnsRecord, rules: Rules): boolean {
+  const { prefix } = rules.owner;
+  if (record.type !== "TXT" || record.readOnly || isData(record)) return false;
+  if ([claimName(prefix, ""), membersName(prefix, "")].some((stem) => record.name.startsWith(stem))) return false;
+  const ownerId = ownerIdIn(record) ?? readMember(record)?.ownerId;
+  return ownerId !== undefined && isSwept(rules, { kind: "resource", ownerId });
+}
+
 function setsMarkedBy(record: DnsRecord, zone: ZoneRecords, rules: Rules): SetKey[] {
   const names = (marker: Marker): boolean =>
     marker.kind === "owner" && isSwept(rules, { kind: "resource", ownerId: marker.ownerId });
-  if (names(readComment(record.comment))) return [setKeyOfRecord(record) ?? []].flat();
+  if (names(readComment(record.comment)) || isStrayMarker(record, rules)) return [setKeyOfRecord(record) ?? []].flat();
   if (record.type !== "TXT") return [];
   const stem = claimName(rules.owner.prefix, "");
   if (record.name.startsWith(stem) && names(readClaim(record.content)))
@@ -85,6 +95,8 @@ export function addSweptSets(zone: ZoneRecords, rules: Rules, known: Set<SetKey>
 
 function leftoversIn({ setKey, hostname }: DesiredSet, zone: ZoneRecords, rules: Rules): Foreign[] {
   const { foreign, claims } = ownershipOf(zone, setKey, { ...rules, seeksRegistries: true });
+  const strays = foreign.filter(({ surface, record }) => surface === "record" && isStrayMarker(record, rules));
+  if (strays.length > 0) return strays;
   const theirs = foreign.filter(({ foreignOwner, record }) => isSwept(rules, foreignOwner) && !record.readOnly);
   // A record with no comment is external-dns's only by a marker, which counts for nothing beside another owner's.
   const isShared = claims.length > 0 || foreign.some((item) => item.surface !== "record" && !theirs.includes(item));

@@ -54,6 +54,7 @@ export interface Warning {
   readonly reason:
     | "InvalidValue"
     | "NotWatched"
+    | "KindNotServed"
     | "AnnotationIgnored"
     | "HostnameTaken"
     | "HostnameFiltered"

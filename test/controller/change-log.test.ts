@@ -17,7 +17,7 @@ test("a few new names are logged with their records", async () => {
 });
 
 test("a large batch logs new names by the hundred, and still every record that it deletes", async () => {
-  const rig = new PassRig(hostnames(250), {}, { plan: "pro" });
+  const rig = new PassRig(hostnames(250), { safety: { maxDeletions: 250 } }, { plan: "pro" });
   const lines = logged(rig);
   await rig.pass();
   expect(lines("publishing").map((line) => line.hostnames?.length)).toEqual([100, 100, 50]);

@@ -32,3 +32,20 @@ test("a token that first worked during the deletion outlives its Secret", async 
   await rig.nextPass();
   expect(rig.zone.size).toBe(0);
 });
+
+test.for([
+  [500, 10001, "reported"],
+  [408, 10001, "reported"],
+  [429, 971, "reported"],
+  [403, 9109, "released"],
+] as const)(
+  "with forget-zone, a listing that answers %i (%i) leaves the resource %s",
+  async ([status, code, outcome]) => {
+    const rig = new PassRig(hostnames(1));
+    await rig.pass();
+    rig.annotate({ "cfgate.io/forget-zone": rig.zone.id });
+    rig.edit(DELETED);
+    rig.intercept = ({ operation }, serve) => (operation === "list_records" ? failure(status, code, "No") : serve());
+    expect(await rig.run(20_000)).toBe(outcome);
+  },
+);

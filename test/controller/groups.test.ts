@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { failure } from "../support/cloudflare/reply.ts";
 import { APP, GroupRig, pointingAt } from "./group-rig.ts";
 import { hostnames, type PassRig } from "./rig.ts";
 
@@ -131,16 +132,35 @@ describe("a leaver", () => {
     expect([group.answer, blue.status.plan]).toEqual([leave === drop ? "" : TWO, undefined]);
   });
 
-  test("hands its mail records over too", async () => {
+  const mail = (host: string) => ({ source: { records: [{ hostname: APP, type: "MX", values: [`10 ${host}`] }] } });
+  const dropMail = (member: PassRig) => member.editSpec({ source: { records: [] } });
+
+  test.for([dropMail, remove])("hands its mail records over too", async (leave) => {
     const group = new GroupRig();
-    const mail = (host: string) => ({ source: { records: [{ hostname: APP, type: "MX", values: [`10 ${host}`] }] } });
     const first = await group.join(mail("a.example.net"), {});
     const second = await group.join(mail("b.example.net"), {});
-    await group.change(first, remove);
+    await group.change(first, leave);
     expect([stateOf(second), group.zone.at(APP).length]).toEqual([["Standby", "True"], 1]);
-    await group.run(2 * RESYNC);
+    await group.run(RESYNC);
     expect(group.zone.at(APP)).toMatchObject([{ content: "b.example.net" }]);
+    expect(second.batches.at(-1)).toMatchObject({ deletes: [{}], posts: [{}] });
   });
+
+  test.for([
+    [false, []],
+    [true, [{ comment: expect.not.stringContaining("_released_") }]],
+  ] as const)(
+    "ends the release of mail records that nobody takes, where it wants them again: %s",
+    async ([returns, left]) => {
+      const group = new GroupRig();
+      const first = await group.join(mail("a.example.net"), {});
+      await group.join({}, {});
+      await group.change(first, dropMail, RESYNC);
+      expect(group.zone.at(APP)).toHaveLength(1);
+      await group.change(first, () => returns && first.editSpec(mail("a.example.net")), RESYNC);
+      expect([group.zone.at(APP), first.ready?.status]).toMatchObject([left, "True"]);
+    },
+  );
 });
 
 describe("a member with failAfter", () => {
@@ -183,6 +203,30 @@ describe("a member with failAfter", () => {
     }
   });
 
+  test.for([false, true])("is not replaced because the tunnel API is down, with a restart: %s", async (restarts) => {
+    const { group, blue } = await pair({ failAfter: "10s" });
+    const { id } = blue.model.addTunnel("edge");
+    blue.put("CloudflareTunnel", "dns/edge", {
+      metadata: { namespace: "dns", name: "edge" },
+      spec: { tunnel: { name: "edge" } },
+    });
+    const viaTunnel = { externalTarget: null, tunnelRef: { name: "edge" }, source: { explicit: [{ hostname: APP }] } };
+    await group.change(blue, () => blue.editSpec(viaTunnel));
+    const { intercept } = blue;
+    blue.intercept = (request, serve) =>
+      request.operation === "list_tunnels" ? failure(503, 10001, "Down") : intercept(request, serve);
+    if (restarts) {
+      blue.client.forgetAll();
+      group.start(blue);
+    }
+    await group.run(1_500_000);
+    expect([group.history.at(-1), blue.ready?.reason]).toEqual([
+      `${id}.cfargotunnel.com`,
+      restarts ? "TunnelUnresolved" : "Synced",
+    ]);
+    expect(group.history).not.toContain(TWO);
+  });
+
   test("is not replaced because Cloudflare was down", async () => {
     const { group } = await pair({ failAfter: "10s" });
     group.isDown = () => true;
@@ -209,17 +253,6 @@ test("a standby that is leaving its group says so, and still takes over from a l
   expect(stateOf(green)).toEqual(["Pending", "False"]);
   await group.change(blue, remove, 3 * RESYNC);
   expect(group.history.slice(1)).toEqual(["blue.example.net", TWO]);
-});
-
-test("a restore gives no fellow its records back", async () => {
-  const { group, blue, green } = await pair();
-  green.keepBackups();
-  await group.change(blue, drop, 2 * RESYNC);
-  await group.change(green, () => green.annotate({ "cfgate.io/restore": "1" }), 3 * RESYNC);
-  expect([group.history.slice(1), green.ready?.message]).toEqual([
-    ["blue.example.net", TWO],
-    expect.stringContaining("spec.sharing.priority"),
-  ]);
 });
 
 test("a resource in no group sweeps a member's record too", async () => {

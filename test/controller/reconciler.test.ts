@@ -89,3 +89,17 @@ test("a held name is reported though only its claim is ours", async () => {
   await rig.run(70_000);
   expect(rig.status.records).toMatchObject([{ hostname: name, status: "Pending" }]);
 });
+
+test("a resource says so when the cluster serves none of a source's kinds", async () => {
+  const rig = new PassRig([]);
+  rig.unserved = ["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute"];
+  await rig.pass();
+  expect(rig.warnings).toEqual([]);
+  rig.unserved = [...rig.unserved, "UDPRoute"];
+  await rig.pass();
+  expect([rig.warnings, rig.ready?.status, rig.ready?.message]).toEqual([
+    ["KindNotServed"],
+    "True",
+    expect.stringContaining("does not serve HTTPRoute"),
+  ]);
+});

@@ -3,7 +3,7 @@ import pino from "pino";
 import { vi } from "vitest";
 import { type CloudflareDns, cloudflareDnsSchema } from "../../src/api/cloudflare-dns.ts";
 import { type Route, toGateway, toRoute } from "../../src/api/gateway.ts";
-import { emptyObjects, type Kind } from "../../src/api/kinds.ts";
+import { type ClusterChange, emptyObjects, KINDS, type Kind } from "../../src/api/kinds.ts";
 import type { Services } from "../../src/controller/pass.ts";
 import { reconcile } from "../../src/controller/reconciler.ts";
 import { ResourceState } from "../../src/controller/resource-state.ts";
@@ -50,6 +50,7 @@ export class PassRig extends CloudflareRig {
   };
   readonly backups = new MemoryBackups();
   unserved: Kind[] = [];
+  unreadable: Kind[] = [];
   aliveAt = () => Date.now();
   readonly #objects = emptyObjects();
   #state: ResourceState;
@@ -145,10 +146,20 @@ export class PassRig extends CloudflareRig {
     this.clients.forgetRecords();
   }
 
+  /** Adds or replaces an object of any kind, or with no `object` removes it. */
+  put(kind: Kind, key: string, object?: object) {
+    this.#store(kind, key, object && KINDS[kind].project(object));
+  }
+
   #put(key: string, after: Route | undefined) {
-    const before = this.#objects.HTTPRoute.get(key);
-    setOrDelete(this.#objects.HTTPRoute, key, after);
-    if (this.#state.noteChange({ kind: "HTTPRoute", key, before, after })) this.#state.retries.noteClusterChange();
+    this.#store("HTTPRoute", key, after);
+  }
+
+  #store(kind: Kind, key: string, after: unknown) {
+    const objects: Map<string, unknown> = this.#objects[kind];
+    const change = { kind, key, before: objects.get(key), after } as ClusterChange;
+    setOrDelete(objects, key, after);
+    if (this.#state.noteChange(change)) this.#state.retries.noteClusterChange();
   }
 
   #services(): Services {
@@ -159,7 +170,7 @@ export class PassRig extends CloudflareRig {
     return {
       settings: this.settings,
       cluster: {
-        view: { ...this.#objects, unreadable: [], unserved: this.unserved },
+        view: { ...this.#objects, unreadable: this.unreadable, unserved: this.unserved },
         healthySince: () => 0,
         aliveAt: () => this.aliveAt(),
         probe() {},

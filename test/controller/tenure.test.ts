@@ -374,3 +374,20 @@ test("a name whose write never landed is free for another namespace once that is
   await rig.run(300_000);
   expect(rig.zone.at(LAST)).toMatchObject([{ proxied: false }]);
 });
+
+test("past 1,000 records, a set with no claim stays with its namespace across a restart", async () => {
+  const source = { gatewayRoutes: {}, dnsEndpoints: { recordTypes: ["MX"] } };
+  const rig = new PassRig(hostnames(1100), { source }, { plan: "enterprise" });
+  const mail = (namespace: string, host: string, age: object) =>
+    rig.put("DNSEndpoint", `${namespace}/mail`, {
+      metadata: { namespace, name: "mail", ...age },
+      spec: { endpoints: [{ dnsName: LAST, recordType: "MX", targets: [`10 ${host}`] }] },
+    });
+  mail("team", "a.example.net", YOUNG);
+  await rig.run(1000);
+  rig.restart();
+  mail("rival", "a.example.net", OLD);
+  mail("team", "b.example.net", YOUNG);
+  await rig.run(1000);
+  expect(rig.zone.at(LAST)).toMatchObject([{ content: "b.example.net" }]);
+});

@@ -10,7 +10,10 @@ const APPROVE = "cfgate.io/approve-destructive-plan";
 const PROXIED_ZONE = { zones: [{ name: "example.com", proxied: true }] };
 const REPOINTED = { externalTarget: { value: "wrong.example.net" } };
 
-const fresh = (names: string[], spec = {}) => new PassRig(names, spec, { plan: "enterprise" }).keepBackups();
+const UNGATED = { safety: { maxDeletions: "100%" } };
+
+const fresh = (names: string[], spec = {}) =>
+  new PassRig(names, { ...UNGATED, ...spec }, { plan: "enterprise" }).keepBackups();
 const annotation = (rig: PassRig, key: string) => rig.resource.metadata.annotations?.[key];
 
 async function published(names: string[], spec = {}) {
@@ -156,6 +159,62 @@ describe("a restore", () => {
     expect([annotation(rig, RESTORE), rig.ready?.status, rig.batches.length]).toEqual([undefined, "True", batches]);
   });
 
+  test("that Git puts back stands and does nothing, until it has a new word", async () => {
+    const rig = await published([APP]);
+    const [target, { externalTarget }] = [() => rig.zone.at(APP)[0]?.content, rig.resource.spec];
+    rig.editSpec(REPOINTED);
+    await rig.pass();
+    rig.editSpec({ externalTarget });
+    await restore(rig, 1);
+    expect([annotation(rig, RESTORE), rig.status.restored]).toEqual([undefined, "1"]);
+    rig.restart();
+    rig.editSpec({ externalTarget: { value: "next.example.net" } });
+    await restore(rig, " 1");
+    expect([target(), annotation(rig, RESTORE), rig.ready?.status]).toEqual(["next.example.net", " 1", "True"]);
+    expect(rig.ready?.message).toContain('write "1@again"');
+    await restore(rig, "1@again");
+    expect(target()).toBe(externalTarget?.value);
+  });
+
+  test("of an edited text removes the new one, though the process restarted during the edit", async () => {
+    const texts = (...values: string[]) => ({ source: { records: [{ hostname: APP, type: "TXT", values }] } });
+    const rig = await published([], texts("kept", "old"));
+    const before = contents(rig);
+    rig.settings.withdrawDelayMs = 15_000;
+    rig.editSpec(texts("kept", "new"));
+    await rig.run(1000);
+    rig.restart();
+    await rig.run(20_000);
+    expect(rig.status.replacedTexts).toBeUndefined();
+    await restore(rig, 1);
+    expect(contents(rig)).toEqual(before);
+  });
+
+  test("that is refused lets sync go on at the name", async () => {
+    const rig = fresh([APP], PROXIED_ZONE);
+    rig.zone.add({ type: "CNAME", name: APP, content: "old.example.net" });
+    rig.zone.add(marker(`cname-${APP}`));
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });
+    await rig.pass();
+    rig.zone.add(marker(`cname-${APP}`, "staging"));
+    await restore(rig, 1);
+    rig.editSpec({ externalTarget: { value: "next.example.net" } });
+    await rig.run(70_000);
+    expect([rig.zone.at(APP)[0]?.content, rig.status.records?.[0]?.status]).toEqual(["next.example.net", "Failed"]);
+  });
+
+  test("does not take a name again once the owner that got it back has changed it", async () => {
+    const rig = fresh([APP], PROXIED_ZONE);
+    const { id } = rig.zone.add({ type: "CNAME", name: APP, content: "old.example.net" });
+    rig.zone.add(marker(`cname-${APP}`));
+    rig.annotate({ [ADOPT_FROM]: "external-dns:prod" });
+    await rig.pass();
+    await restore(rig, 1);
+    rig.zone.update(id, { content: "theirs.example.net" });
+    await rig.run(130_000);
+    expect([rig.zone.at(APP)[0]?.content, rig.batches.length]).toEqual(["theirs.example.net", 2]);
+  });
+
   test("of several backups takes the oldest form, and is itself backed up", async () => {
     const rig = await published([APP]);
     const before = contents(rig);
@@ -280,7 +339,7 @@ describe("a restore", () => {
     await rig.run(1000);
     expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, undefined]);
     for (const { id } of rig.zone.at(APP)) rig.zone.remove(id);
-    await restore(rig, 1);
+    await restore(rig, "1@again");
     expect([contents(rig), annotation(rig, RESTORE)]).toEqual([before, undefined]);
   });
 
@@ -459,6 +518,30 @@ describe("a sweep", () => {
     await rig.run(70_000);
     await approve(rig);
     expect(rig.zone.records.map(({ name }) => name).sort()).toEqual([`_cfgate.${APP}`, APP]);
+  });
+
+  test("takes the claims and the member record that have another prefix, and can be undone", async () => {
+    const rig = fresh([]);
+    const claim = `heritage=cfgate,cfgate/owner=${THEM},cfgate/resource=CloudflareDNS/other/dns`;
+    rig.zone.add({ type: "CNAME", name: APP, content: "old.example.net", comment: `cfgate/owner=${THEM}` });
+    rig.zone.add({ type: "TXT", name: `_old.${APP}`, content: `"${claim}"` });
+    rig.zone.add({
+      type: "TXT",
+      name: "_members._old.example.com",
+      content: `"${claim},cfgate/group=g,cfgate/priority=1"`,
+    });
+    const { id } = rig.zone.add({
+      type: "TXT",
+      name: "_old.b.example.com",
+      content: `"${claim.replaceAll("4", "5")}"`,
+    });
+    const before = contents(rig);
+    rig.annotate({ [SWEEP]: THEM });
+    await rig.run(1000);
+    await approve(rig);
+    expect([rig.zone.records, rig.resource.metadata.annotations]).toMatchObject([[{ id }], {}]);
+    await restore(rig, 1);
+    expect(contents(rig)).toEqual(before);
   });
 
   test("is not released by Manual's approval", async () => {

@@ -12,6 +12,8 @@ test("upsert-only updates, but neither deletes nor changes a type", async ({ sce
   const { status } = await s.condition(dns, { reason: "RecordsSkipped" });
   expect(status).toMatchObject({ syncedRecords: 1, pendingRecords: 1, failedRecords: 0 });
   await s.entry(dns, OLD, "Skipped");
+  const told = { reason: "RecordSkipped", message: expect.stringContaining(`${RETYPED}: policy upsert-only`) };
+  await s.eventually(async () => expect(await s.events(dns)).toContainEqual(expect.objectContaining(told)));
   expect(s.zone.at(APP)).toMatchObject([{ content: MOVED.target }]);
   expect(s.zone.at(RETYPED)).toMatchObject([{ type: "CNAME" }]);
 

@@ -54,7 +54,7 @@ test("a route gets the metadata once all its names are live, and until it stops 
   await s.resyncs();
   await labelled(s, route, LIVE);
   await s.kube.annotate(route, { "cfgate.io/ttl": null });
-  await s.kube.patch(route, { spec: { parentRefs: [{ name: "elsewhere" }] } });
+  await s.kube.patch(route, { spec: { parentRefs: [] } });
   await labelled(s, route, {});
   expect(s.zone.size).toBe(0);
 });
@@ -64,7 +64,7 @@ test("a route that is detached during a pass keeps its stamp while its name reso
   await s.run({ flags: { "resync-interval": "1h", "withdraw-delay": "1h" } });
   const dns = await s.create(s.make.dns({ routeMetadata: { labels: LIVE } }));
   await labelled(s, route, LIVE);
-  s.cloudflare.faults.after("batch", () => s.kube.patch(route, { spec: { parentRefs: [{ name: "elsewhere" }] } }));
+  s.cloudflare.faults.after("batch", () => s.kube.patch(route, { spec: { parentRefs: [] } }));
   const other = await s.create(s.make.route("other", ["other.example.com"]));
   await labelled(s, other, LIVE);
   await s.entry(dns, APP, "Pending");
@@ -106,4 +106,16 @@ test("a stamp goes with its name, though another zone is unresolved", async ({ s
   await s.eventually(async () => expect((await s.kube.get(route)).metadata.labels).toEqual({ live: "yes" }));
   await s.kube.patch(route, { spec: { hostnames: ["app.example.org"] } });
   await s.eventually(async () => expect((await s.kube.get(route)).metadata.labels).toBeUndefined());
+});
+
+test("a route loses the metadata when one of its names fails with no record", async ({ scenario: s }) => {
+  s.zone.add({ type: "A", name: "taken", content: "192.0.2.1" });
+  await s.run();
+  const route = await s.create(s.make.gateway(), s.make.route("app", [APP]));
+  await s.create(s.make.dns({ routeMetadata: { labels: LIVE } }));
+  await labelled(s, route, LIVE);
+  await s.kube.patch(route, { spec: { hostnames: [APP, "taken.example.com"] } });
+  await labelled(s, route, {});
+  await s.kube.patch(route, { spec: { hostnames: [APP] } });
+  await labelled(s, route, LIVE);
 });

@@ -9,7 +9,7 @@ const lookups = (rig: PassRig) => rig.requests.filter(({ operation }) => operati
 
 /** Four pages, and someone adds a record before each request. */
 function restless(names: string[]) {
-  const rig = new PassRig(names, {}, { plan: "enterprise" });
+  const rig = new PassRig(names, { safety: { maxDeletions: "100%" } }, { plan: "enterprise" });
   rig.model.maxRecordsPerPage = 100;
   const add = (name: string) => rig.zone.add({ type: "A", name, content: "192.0.2.1" });
   for (let index = 0; index < 350; index++) add(`theirs-${index}-x`);

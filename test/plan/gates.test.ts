@@ -19,7 +19,7 @@ const withdrawals = (count: number, stem = "old") =>
 const update = (values: Fields = {}, entry: Fields = {}) =>
   changesOf(inputOf(ownedBy(US, { content: "old.example.net", ...values }), { entries: [entry] }));
 const CREATE = changesOf(inputOf([], { entries: [{ hostname: "new.example.com" }] }));
-const YIELD = changesOf(inputOf([...ownedBy(US), claim(THEM, APP, { createdOn: "2020-01-01T00:00:00Z" })]));
+const YIELD = changesOf(inputOf([claim(US), claim(THEM, APP, { createdOn: "2020-01-01T00:00:00Z" })]));
 
 type More = Partial<GateInput> & { annotations?: Annotations; suspend?: boolean };
 
@@ -28,7 +28,7 @@ function gate(safety: Fields | undefined, changes: Change[], { annotations, susp
   return applyGates({ resource: resource({ safety, suspend }, annotations), status: {}, changes, ...counts, ...more });
 }
 
-test("without a gate nothing waits", () => {
+test("with no safety block, creates and ten withdrawals do not wait", () => {
   expect(gate(undefined, [...CREATE, ...withdrawals(10)])).toEqual({ kept: new Set() });
 });
 
@@ -64,12 +64,12 @@ describe("maxDeletions", () => {
     expect(plan).toMatchObject({ creates: 0, updates: 0, deletes: 3, planHash: gate(safety, due).plan?.planHash });
   });
 
-  test("does not trip during the withdraw delay", () => {
+  test("does not trip during the withdraw delay, and counts all that are planned once one is due", () => {
     expect(gate(safety, withdrawals(3), { withdrawalsDue: 0 }).plan).toBeUndefined();
-    expect(gate(safety, withdrawals(3), { withdrawalsDue: 1 }).plan).toBeUndefined();
+    expect(gate(safety, withdrawals(3), { withdrawalsDue: 1 }).plan?.deletes).toBe(3);
   });
 
-  test("stays shut across a restart, which forgets recent withdrawals and resets the delay", () => {
+  test("stays shut across a restart, which resets the delay, and after recent withdrawals stop counting", () => {
     const { plan } = gate(safety, withdrawals(1), { recentlyWithdrawn: 2 });
     expect(plan?.deletes).toBe(1);
     expect(gate(safety, withdrawals(1), { status: { plan }, withdrawalsDue: 0 }).plan).toEqual(plan);

@@ -5,7 +5,7 @@ import { isDeleted, tunnelOf } from "../../api/cloudflare-dns.ts";
 import { keyOf } from "../../api/metadata.ts";
 import { Problem } from "../../api/reasons.ts";
 import { recordedZones } from "../../api/status.ts";
-import { serialsToRestore } from "../../backup/serials.ts";
+import { serialsToRestore, spentRestoreRemark } from "../../backup/serials.ts";
 import type { TokenClients } from "../../cloudflare/token-client.ts";
 import { resourceTarget } from "../../desired/defaults.ts";
 import type { DesiredSet, HeldSet, PresentSet } from "../../desired/desired-set.ts";
@@ -28,6 +28,7 @@ import { deletionPolicyOf, needsCleanup } from "../../plan/deletion.ts";
 import type { GateResult } from "../../plan/gates.ts";
 import type { PlanInput } from "../../plan/plan.ts";
 import { Plan } from "../../plan/plan.ts";
+import { RecentWithdrawals } from "../../plan/recent-withdrawals.ts";
 import type { Restore } from "../../plan/restore.ts";
 import { withRestoredZones } from "../../plan/restore.ts";
 import type { Rules } from "../../plan/rules.ts";
@@ -113,7 +114,8 @@ async function planWith(
     input(),
     unsure.map(({ setKey }) => setKey),
   );
-  const gates = gatesOf({ resource, status, plan, delayed: new Map(), recentlyWithdrawn: [], applied: [] });
+  const recentlyWithdrawn = new RecentWithdrawals(status).asOf(Date.now());
+  const gates = gatesOf({ resource, status, plan, delayed: new Map(), recentlyWithdrawn, applied: [] });
   const doubt =
     found.doubt ?? doubtAbout(resource, owner, !known, { observed: zones.state, rules, decisions: plan.decisions });
   return [desired, { owner, doubt, predecessors, rules, zones, plan, gates }];
@@ -221,7 +223,11 @@ export async function previewOf(
   const invalidTarget = resourceTarget(resource, undefined)?.error ?? [];
   return {
     ...preview,
-    warnings: warnings.concat(annotationErrors(resource), sweepRequestOf(resource, inputs.view).errors),
+    warnings: warnings.concat(
+      annotationErrors(resource),
+      spentRestoreRemark(resource) ?? [],
+      sweepRequestOf(resource, inputs.view).errors,
+    ),
     errors: errors.concat(invalidTarget, preview.desired.index.specHold?.reason ?? [], inputs.gaps(resource)),
   };
 }

@@ -3,6 +3,7 @@
 import { valueAt } from "../../api/metadata.ts";
 import { groupBy } from "../../dns/collections.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
+import { KEYS } from "../../keys/registry.ts";
 import type { Change, Place } from "../../plan/change.ts";
 import type { GateResult } from "../../plan/gates.ts";
 import { placesOfIntent } from "../../plan/intents.ts";
@@ -60,12 +61,16 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
   const isReplanned = plan.refresh(planInput(pass), []);
   const { annotations } = pass.state.patcher.resource.metadata;
   const finished = (await finishedAnnotations(pass)).map((key) => ({ key, value: valueAt(annotations, key) ?? "" }));
-  for (const { key } of finished) await pass.state.patcher.removeAnnotation(key);
+  for (const { key, value } of finished) {
+    // First, or a crash would let the same value undo every later change when Git puts it back.
+    if (key === KEYS.restore) await intents.save({ restored: value });
+    await pass.state.patcher.removeAnnotation(key);
+  }
   const { sweep, restore } = pass.rules;
   if (isReplanned || writable.length > 0 || usedAnnotation || sweep || restore) schedule = scheduleNow(pass);
   intents.updateZones(pass.zones, plan.decisions);
   pass.backoff.retain(plan.decisions.changes);
-  pass.state.backups.retain(plan.decisions.changes);
+  if (plan.isComplete) pass.state.backups.retain(plan.decisions.changes);
   rechecks.noteChecked(plan.decisions.open, schedule.gates);
   return { remaining: schedule, finished };
 }

@@ -64,11 +64,7 @@ export class IntentLog {
   }
 
   /** Makes intents durable. Until `noteSending`, they count as never sent. */
-  async intend(
-    { id, name }: ZoneIdentity,
-    intents: readonly PendingWrite[],
-    records: Status["records"],
-  ): Promise<void> {
+  async intend({ id, name }: ZoneIdentity, intents: readonly PendingWrite[], fields: Status): Promise<void> {
     if (!this.#zones.has(id)) this.#unwritten.add(id);
     this.#zones.set(id, { ...this.#zones.get(id), id, name });
     if (this.#unanswered.length + intents.length > MAX_PENDING_WRITES) {
@@ -77,7 +73,7 @@ export class IntentLog {
       this.#unanswered = [];
     }
     this.noteAnswer(intents);
-    await this.save({ pendingWrites: [...this.#unanswered, ...intents], records });
+    await this.save({ pendingWrites: [...this.#unanswered, ...intents], ...fields });
   }
 
   noteSending(intents: readonly PendingWrite[]): void {

@@ -35,7 +35,7 @@ export function scheduleNow({ state, backoff }: ObservedPass): Schedule {
     plan,
     now: Date.now(),
     delayed: withdrawals,
-    recentlyWithdrawn: state.recentWithdrawals.places,
+    recentlyWithdrawn: state.recentWithdrawals.asOf(Date.now()),
     applied: writes.applied,
     unconfirmed: writes.unconfirmed,
     fellowsAwaited: state.group.track(plan.decisions.changes),

@@ -127,7 +127,7 @@ async function dispatch(
 
   if (failure !== "unavailable") intentLog.noteAnswer(intents);
   if (failure === undefined || failure === "unavailable") {
-    recentWithdrawals.noteSent(changes);
+    recentWithdrawals.noteSent(changes, Date.now());
     intentLog.noteWritten(reader.zone.id);
   }
   if (!Array.isArray(answer)) {
@@ -150,7 +150,11 @@ export async function send(pass: ObservedPass, reader: ZoneReader, changes: read
   const intents = intentsOf(changes, () => nanoid(10), rules.owner);
   const batch = changes.map((change, index) => ({ change, intents: intents[index] ?? [] }));
   const saveBegan = Date.now();
-  await state.intents.intend(reader.zone, distinctIntents(batch), withSourcesOf(changes, state.patcher.status));
+  await state.intents.intend(reader.zone, distinctIntents(batch), {
+    ...state.saved,
+    records: withSourcesOf(changes, state.patcher.status),
+    recentDeletions: state.recentWithdrawals.savedWith(changes, Date.now()),
+  });
   if (!mayWrite() || Date.now() - saveBegan > SEND_WITHIN_MS) return { outcome: "unsent" };
   const sending = dispatch(pass, reader, batch);
   state.writes.noteInFlight(sending);

@@ -80,7 +80,9 @@ export function currentWarnings(
   advice: Iterable<Warning>,
 ): EventDraft[] {
   const self = sourceOf(resource);
-  const failures = entries.filter(({ record }) => record.status === "Failed").slice(0, MAX_ON_OBJECTS);
+  const failures = entries
+    .filter(({ record, cause }) => record.status === "Failed" || cause === "RecordsSkipped")
+    .slice(0, MAX_ON_OBJECTS);
   const told = new Set(failures.map(({ record: { source, error } }) => `${describeSource(source ?? self)} ${error}`));
   const drafts: EventDraft[] = [
     ...inactiveZones.map((message) => ({ about: self, reason: "ZoneNotActive", message })),
@@ -88,7 +90,7 @@ export function currentWarnings(
     ...malformedMembers.map((message) => ({ about: self, reason: "MalformedMember", message })),
     ...failures.map(({ record, cause }) => ({
       about: record.source ?? self,
-      reason: cause === "OwnershipConflict" ? cause : "RecordFailed",
+      reason: cause === "OwnershipConflict" ? cause : `Record${record.status}`,
       message: `${describeSet(setKeyOfStatus(record))}: ${record.error}`,
     })),
     // Advice on deep names can be about every route, so it goes last.

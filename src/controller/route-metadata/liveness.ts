@@ -2,14 +2,17 @@
 
 import { describeSource } from "../../api/kinds.ts";
 import type { SourceObject } from "../../api/source-object.ts";
+import type { RecordStatus } from "../../api/status.ts";
+import { setKeyOfStatus } from "../../api/status.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";
+import type { SetKey } from "../../dns/record-sets.ts";
 import { hostnameOf } from "../../dns/record-sets.ts";
 import { isSynced } from "../../plan/decision.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Endpoint } from "../../sources/source.ts";
 import { setKeyOfEndpoint } from "../../sources/source.ts";
 
-/** `unpublished`: it has no name left. `in-between`: some are on their way or held, so its metadata stays as it is. */
+/** `unpublished`: it has no name left, or one has failed with no record. `in-between`: some are on their way or held, so its metadata stays as it is. */
 export type Liveness = "live" | "unpublished" | "in-between";
 
 /** The objects that a name is still published for, though they may no longer ask for it. */
@@ -24,10 +27,24 @@ function lingeringSources(plan: Plan, { index }: DesiredState): Set<string> {
   return new Set(sources.map(describeSource));
 }
 
-export function livenessIn(plan: Plan, desired: DesiredState): (object: SourceObject) => Liveness {
+/** The record sets that have failed and have no record. */
+export function deadSetsIn(records: readonly RecordStatus[]): Set<SetKey> {
+  const failed = records.filter(({ status }) => status === "Failed");
+  const dead = new Set(failed.map(setKeyOfStatus));
+  for (const record of dead.size > 0 ? records : []) if (record.recordId) dead.delete(setKeyOfStatus(record));
+  return dead;
+}
+
+export function livenessIn(
+  plan: Plan,
+  desired: DesiredState,
+  deadSets: ReadonlySet<SetKey>,
+): (object: SourceObject) => Liveness {
   let lingering: Set<string> | undefined;
   return (object) => {
     const { endpoints = [], doubt } = desired.index.readingOf(object) ?? {};
+    if (endpoints.some((endpoint) => endpoint.caveat !== "hidden" && deadSets.has(setKeyOfEndpoint(endpoint))))
+      return "unpublished";
     if (doubt) return "in-between";
     const own = endpoints.filter((endpoint) => {
       const source = plan.decisions.about(setKeyOfEndpoint(endpoint))[0]?.source;

@@ -4,7 +4,7 @@ import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { Kind, Projections } from "../../api/kinds.ts";
 import { describeSource, isSourceObject, KINDS, objectOf } from "../../api/kinds.ts";
 import type { SourceObject } from "../../api/source-object.ts";
-import type { SourceRef } from "../../api/status.ts";
+import type { RecordStatus, SourceRef } from "../../api/status.ts";
 import { backoffMs } from "../../cloudflare/backoff.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";
 import type { ClusterCache } from "../../kube/cache.ts";
@@ -13,7 +13,7 @@ import type { KubeStore } from "../../kube/store.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { ALL_SOURCES } from "../../sources/registry.ts";
 import type { Liveness } from "./liveness.ts";
-import { livenessIn } from "./liveness.ts";
+import { deadSetsIn, livenessIn } from "./liveness.ts";
 import type { MetadataChange, RouteMetadata } from "./patches.ts";
 import { everySourceObject, isTracked, NO_METADATA, patchFor, removalPatches, routeMetadataOf } from "./patches.ts";
 
@@ -81,14 +81,17 @@ export class RouteMetadataPatcher {
   }
 
   /** Call after each pass. */
-  update(resource: CloudflareDns, plan: Plan, desired: DesiredState): void {
+  update(resource: CloudflareDns, plan: Plan, desired: DesiredState, records: readonly RecordStatus[]): void {
     const metadata = this.#metadataOf(resource);
     const changed = [...desired.index.takeDirtyObjects()];
     const candidates = desired === this.#desired ? changed : everySourceObject(this.#options.cache.view);
     this.#desired = desired;
-    for (const ref of candidates) this.#unfinished.set(describeSource(ref), ref);
+    // A name can fail with no change to its object, as when someone else takes it.
+    const deadSets = deadSetsIn(records);
+    const bereft = [...deadSets].flatMap((setKey) => desired.index.endpointsFor(setKey)).map(({ source }) => source);
+    for (const ref of [...candidates, ...bereft]) this.#unfinished.set(describeSource(ref), ref);
 
-    const changes = this.#changes(resource, metadata, livenessIn(plan, desired));
+    const changes = this.#changes(resource, metadata, livenessIn(plan, desired, deadSets));
     const needed = new Set(changes.map(({ object }) => object.uid));
     for (const uid of this.#refusals.keys()) if (!needed.has(uid)) this.#refusals.delete(uid);
     // Taken from the end, so objects that were never refused go first.

@@ -10,8 +10,8 @@ import type { Change } from "../../plan/change.ts";
 import { UNCONFIRMED } from "../../plan/schedule.ts";
 import type { Entries } from "./entries.ts";
 
-/** With 1,000 of the longest intents, a plan and an approval, this keeps the object under etcd's 1.5 MiB. */
-const MAX_BYTES = 700_000;
+/** With 1,000 of the longest intents and the controller's other fields, this keeps the object under etcd's 1.5 MiB. */
+const MAX_BYTES = 550_000;
 const ERROR_LENGTHS = [1024, 400, 200, 100];
 const HALTED = "held; see the Ready condition";
 

@@ -4,6 +4,7 @@ import { isDeleted } from "../../api/cloudflare-dns.ts";
 import type { Hold } from "../../api/hold.ts";
 import { pending } from "../../api/hold.ts";
 import type { Cause, ConditionType, Problem } from "../../api/reasons.ts";
+import { spentRestoreRemark } from "../../backup/serials.ts";
 import { resourceTarget } from "../../desired/defaults.ts";
 import type { DesiredState } from "../../desired/desired-state.ts";
 import { describeSet } from "../../dns/record-sets.ts";
@@ -71,12 +72,12 @@ function overdue({ state, settings }: ObservedPass, isDeferred: boolean): Cause[
   return [{ reason: "RateLimited", message }];
 }
 
-function specCauses({ state, desired, tunnelDomain, tunnelProblem }: ObservedPass): Cause[] {
+function specCauses({ state, desired, tunnelDomain, problem }: ObservedPass): Cause[] {
   const { resource } = state.patcher;
   const target = isDeleted(resource) ? undefined : resourceTarget(resource, tunnelDomain);
   const { specHold } = desired.index;
   return [
-    ...(tunnelProblem ? [tunnelProblem] : []),
+    ...(problem ? [problem] : []),
     ...(target?.error === undefined ? [] : [{ reason: "InvalidTarget" as const, message: target.error }]),
     ...(specHold?.cause ? [{ reason: specHold.cause, message: specHold.reason }] : []),
   ];
@@ -135,6 +136,8 @@ function remarksOf({ zones, desired, state }: ObservedPass): string[] {
   const mistakes = annotationErrors(state.patcher.resource).slice(0, 3);
   return [
     desired.unreadableHold?.reason ?? desired.unseenRemark ?? [],
+    desired.unservedRemarks,
+    spentRestoreRemark(state.patcher.resource) ?? [],
     formerZones,
     zones.inactiveRemarks,
     mistakes,
@@ -175,6 +178,6 @@ export function reportOf(pass: ObservedPass, { remaining, finished }: Applied): 
     sweepErrors: pass.sweepErrors,
     desired,
     inactiveZones: zones.inactiveRemarks,
-    result: zones.failures.size > 0 ? "error" : isDeferred ? "deferred" : "success",
+    result: zones.failures.size > 0 || pass.problem ? "error" : isDeferred ? "deferred" : "success",
   };
 }

@@ -41,6 +41,7 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
     ...recordFields(report),
     ...(members || !hasUnreadZone ? { members } : {}),
     ...(isDeleted(patcher.resource) ? {} : target),
+    ...pass.state.saved,
     plan,
     approval,
     adoption: takeovers.saved,

@@ -6,12 +6,23 @@ import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { Problem } from "../../api/reasons.ts";
 import type { Status } from "../../api/status.ts";
 import { KEYS } from "../../keys/registry.ts";
+import { hasStatus } from "../../kube/client.ts";
 import type { MetadataPatch, Store } from "../../kube/store.ts";
 import type { Owner } from "../../ownership/owner.ts";
 import { ownerIdOf, ownerOf, ownStatus, prefixOf } from "../../ownership/owner.ts";
 import { timestamp } from "./conditions.ts";
 
-const DISPENSABLE = ["adoption", "backups", "predecessors", "members"] as const;
+const DISPENSABLE = [
+  "adoption",
+  "backups",
+  "predecessors",
+  "members",
+  "restored",
+  "selections",
+  "recentDeletions",
+  "replacedTexts",
+  "unclaimedSources",
+] as const;
 
 function crdOutdated(): Problem {
   return new Problem(
@@ -47,6 +58,8 @@ export class StatusPatcher {
   #status: Status;
   /** Fields that an older CRD lacks. Saving them at every pass would not help. */
   readonly #dropped = new Set<string>();
+  /** The resourceVersions that our own writes have replaced. They have no order: a restore of etcd lowers them. */
+  readonly #superseded = new Set<string>();
 
   constructor(resource: CloudflareDns, store: Store) {
     this.#store = store;
@@ -64,8 +77,10 @@ export class StatusPatcher {
 
   /** Takes the watch's copy, unless the reply to our last write is newer. */
   load(watched: CloudflareDns): void {
-    if (!(Number(this.#resource.metadata.resourceVersion) > Number(watched.metadata.resourceVersion)))
+    if (!this.#superseded.has(watched.metadata.resourceVersion)) {
       this.#resource = watched;
+      this.#superseded.clear();
+    }
     this.#status = ownStatus(this.#resource);
   }
 
@@ -101,7 +116,7 @@ export class StatusPatcher {
     const changed = Object.keys(patch).filter((field) => !this.#dropped.has(field));
     if (changed.length > 0) {
       if (fields.conditions && changed.some((field) => field !== "adoption")) patch.lastSyncTime = timestamp();
-      this.#resource = await this.#store.patchStatus(this.#resource, patch);
+      await this.#write(this.#store.patchStatus(this.#resource, patch));
       this.#status = this.#resource.status ?? {};
       for (const field of DISPENSABLE.filter((each) => patch[each])) {
         if (this.#status[field]) this.#dropped.delete(field);
@@ -122,7 +137,17 @@ export class StatusPatcher {
     if (!trial.status?.zones) throw crdOutdated();
   }
 
-  async #patchMetadata(patch: MetadataPatch): Promise<void> {
-    this.#resource = await this.#store.patchMetadata(this.#resource, patch);
+  #patchMetadata(patch: MetadataPatch): Promise<void> {
+    return this.#write(this.#store.patchMetadata(this.#resource, patch));
+  }
+
+  async #write(request: Promise<CloudflareDns>): Promise<void> {
+    const before = this.#resource.metadata.resourceVersion;
+    this.#resource = await request.catch((error: unknown) => {
+      // The server has another version than ours, and after a restore of etcd that may be one that we replaced.
+      if (hasStatus(error, 409)) this.#superseded.clear();
+      throw error;
+    });
+    if (this.#resource.metadata.resourceVersion !== before) this.#superseded.add(before);
   }
 }

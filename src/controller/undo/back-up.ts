@@ -2,14 +2,40 @@
 
 import { pending } from "../../api/hold.ts";
 import type { SavedSet } from "../../backup/format.ts";
-import { needsBackup, savedSetOf } from "../../backup/saved-sets.ts";
+import { needsBackup, savedAbsenceOf, savedSetOf } from "../../backup/saved-sets.ts";
+import { groupBy } from "../../dns/collections.ts";
+import { familyOf } from "../../dns/record-sets.ts";
 import { KubeError } from "../../kube/client.ts";
+import { markedSetsAt } from "../../ownership/ownership.ts";
 import type { Change } from "../../plan/change.ts";
+import { placeOf } from "../../plan/change.ts";
 import { UNOWNED } from "../../plan/decision.ts";
 import type { ObservedPass } from "../pass.ts";
 
 /** A failed save waits on the cluster, as for a quota to be raised. */
 const RETRY_MS = 10_000;
+
+/** The texts that have come, or are coming, in place of those that these changes withdraw. */
+function replacingTexts(
+  { state: { plan, backups }, zones, rules }: ObservedPass,
+  changes: readonly Change[],
+): SavedSet[] {
+  const withdrawals = changes.filter(({ kind, setKey }) => kind === "withdraw" && familyOf(setKey) === "TXT");
+  const planned = groupBy(withdrawals.length > 0 ? plan.decisions.changes : [], ({ hostname }) => hostname);
+  const sets = new Map<string, SavedSet>();
+  for (const withdrawal of withdrawals) {
+    const { zoneId, hostname } = withdrawal;
+    const { records, zone } = zones.readerOf(zoneId) ?? {};
+    if (!records || !zone) continue;
+    const coming = (planned.get(hostname) ?? []).map(({ setKey }) => setKey);
+    for (const setKey of [...markedSetsAt(records, hostname, rules.owner.id), ...coming]) {
+      const text = { zoneId, setKey };
+      const desired = backups.isReplacement(text, withdrawal) ? plan.decisions.about(setKey)[0]?.desired : undefined;
+      if (desired?.state === "present") sets.set(placeOf(text), savedAbsenceOf(desired, zone));
+    }
+  }
+  return [...sets.values()];
+}
 
 /** Saves what these changes would lose, in one backup. Returns those that may go ahead. */
 export async function backUp(pass: ObservedPass, changes: readonly Change[]): Promise<readonly Change[]> {
@@ -28,8 +54,7 @@ export async function backUp(pass: ObservedPass, changes: readonly Change[]): Pr
     if (!backups.has(change, set, catalog.headsOf(patcher.resource))) unsaved.set(change, set);
   }
   if (unsaved.size === 0) return changes;
-  const replacements = new Set([...unsaved.keys()].flatMap((change) => backups.replacementsOf(change)));
-  const sets = [...unsaved.values(), ...[...replacements].map((text) => savedSetOf(text, UNOWNED, zoneNameOf(text)))];
+  const sets = [...unsaved.values(), ...replacingTexts(pass, [...unsaved.keys()])];
   try {
     const serial = await catalog.save(patcher.resource, rules.owner.id, sets);
     if (serial === undefined) log.warn("the installation namespace is being deleted, so no backup is saved");

@@ -1,18 +1,38 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Status } from "../../api/status.ts";
 import type { BackupHead, SavedSet } from "../../backup/format.ts";
 import { groupBy } from "../../dns/collections.ts";
-import type { SetKey } from "../../dns/record-sets.ts";
+import { shortHash } from "../../dns/hash.ts";
 import { familyOf } from "../../dns/record-sets.ts";
-import type { Change } from "../../plan/change.ts";
+import type { Change, Place } from "../../plan/change.ts";
 import { placeOf } from "../../plan/change.ts";
 import { mayReplace } from "../../plan/order.ts";
+
+/** About 45 KB of the status. Any more are remembered until a restart. */
+const MAX_SAVED = 2000;
+
+function digestOfPlace(place: Place): string {
+  return shortHash(placeOf(place), 10);
+}
+
+function pairOf(withdrawal: Place, text: Place): string {
+  return `${digestOfPlace(withdrawal)}:${digestOfPlace(text)}`;
+}
 
 /** What is remembered, between passes, for the backups of changes that are still to land. */
 export class BackupLog {
   /** So that retrying a change makes no second backup. */
   readonly #saved = new Map<string, { readonly serial: number; readonly set: SavedSet }>();
-  /** By a text's withdrawal: the texts that were published in its stead, which undoing the edit must remove. */
-  readonly #replacements = new Map<string, Map<SetKey, Change>>();
+  /** Each text to be withdrawn, with one that was published in its stead, which undoing the edit must remove. */
+  readonly #replacements: Set<string>;
+
+  constructor({ replacedTexts }: Status) {
+    this.#replacements = new Set(replacedTexts?.split(" "));
+  }
+
+  get saved(): Status["replacedTexts"] {
+    return [...this.#replacements].slice(0, MAX_SAVED).join(" ") || undefined;
+  }
 
   has(change: Change, set: SavedSet, heads: readonly BackupHead[] = []): boolean {
     const saved = this.#saved.get(placeOf(change));
@@ -34,23 +54,21 @@ export class BackupLog {
       ({ hostname }) => hostname,
     );
     for (const change of texts.size > 0 ? planned : []) {
-      for (const text of texts.get(change.hostname)?.filter((each) => mayReplace(each, change)) ?? []) {
-        this.#replacements.set(
-          placeOf(change),
-          (this.#replacements.get(placeOf(change)) ?? new Map<SetKey, Change>()).set(text.setKey, text),
-        );
-      }
+      for (const text of texts.get(change.hostname) ?? [])
+        if (mayReplace(text, change)) this.#replacements.add(pairOf(change, text));
     }
   }
 
-  replacementsOf(withdrawal: Change): Change[] {
-    return [...(this.#replacements.get(placeOf(withdrawal))?.values() ?? [])];
+  isReplacement(text: Place, withdrawal: Place): boolean {
+    return this.#replacements.size > 0 && this.#replacements.has(pairOf(withdrawal, text));
   }
 
   /** Forgets all but these changes. */
   retain(changes: readonly Change[]): void {
-    const places = new Set(this.#saved.size + this.#replacements.size > 0 ? changes.map(placeOf) : []);
-    for (const map of [this.#saved, this.#replacements])
-      for (const place of map.keys()) if (!places.has(place)) map.delete(place);
+    const places = new Set(this.#saved.size > 0 ? changes.map(placeOf) : []);
+    for (const place of this.#saved.keys()) if (!places.has(place)) this.#saved.delete(place);
+    const digests = new Set(this.#replacements.size > 0 ? changes.map(digestOfPlace) : []);
+    for (const pair of this.#replacements)
+      if (!digests.has(pair.slice(0, pair.indexOf(":")))) this.#replacements.delete(pair);
   }
 }

@@ -1,0 +1,96 @@
+// A selection is the part of a spec that decides which objects count. Earlier ones are kept, in the status too, so
+// that a name which an edit has deselected can be told from one that its object has given up.
+
+import { z } from "zod";
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import type { Kind } from "../api/kinds.ts";
+import { specSchema } from "../api/spec.ts";
+import type { Status } from "../api/status.ts";
+import { recordedZones } from "../api/status.ts";
+import { ownStatus } from "../ownership/owner.ts";
+import { ALL_SOURCES, enabledSources, isEnabled, watchedKinds } from "../sources/registry.ts";
+
+/** More than this many are replaced by one that selects every object. */
+const MAX_FORMER = 8;
+
+const selectionSchema = z.object({ source: specSchema.shape.source, tunnelRef: specSchema.shape.tunnelRef });
+
+/** As JSON. Undefined if the resource reads no objects. */
+export function selectionOf(resource: CloudflareDns): string | undefined {
+  if (enabledSources(resource).length === 0) return undefined;
+  const { source, tunnelRef } = resource.spec;
+  return JSON.stringify({ source: { ...source, explicit: undefined, records: undefined }, tunnelRef });
+}
+
+/** Of each source in `resources`, and of each that has one of these `kinds`, every object. */
+function widestSelection(resources: readonly CloudflareDns[], kinds: readonly (string | undefined)[] = []): string {
+  const sources = ALL_SOURCES.flatMap(([field, source]) => {
+    const reader = resources.findLast((resource) => isEnabled(resource, field));
+    const isUsed = reader !== undefined || source.kinds.some((kind) => kinds.includes(kind));
+    const { externalDnsAnnotations, recordTypes }: Record<string, unknown> = reader?.spec.source?.[field] ?? {
+      externalDnsAnnotations: true,
+    };
+    return isUsed ? [[field, { externalDnsAnnotations, recordTypes }] as const] : [];
+  });
+  const externalDnsPrefix = resources.at(-1)?.spec.source?.externalDnsPrefix;
+  return JSON.stringify({ source: { ...Object.fromEntries(sources), externalDnsPrefix } });
+}
+
+function parseSelection(text: string): z.infer<typeof selectionSchema> | undefined {
+  try {
+    return selectionSchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The resource as it would be with this selection. One that cannot be read selects every object. */
+export function withSelection(resource: CloudflareDns, selection: string): CloudflareDns {
+  const { source, tunnelRef } = parseSelection(selection) ?? parseSelection(widestSelection([resource])) ?? {};
+  const { explicit, records } = resource.spec.source ?? {};
+  return { ...resource, spec: { ...resource.spec, tunnelRef, source: { ...source, explicit, records } } };
+}
+
+/** The kinds that the resource's saved selections read, besides the present one. */
+export function formerKinds(resource: CloudflareDns): Kind[] {
+  const current = selectionOf(resource);
+  const former = ownStatus(resource).selections?.filter((selection) => selection !== current) ?? [];
+  return former.flatMap((selection) => watchedKinds(withSelection(resource, selection)));
+}
+
+export class Selections {
+  #former: readonly string[];
+  #current: string | undefined;
+  /** Set until the resource is known, if its status has records but does not say how they were selected. */
+  #publishedKinds: readonly (string | undefined)[] | undefined;
+
+  constructor(status: Status) {
+    this.#former = status.selections ?? [];
+    if (!status.selections && recordedZones(status).size > 0)
+      this.#publishedKinds = status.records?.map(({ source }) => source?.kind) ?? [];
+  }
+
+  get former(): readonly string[] {
+    return this.#former;
+  }
+
+  get saved(): Status["selections"] {
+    const all = this.#former.concat(this.#current ?? []);
+    return all.length > 0 ? all : undefined;
+  }
+
+  follow(resource: CloudflareDns): void {
+    const unknown = this.#publishedKinds ? [widestSelection([resource], this.#publishedKinds)] : [];
+    const earlier = [...unknown, ...(this.saved ?? [])];
+    this.#publishedKinds = undefined;
+    this.#current = selectionOf(resource);
+    const former = earlier.filter((selection) => selection !== this.#current);
+    const readers = (): CloudflareDns[] => former.map((selection) => withSelection(resource, selection));
+    this.#former = former.length > MAX_FORMER ? [widestSelection(readers())] : former;
+  }
+
+  /** Forgets the former selections that no published name depends on. */
+  retain(needed: ReadonlySet<string>): void {
+    this.#former = this.#former.filter((selection) => needed.has(selection));
+  }
+}

@@ -1,0 +1,83 @@
+import type { RecentDeletion, Status } from "../api/status.ts";
+import { groupBy } from "../dns/collections.ts";
+import type { SetKey } from "../dns/record-sets.ts";
+import type { Change, Place } from "./change.ts";
+import { placeOf } from "./change.ts";
+
+const HISTORY_MS = 600_000;
+/** Saved times are rounded up to this, which bounds the number of entries. */
+const STEP_MS = 10_000;
+/** Past this, the status has only the count. */
+const MAX_SAVED_CHARACTERS = 40_000;
+
+export interface Withdrawn {
+  readonly places: readonly Place[];
+  /** How many more there were, whose names the status had no room for. */
+  readonly unnamed: number;
+}
+
+type Sent = Place & { readonly at: number };
+
+/** The withdrawals that still count against the limit on deletions. */
+export class RecentWithdrawals {
+  readonly #sent = new Map<string, Sent>();
+  readonly #unnamed: RecentDeletion[] = [];
+  #saved: Status["recentDeletions"];
+
+  constructor({ recentDeletions }: Status) {
+    this.#saved = recentDeletions;
+    for (const { at, zoneId, count, names = [] } of recentDeletions ?? []) {
+      for (const setKey of names as SetKey[])
+        this.#sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: Date.parse(at) });
+      if (count > names.length) this.#unnamed.push({ at, zoneId, count: count - names.length });
+    }
+  }
+
+  /** It changes only with a withdrawal, since letting entries expire would be a write at rest. */
+  get saved(): Status["recentDeletions"] {
+    return this.#saved;
+  }
+
+  asOf(now: number): Withdrawn {
+    for (const [key, { at }] of this.#sent) if (at <= now - HISTORY_MS) this.#sent.delete(key);
+    return {
+      places: [...this.#sent.values()],
+      unnamed: this.#unnamedAt(now).reduce((sum, { count }) => sum + count, 0),
+    };
+  }
+
+  /** What `saved` will be once these changes are sent. */
+  savedWith(changes: readonly Change[], now: number): Status["recentDeletions"] {
+    const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
+    if (withdrawals.length === 0) return this.#saved;
+    const sent = new Map(this.#sent);
+    for (const { zoneId, setKey } of withdrawals) sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: now });
+    const newestFirst = [...sent.values()]
+      .filter(({ at }) => at > now - HISTORY_MS)
+      .reverse()
+      .sort((a, b) => b.at - a.at);
+    const timeOf = ({ at }: Sent): number => Math.ceil(at / STEP_MS) * STEP_MS;
+    let room = MAX_SAVED_CHARACTERS;
+    const fits = (setKey: SetKey): boolean => {
+      room -= setKey.length + 3;
+      return room >= 0;
+    };
+    const entries = [...groupBy(newestFirst, (each) => `${timeOf(each)} ${each.zoneId}`).values()].flatMap((group) => {
+      const [[first], names] = [group, group.map(({ setKey }) => setKey).filter(fits)];
+      if (!first) return [];
+      const at = new Date(timeOf(first)).toISOString();
+      return { at, zoneId: first.zoneId, count: group.length, names: names.length > 0 ? names : undefined };
+    });
+    return [...entries, ...this.#unnamedAt(now)];
+  }
+
+  noteSent(changes: readonly Change[], now: number): void {
+    this.#saved = this.savedWith(changes, now);
+    for (const { kind, zoneId, setKey } of changes)
+      if (kind === "withdraw") this.#sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: now });
+  }
+
+  #unnamedAt(now: number): RecentDeletion[] {
+    return this.#unnamed.filter(({ at }) => Date.parse(at) > now - HISTORY_MS);
+  }
+}
