@@ -20,7 +20,7 @@ import { StatusPatcher } from "./status/status-patcher.ts";
 import { BackupLog } from "./undo/backup-log.ts";
 import { RestoreLoader } from "./undo/restore-loader.ts";
 
-/** What this process knows of one resource between passes. But for `saved`, losing it costs only time and requests. */
+/** What this process knows of one resource between passes. What safety needs of it is in the status too. */
 export class ResourceState {
   readonly patcher: StatusPatcher;
   readonly plan: Plan;
@@ -52,9 +52,9 @@ export class ResourceState {
     this.#workingCredentials = earlier?.workingCredentials;
   }
 
-  /** The part that a restart must not lose. It is saved before each batch, and with each report. */
+  /** Saved before each batch, and with each report. */
   get saved(): Status {
-    return { ...this.plan.saved, recentDeletions: this.recentWithdrawals.saved, replacedTexts: this.backups.saved };
+    return { ...this.plan.saved, replacedTexts: this.backups.saved };
   }
 
   /** The last with which a zone could be read, for a deletion that outlives its Secret. */

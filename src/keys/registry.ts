@@ -143,7 +143,7 @@ export const REGISTRY = {
     setBy: "administrator",
     readBy: "cfdns",
     meaning:
-      "The ID of a zone in `status.zones` to give up if it cannot be read, leaving any records there. It applies to a zone that has left the spec, and to any zone once the resource is deleted.",
+      "The ID of a zone in `status.zones` to give up if Cloudflare refuses to show it, leaving any records there. It applies to a zone that has left the spec, and to any zone once the resource is deleted.",
   },
   deletionPolicy: {
     key: "cfgate.io/deletion-policy",
@@ -186,7 +186,7 @@ export const REGISTRY = {
     setBy: "administrator; cfdns removes it once sync agrees",
     readBy: "cfdns",
     meaning:
-      "Serials of backups, as `7`, `7-9` or a comma list. Their names go back to the oldest saved form, and are pinned there.",
+      "Serials of backups, as `7`, `7-9` or a comma list. Their names go back to the oldest saved form, and are pinned there. The value that cfdns last removed does nothing; `7@again`, with any word, restores anew.",
   },
   sweep: {
     key: "cfgate.io/sweep",

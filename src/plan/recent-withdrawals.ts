@@ -22,20 +22,13 @@ type Sent = Place & { readonly at: number };
 export class RecentWithdrawals {
   readonly #sent = new Map<string, Sent>();
   readonly #unnamed: RecentDeletion[] = [];
-  #saved: Status["recentDeletions"];
 
   constructor({ recentDeletions }: Status) {
-    this.#saved = recentDeletions;
     for (const { at, zoneId, count, names = [] } of recentDeletions ?? []) {
       for (const setKey of names as SetKey[])
         this.#sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: Date.parse(at) });
       if (count > names.length) this.#unnamed.push({ at, zoneId, count: count - names.length });
     }
-  }
-
-  /** It changes only with a withdrawal, since letting entries expire would be a write at rest. */
-  get saved(): Status["recentDeletions"] {
-    return this.#saved;
   }
 
   asOf(now: number): Withdrawn {
@@ -46,10 +39,10 @@ export class RecentWithdrawals {
     };
   }
 
-  /** What `saved` will be once these changes are sent. */
-  savedWith(changes: readonly Change[], now: number): Status["recentDeletions"] {
+  /** What to save before these changes are sent. Entries expire only then, or that would be a write at rest. */
+  savedWith(changes: readonly Change[], now: number): Status {
     const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
-    if (withdrawals.length === 0) return this.#saved;
+    if (withdrawals.length === 0) return {};
     const sent = new Map(this.#sent);
     for (const { zoneId, setKey } of withdrawals) sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: now });
     const newestFirst = [...sent.values()]
@@ -68,11 +61,10 @@ export class RecentWithdrawals {
       const at = new Date(timeOf(first)).toISOString();
       return { at, zoneId: first.zoneId, count: group.length, names: names.length > 0 ? names : undefined };
     });
-    return [...entries, ...this.#unnamedAt(now)];
+    return { recentDeletions: [...entries, ...this.#unnamedAt(now)] };
   }
 
   noteSent(changes: readonly Change[], now: number): void {
-    this.#saved = this.savedWith(changes, now);
     for (const { kind, zoneId, setKey } of changes)
       if (kind === "withdraw") this.#sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: now });
   }

@@ -70,6 +70,17 @@ describe("a backup", () => {
     expect(rig.backups.saved.get(1)?.sets).toMatchObject([{ before: [{ content: "192.0.2.1" }, { type: "TXT" }] }]);
   });
 
+  test("of a second installation is left in the status, until there is a new one of ours", async () => {
+    const rig = await published([APP]);
+    const backups = [{ serial: 9, takenAt: "2030-01-01T00:00:00Z", updates: 1, deletes: 0 }];
+    rig.edit({ status: { backups } });
+    await rig.run(130_000);
+    expect(rig.status.backups).toEqual(backups);
+    rig.want([]);
+    await rig.pass();
+    expect(rig.status.backups).toMatchObject([{ serial: 1 }]);
+  });
+
   test("is not made again for a change that Cloudflare keeps refusing", async () => {
     const rig = await published([APP]);
     rig.editSpec({ defaults: { tags: ["a:b"] } });

@@ -174,3 +174,10 @@ test("other tools' annotations get no Warning", () => {
   const annotations = Object.fromEntries([...keys, "example.com/ttl", `${THEIRS}/ttl`].map((key) => [key, "x"]));
   for (const kind of ["HTTPRoute", "Gateway"]) expect(ignored(kind, annotations, false)).toEqual([]);
 });
+
+test("a Gateway's names go with its grant, but not with the ReferenceGrant CRD", () => {
+  const parent = gateway({ namespace: "team", annotations: { "cfgate.io/tunnel-ref": "infra/tunnel" } });
+  const objects = [parent, route({ parentRefs: [{ name: "gw", namespace: "team" }] })];
+  expect(outcome(desire(VIA_TUNNEL, objects, { published }))).toBe("nothing");
+  expect(outcome(desire(VIA_TUNNEL, objects, { published, unserved: ["ReferenceGrant"] }))).toMatch(/^Pending/);
+});

@@ -153,7 +153,7 @@ export async function send(pass: ObservedPass, reader: ZoneReader, changes: read
   await state.intents.intend(reader.zone, distinctIntents(batch), {
     ...state.saved,
     records: withSourcesOf(changes, state.patcher.status),
-    recentDeletions: state.recentWithdrawals.savedWith(changes, Date.now()),
+    ...state.recentWithdrawals.savedWith(changes, Date.now()),
   });
   if (!mayWrite() || Date.now() - saveBegan > SEND_WITHIN_MS) return { outcome: "unsent" };
   const sending = dispatch(pass, reader, batch);

@@ -35,9 +35,10 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
   const { plan, approval } = report.remaining.gates;
   const target = { resolvedTarget: resourceTarget(patcher.resource, pass.tunnelDomain)?.value?.content };
   const heads = pass.catalog ? pass.catalog.headsOf(patcher.resource) : [];
+  const backups = heads && listedBackups(heads);
   await intents.save({
     ...conditionFields(patcher, report),
-    ...(heads && { backups: listedBackups(heads) }),
+    ...(heads && pass.state.backups.isNews(backups, patcher.status) ? { backups } : {}),
     ...recordFields(report),
     ...(members || !hasUnreadZone ? { members } : {}),
     ...(isDeleted(patcher.resource) ? {} : target),
@@ -46,6 +47,7 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
     approval,
     adoption: takeovers.saved,
   });
+  if (heads) pass.state.backups.noteReported(backups);
   const requeueAt = requeueAfterReport(pass, report);
   return { outcome: "reported", resource: patcher.resource, report, applied: writes.takeApplied(), requeueAt };
 }

@@ -26,12 +26,23 @@ export class BackupLog {
   /** Each text to be withdrawn, with one that was published in its stead, which undoing the edit must remove. */
   readonly #replacements: Set<string>;
 
+  #reported: { readonly backups: Status["backups"] } | undefined;
+
   constructor({ replacedTexts }: Status) {
     this.#replacements = new Set(replacedTexts?.split(" "));
   }
 
   get saved(): Status["replacedTexts"] {
     return [...this.#replacements].slice(0, MAX_SAVED).join(" ") || undefined;
+  }
+
+  /** A list that is not ours may be that of a second installation, and writing ours again would start a fight. */
+  isNews(backups: Status["backups"], status: Status): boolean {
+    return !status.backups || !isDeepStrictEqual(this.#reported, { backups });
+  }
+
+  noteReported(backups: Status["backups"]): void {
+    this.#reported = { backups };
   }
 
   has(change: Change, set: SavedSet, heads: readonly BackupHead[] = []): boolean {

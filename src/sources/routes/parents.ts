@@ -85,9 +85,9 @@ function servesTunnel(view: SourceView, gateway: Gateway, tunnel: ObjectName): A
   if (mayRefer(view, from, to)) return YES;
   const unseen = unseenHold(view, to.namespace, `the ReferenceGrants of namespace ${to.namespace}`);
   if (unseen) return unknown(unseen);
-  return view.unreadable.includes("ReferenceGrant")
-    ? unknown(pending("ReferenceGrant objects cannot be read"))
-    : no(describeMissingGrant(from, to));
+  if (view.unreadable.includes("ReferenceGrant")) return unknown(pending("ReferenceGrant objects cannot be read"));
+  // Deleting a grant revokes it, but removing its CRD says nothing of it.
+  return (view.unserved?.includes("ReferenceGrant") ? missing : no)(describeMissingGrant(from, to));
 }
 
 /** Set when an entry of `gatewayRefs` names no Gateway. */
