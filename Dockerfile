@@ -1,5 +1,6 @@
-ARG BUILD_IMAGE=node:24-slim
-ARG RUNTIME_IMAGE=node:24-slim
+# Some releases, such as 24.17 and 24.18, refuse the IPv6 address in an API server's certificate.
+ARG BUILD_IMAGE=node:24.24-slim
+ARG RUNTIME_IMAGE=node:24.24-slim
 
 FROM ${BUILD_IMAGE} AS build
 # npm sbom names the application after its folder.
