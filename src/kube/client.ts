@@ -2,13 +2,18 @@
 // each kind a different shape, and with the `fetch` below them cost more memory and CPU than the rest of cfdns.
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import https from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { clip, printable } from "../dns/text.ts";
 import { linesOf } from "./lines.ts";
-import type { PooledConfig } from "./pooled-config.ts";
+import type { PooledConfig, Signature } from "./pooled-config.ts";
 
 export const DEADLINE_MS = 20_000;
+/** How long a read may go on, over all its tries, while the server asks it to come back later. */
+const READ_PATIENCE_MS = 120_000;
+/** As in kubectl. */
+const MAX_RETRIES = 10;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 const failureSchema = z.object({ message: z.string() });
 const eventSchema = z.object({ type: z.string(), object: z.unknown() });
@@ -25,6 +30,16 @@ export class KubeError extends Error {
   }
 }
 
+/** A 429 that says when to come back. The server has not acted on the request. */
+class Throttled extends KubeError {
+  readonly waitMs: number;
+
+  constructor(message: string, seconds: number) {
+    super(429, message);
+    this.waitMs = seconds * 1000;
+  }
+}
+
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof KubeError && statuses.includes(error.status);
 }
@@ -38,7 +53,10 @@ export function unlessMissing(error: unknown): undefined {
 export interface RequestOptions {
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly body?: unknown;
+  /** For all tries together. A write always has such a deadline. */
   readonly deadlineMs?: number;
+  /** Is called right before each try, which may follow a long wait, and stops it by throwing. */
+  readonly beforeSend?: () => void;
   /** For a list: leaves out all but each object's metadata. */
   readonly isMetadataOnly?: boolean;
 }
@@ -51,6 +69,12 @@ export interface WatchOptions {
   readonly onEvent: (event: WatchEvent) => void;
 }
 
+interface Outgoing extends RequestOptions {
+  readonly method: Method;
+  readonly path: string;
+  readonly signature: Signature;
+}
+
 export type WatchEvent = z.infer<typeof eventSchema>;
 
 function failureMessage(status: number, text: string): string {
@@ -61,9 +85,10 @@ function failureMessage(status: number, text: string): string {
   }
 }
 
-function headersFor(method: Method, { body, isMetadataOnly }: RequestOptions): OutgoingHttpHeaders {
+function headersFor({ method, body, isMetadataOnly, signature }: Outgoing): OutgoingHttpHeaders {
   const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
   return {
+    ...signature.headers,
     Accept: isMetadataOnly ? METADATA_ONLY : "application/json",
     "User-Agent": "cfdns",
     ...(body !== undefined && { "Content-Type": type }),
@@ -89,16 +114,20 @@ export class KubeClient {
     return this.#config.getContextObject(this.#config.getCurrentContext())?.namespace ?? "default";
   }
 
-  /** A PATCH is a merge patch. */
+  /** A PATCH is a merge patch. The clock starts once there is a credential, since a login may wait for a person. */
   async request(method: Method, path: string, options: RequestOptions = {}): Promise<unknown> {
-    const { deadlineMs = DEADLINE_MS } = options;
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(new Error(`no reply within ${deadlineMs / 1000} s`)), deadlineMs);
-    try {
-      const reply = await this.#send(method, path, options, deadline.signal);
-      return JSON.parse(await this.#text(reply, deadline.signal));
-    } finally {
-      clearTimeout(timer);
+    let signature = await this.#sign();
+    const end = performance.now() + (options.deadlineMs ?? (method === "GET" ? READ_PATIENCE_MS : DEADLINE_MS));
+    const timeLeft = (): number => end - performance.now();
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.#exchange({ ...options, method, path, signature }, Math.min(DEADLINE_MS, timeLeft()));
+      } catch (error) {
+        if (!(error instanceof Throttled) || retries === MAX_RETRIES || error.waitMs >= timeLeft()) throw error;
+        await sleep(error.waitMs);
+        signature = await this.#sign();
+        if (timeLeft() <= 0) throw error;
+      }
     }
   }
 
@@ -119,6 +148,8 @@ export class KubeClient {
    */
   async watch(path: string, { resourceVersion, timeoutSeconds, signal, onOpen, onEvent }: WatchOptions): Promise<void> {
     if (signal.aborted) return;
+    const signature = await this.#sign();
+    if (signal.aborted) return;
     const connection = new AbortController();
     const close = (): void => connection.abort();
     const silence = setTimeout(
@@ -133,7 +164,7 @@ export class KubeClient {
         resourceVersion,
         timeoutSeconds: `${timeoutSeconds}`,
       };
-      const reply = await this.#send("GET", path, { query }, connection.signal);
+      const reply = await this.#send({ method: "GET", path, query, signature }, connection.signal);
       silence.refresh();
       onOpen();
       for await (const line of linesOf(this.#chunks(reply, connection.signal, signal))) {
@@ -145,6 +176,25 @@ export class KubeClient {
     } finally {
       clearTimeout(silence);
       signal.removeEventListener("abort", close);
+    }
+  }
+
+  #sign(): Promise<Signature> {
+    return this.#config.sign().catch((cause: Error) => {
+      throw new KubeError(0, cause.message, { cause });
+    });
+  }
+
+  async #exchange(request: Outgoing, deadlineMs: number): Promise<unknown> {
+    request.beforeSend?.();
+    const deadline = new AbortController();
+    const seconds = Math.round(deadlineMs / 100) / 10;
+    const timer = setTimeout(() => deadline.abort(new Error(`no reply within ${seconds} s`)), deadlineMs);
+    try {
+      const reply = await this.#send(request, deadline.signal);
+      return JSON.parse(await this.#text(reply, deadline.signal));
+    } finally {
+      clearTimeout(timer);
     }
   }
 
@@ -162,26 +212,31 @@ export class KubeClient {
   }
 
   /** Returns a success, whose body is yet to be read. */
-  async #send(method: Method, path: string, options: RequestOptions, signal: AbortSignal): Promise<IncomingMessage> {
-    const signature = await this.#config.sign().catch((error: unknown) => this.#noReply(error, signal));
-    const headers = { ...signature.headers, ...headersFor(method, options) };
+  async #send(request: Outgoing, signal: AbortSignal): Promise<IncomingMessage> {
+    const { method, path, query, body, signature } = request;
+    const headers = headersFor(request);
     const began = Date.now();
     const reply = await new Promise<IncomingMessage>((resolve, reject) => {
       const url = new URL(this.server + path);
-      for (const [name, value] of Object.entries(options.query ?? {})) if (value) url.searchParams.set(name, value);
+      for (const [name, value] of Object.entries(query ?? {})) if (value) url.searchParams.set(name, value);
       // Node reports an abort only once the request has a socket, which a proxy may never give it.
       signal.addEventListener("abort", reject);
       signal.throwIfAborted();
       (url.protocol === "http:" ? http : https)
         .request(url, { ...signature, method, headers, signal }, resolve)
         .on("error", reject)
-        .end(JSON.stringify(options.body));
+        // With a string, Node would encode the headers as it does the body.
+        .end(body === undefined ? undefined : Buffer.from(JSON.stringify(body)));
     }).catch((error: unknown) => this.#noReply(error, signal));
     const { statusCode: status = 0 } = reply.setEncoding("utf8");
-    this.#log?.debug({ method, path, query: options.query, status, ms: Date.now() - began }, "Kubernetes request");
+    this.#log?.debug({ method, path, query, status, ms: Date.now() - began }, "Kubernetes request");
     if (status < 300) return reply;
     if (status === 401) this.#config.noteRefusal(signature);
-    throw new KubeError(status, failureMessage(status, await this.#text(reply, signal)));
+    const message = failureMessage(status, await this.#text(reply, signal));
+    const retryAfter = reply.headers["retry-after"] ?? "";
+    throw status === 429 && /^\d+$/.test(retryAfter)
+      ? new Throttled(message, Number(retryAfter))
+      : new KubeError(status, message);
   }
 
   #noReply(error: unknown, signal: AbortSignal): never {

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { readCurrentContext } from "./kubeconfig.ts";
 import { PooledConfig } from "./pooled-config.ts";
-import { tokenFileAuthenticator } from "./token-file.ts";
 
 export interface ConfigSources {
   /** From `--kubeconfig`. */
@@ -14,10 +13,9 @@ export interface ConfigSources {
 }
 
 function loadFiles(files: readonly string[]): PooledConfig {
-  const { context, cluster, user, tokenFile } = readCurrentContext(files);
-  const config = new PooledConfig();
+  const { context, cluster, user, source, impersonation } = readCurrentContext(files);
+  const config = new PooledConfig(source, impersonation);
   config.loadFromOptions({ contexts: [context], clusters: [cluster], users: [user], currentContext: context.name });
-  if (tokenFile) config.addAuthenticator(tokenFileAuthenticator(tokenFile));
   return config;
 }
 

@@ -1,5 +1,6 @@
 // Reads the current context out of kubeconfig files. As in kubectl, entries that it does not use may be broken.
 import { existsSync, readFileSync } from "node:fs";
+import type { OutgoingHttpHeaders } from "node:http";
 import { dirname, resolve, sep } from "node:path";
 import {
   type Cluster,
@@ -12,6 +13,11 @@ import { loadAll } from "js-yaml";
 import { z } from "zod";
 import { describeIssue } from "../api/gateway.ts";
 import { quote } from "../dns/text.ts";
+import type { CredentialSource } from "./credential.ts";
+import { CredentialPlugin, clusterInfoOf, pluginSchema } from "./credential-plugin.ts";
+import { impersonationHeaders, impersonationSchema } from "./impersonation.ts";
+import { oidcSource } from "./oidc.ts";
+import { tokenFileSource } from "./token-file.ts";
 
 const name = z.coerce.string();
 const entries = z.array(z.looseObject({ name }).catch({ name: "" })).catch([]);
@@ -24,12 +30,20 @@ const fileSchema = z.object({
 
 const contextSchema = z.object({ cluster: name.nullish(), user: name.nullish(), namespace: name.nullish() });
 const path = z.string().nullish();
-const clusterSchema = z.looseObject({ server: z.string().min(1), "certificate-authority": path });
+const serverSchema = z
+  .string()
+  .min(1)
+  // As in kubectl, a bare host and port is plain HTTP.
+  .transform((server) => (server.includes("://") ? server : `http://${server}`))
+  .pipe(z.url({ protocol: /^https?$/, error: "must be an https or http URL" }))
+  .transform((server) => server.replace(/^https?/i, (scheme) => scheme.toLowerCase()));
+const clusterSchema = z.looseObject({ server: serverSchema, "certificate-authority": path });
 const userSchema = z.looseObject({
   tokenFile: path,
   "client-certificate": path,
   "client-key": path,
-  exec: z.looseObject({ command: z.string().min(1) }).nullish(),
+  exec: pluginSchema.nullish(),
+  "auth-provider": z.looseObject({ name, config: z.record(z.string(), z.unknown()).nullish() }).nullish(),
 });
 
 type File = z.infer<typeof fileSchema> & { readonly path: string };
@@ -40,16 +54,19 @@ interface Entry<T> {
   readonly locate: (path: string | null | undefined) => string | undefined;
 }
 
-export interface Identity {
+interface Identity {
   readonly user: User;
-  /** client-node does not know this field. */
-  readonly tokenFile?: string;
+  readonly source?: CredentialSource;
 }
 
 export interface CurrentContext extends Identity {
   readonly context: Context;
   readonly cluster: Cluster;
+  readonly impersonation: OutgoingHttpHeaders;
 }
+
+/** With no user at all, client-node would leave out the cluster's TLS settings. */
+const ANONYMOUS: Identity = { user: { name: "anonymous" } };
 
 function readFile(path: string): File {
   if (!existsSync(path)) throw new Error(`the kubeconfig ${path} does not exist`);
@@ -82,21 +99,37 @@ function find<T>(
   throw new Error(`the kubeconfig ${files.map(({ path }) => path).join(", ")} has no ${kind} ${quote(name)}`);
 }
 
-function clusterOf(files: readonly File[], name: string): Cluster {
-  const { body, locate } = find(files, "cluster", name, clusterSchema);
-  const [cluster] = newClusters([{ name, cluster: body }]) as [Cluster];
-  return { ...cluster, caFile: locate(body["certificate-authority"]) };
+function isPlain({ server }: Pick<Cluster, "server">): boolean {
+  return server.startsWith("http:");
 }
 
-function identityOf(files: readonly File[], name: string): Identity {
+function clusterOf(name: string, { body, locate }: Entry<z.infer<typeof clusterSchema>>): Cluster {
+  const [cluster] = newClusters([{ name, cluster: body }]) as [Cluster];
+  // client-node takes plain HTTP only with this setting.
+  const skipTLSVerify = cluster.skipTLSVerify || isPlain(cluster);
+  return { ...cluster, skipTLSVerify, caFile: locate(body["certificate-authority"]) };
+}
+
+function identityOf(files: readonly File[], name: string, clusterInfo: () => object): Identity {
   const { body, locate } = find(files, "user", name, userSchema);
-  const [parsed] = newUsers([{ name, user: body }]) as [User];
+  const { exec, "auth-provider": provider } = body;
+  const [parsed] = newUsers([{ name, user: { ...body, exec: undefined, as: undefined } }]) as [User];
   const user = { ...parsed, certFile: locate(body["client-certificate"]), keyFile: locate(body["client-key"]) };
-  const { tokenFile, exec } = body;
-  // As in kubectl, the file wins over a token or a plugin beside it.
-  if (tokenFile) return { user: { ...user, token: undefined, exec: undefined }, tokenFile: locate(tokenFile) };
-  // A bare command is looked for on PATH.
-  return { user: exec?.command.includes(sep) ? { ...user, exec: { ...exec, command: locate(exec.command) } } : user };
+  const tokenFile = locate(body.tokenFile);
+  // As in kubectl, the file wins over a token, and any stated credential over a plugin.
+  if (tokenFile) return { user, source: tokenFileSource(tokenFile) };
+  if (user.token || user.username) return { user };
+  if (exec && !user.certFile && !user.certData) {
+    // A bare command is looked for on PATH.
+    const command = (exec.command.includes(sep) && locate(exec.command)) || exec.command;
+    return { user, source: new CredentialPlugin({ ...exec, command }, clusterInfo) };
+  }
+  if (provider?.name !== "oidc") return { user };
+  const savedToken = (): unknown => {
+    const saved = files.map(({ path }) => readFile(path));
+    return find(saved, "user", name, userSchema).body["auth-provider"]?.config?.["id-token"];
+  };
+  return { user: { ...user, authProvider: undefined }, source: oidcSource(savedToken) };
 }
 
 export function readCurrentContext(paths: readonly string[]): CurrentContext {
@@ -105,11 +138,15 @@ export function readCurrentContext(paths: readonly string[]): CurrentContext {
   if (!name) throw new Error(`the kubeconfig ${paths.join(", ")} has no current context`);
   const { cluster, user, namespace } = find(files, "context", name, contextSchema).body;
   if (!cluster) throw new Error(`the kubeconfig ${paths.join(", ")} has no cluster in its context ${quote(name)}`);
-  // With no user at all, client-node would leave out the cluster's TLS settings.
-  const identity = user ? identityOf(files, user) : { user: { name: "anonymous" } };
+  const entry = find(files, "cluster", cluster, clusterSchema);
+  const server = clusterOf(cluster, entry);
+  // As in kubectl, no credential travels in clear text.
+  const identity =
+    user && !isPlain(server) ? identityOf(files, user, () => clusterInfoOf(entry.body, server.caFile)) : ANONYMOUS;
   return {
     context: { name, cluster, user: identity.user.name, namespace: namespace || undefined },
-    cluster: clusterOf(files, cluster),
+    cluster: server,
+    impersonation: user ? impersonationHeaders(find(files, "user", user, impersonationSchema).body) : {},
     ...identity,
   };
 }

@@ -1,15 +1,14 @@
-// client-node gives each request its own TLS connection, and starts a credential plugin for each request that
-// finds none cached. This shares both.
+// client-node gives each request its own TLS connection. This shares them, and the wait for a credential.
 import type { OutgoingHttpHeaders } from "node:http";
 import type { Agent, AgentOptions, RequestOptions } from "node:https";
+import { isIP } from "node:net";
 import { checkServerIdentity, createSecureContext } from "node:tls";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
+import type { CredentialSource } from "./credential.ts";
 
-/** Begins each message that may quote a credential plugin. */
+/** Begins each message about a credential that could not be had. */
 export const CREDENTIAL_FAULT = "cannot use the kubeconfig";
-/** Every request waits on the one plugin, so one that hangs must be given up. */
-const CREDENTIAL_DEADLINE_MS = 20_000;
 /** Shorter than the minute after which load balancers tend to drop a quiet connection. */
 const IDLE_CONNECTION_MS = 30_000;
 
@@ -27,21 +26,39 @@ interface Internals {
 function socksAgent(internals: Internals, cluster: Cluster, options: AgentOptions): Agent {
   // As with kubectl, the proxy resolves the server's name, which may be known only on its side.
   const proxyUrl = cluster.proxyUrl?.replace(/^socks5:/, "socks5h:").replace(/^socks4:/, "socks4a:");
-  // For a server that is given by its address, the agent would check the certificate against "localhost".
-  const name = options.servername ?? new URL(cluster.server).hostname.replace(/^\[|\]$/g, "");
-  const agent = internals.createAgent(
-    { ...cluster, proxyUrl },
-    { ...options, checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate) },
-  );
+  const agent = internals.createAgent({ ...cluster, proxyUrl }, options);
   // Its own use of the timeout would end quiet watches too. Node's, for idle connections, stays.
   return Object.assign(agent, { timeout: null });
 }
 
+function tlsOptions(
+  { server }: Cluster,
+  { ca, cert, key, servername, rejectUnauthorized = true }: RequestOptions,
+): AgentOptions {
+  const name = (servername ?? new URL(server).hostname).replace(/^\[|\]$/g, "");
+  return {
+    // As in kubectl, the cluster's CA is trusted even if it is an intermediate.
+    secureContext: createSecureContext({ ca, cert, key, allowPartialTrustChain: true }),
+    rejectUnauthorized,
+    // TLS may not announce an address, but the certificate is still checked against it.
+    servername: isIP(name) ? "" : name,
+    checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate),
+  };
+}
+
 export class PooledConfig extends KubeConfig {
+  readonly #source: CredentialSource | undefined;
+  readonly #impersonation: OutgoingHttpHeaders;
   #pool: Agent | undefined;
   #certificate: string | undefined;
   #authorization: unknown;
   #signing: Promise<Signature> | undefined;
+
+  constructor(source?: CredentialSource, impersonation: OutgoingHttpHeaders = {}) {
+    super();
+    this.#source = source;
+    this.#impersonation = impersonation;
+  }
 
   sign(): Promise<Signature> {
     this.#signing ??= this.#sign().finally(() => {
@@ -57,51 +74,38 @@ export class PooledConfig extends KubeConfig {
 
   /** Drops the credential that got a 401, unless it has been replaced since the request went out. */
   noteRefusal({ headers }: Signature): void {
-    if (headers.Authorization === this.#authorization) this.#dropCredential();
-  }
-
-  /** Setting the policy is client-node's only way to empty its cache of a plugin's answers. */
-  #dropCredential(): void {
-    this.setExecCredentialPluginPolicy(undefined);
+    if (headers.Authorization === this.#authorization) this.#source?.drop?.();
   }
 
   async #sign(): Promise<Signature> {
-    const options: RequestOptions & { headers: OutgoingHttpHeaders } = { headers: {} };
-    let timer: NodeJS.Timeout | undefined;
+    const options: RequestOptions & { headers: OutgoingHttpHeaders } = { headers: { ...this.#impersonation } };
     try {
-      await new Promise((resolve, reject) => {
-        timer = setTimeout(
-          () => reject(new Error(`its plugin gave no answer within ${CREDENTIAL_DEADLINE_MS / 1000} s`)),
-          CREDENTIAL_DEADLINE_MS,
-        );
-        this.applyToHTTPSOptions(options).then(resolve, reject);
-      });
+      await this.applyToHTTPSOptions(options);
+      const { token, cert = options.cert, key = options.key } = (await this.#source?.read()) ?? {};
+      if (token) options.headers.Authorization = `Bearer ${token}`;
       this.#authorization = options.headers.Authorization;
-      return { agent: this.#poolFor(options), headers: options.headers, auth: options.auth };
-    } catch (error) {
-      // client-node caches even an answer that it cannot use.
-      this.#dropCredential();
-      // A JSON error quotes its plugin's output, which may be a token.
-      const reason = error instanceof SyntaxError ? "the plugin's output is not JSON" : (error as Error).message.trim();
-      throw new Error(`${CREDENTIAL_FAULT}: ${reason || "its plugin failed"}`);
-    } finally {
-      clearTimeout(timer);
+      return { agent: this.#poolFor({ ...options, cert, key }), headers: options.headers, auth: options.auth };
+    } catch (cause) {
+      // A certificate that cannot be parsed must not be kept until it expires.
+      this.#source?.drop?.();
+      throw new Error(`${CREDENTIAL_FAULT}: ${(cause as Error).message.trim()}`, { cause });
     }
   }
 
   /** A pool keeps the client certificate that it began with. Its connections share one parse of the certificates. */
-  #poolFor({ ca, cert, key, servername, rejectUnauthorized = true }: RequestOptions): Agent {
-    if (this.#pool && cert?.toString() === this.#certificate) return this.#pool;
-    const secureContext = createSecureContext({ ca, cert, key });
-    const options = { secureContext, servername, rejectUnauthorized, keepAlive: true, timeout: IDLE_CONNECTION_MS };
+  #poolFor(request: RequestOptions): Agent {
+    if (this.#pool && request.cert?.toString() === this.#certificate) return this.#pool;
+    const cluster = this.getCurrentCluster() as Cluster;
+    const options = { ...tlsOptions(cluster, request), keepAlive: true, timeout: IDLE_CONNECTION_MS };
+    // An HTTP proxy is asked for `host:port`, where an IPv6 address needs the brackets that a request takes off.
+    const target = cluster.proxyUrl ? { host: new URL(cluster.server).hostname } : {};
     // client-node picks the agent that suits the cluster's proxy, but has no public way to give it options.
     const internals = this as unknown as Internals;
     internals.agentCache.clear();
-    const cluster = this.getCurrentCluster();
-    this.#pool = cluster?.proxyUrl?.startsWith("socks")
+    this.#pool = cluster.proxyUrl?.startsWith("socks")
       ? socksAgent(internals, cluster, options)
-      : internals.createAgent(cluster, options);
-    this.#certificate = cert?.toString();
+      : internals.createAgent(cluster, { ...options, ...target });
+    this.#certificate = request.cert?.toString();
     return this.#pool;
   }
 }

@@ -87,8 +87,11 @@ export class KubeStore implements Store {
   }
 
   async #write(method: "POST" | "PATCH", path: string, options: RequestOptions): Promise<unknown> {
-    if (!this.#mayWrite()) throw new KubeError(0, "this replica is not the leader");
-    return this.#client.request(method, path, options);
+    const requireLead = (): void => {
+      if (!this.#mayWrite()) throw new KubeError(0, "this replica is not the leader");
+    };
+    requireLead();
+    return this.#client.request(method, path, { ...options, beforeSend: requireLead });
   }
 
   async #patch(

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { RequestOptions } from "node:https";
-import type { Authenticator } from "@kubernetes/client-node/dist/auth.js";
+import type { CredentialSource } from "./credential.ts";
 
 function readToken(file: string): string {
   const token = readFileSync(file, "utf8").trim();
@@ -10,16 +9,11 @@ function readToken(file: string): string {
 }
 
 /** Reads the file for each request, since it may rotate, and once now, so that a wrong path stops the start. */
-export function tokenFileAuthenticator(file: string): Authenticator {
+export function tokenFileSource(file: string): CredentialSource {
   try {
     readToken(file);
   } catch (cause) {
     throw new Error(`cannot read the kubeconfig's tokenFile: ${(cause as Error).message}`, { cause });
   }
-  return {
-    isAuthProvider: () => true,
-    applyAuthentication: async (_user, options: RequestOptions) => {
-      options.headers = Object.assign({}, options.headers, { Authorization: `Bearer ${readToken(file)}` });
-    },
-  };
+  return { read: () => ({ token: readToken(file) }) };
 }

@@ -72,6 +72,16 @@ test.for<[string, Partial<ConfigSources>, string]>([
     { file: file("empty-token", asUser({ tokenFile: file("nothing", "\n") })) },
     "does not hold a token",
   ],
+  [
+    "groups to impersonate need a user",
+    { file: file("groups-only", asUser({ "as-groups": ["viewers"] })) },
+    "is needed beside as-uid, as-groups or as-user-extra",
+  ],
+  [
+    "a server that is no HTTP URL is refused",
+    { file: file("ftp", { ...pointingAt(1), clusters: [{ name: "test", cluster: { server: "ftp://127.0.0.1" } }] }) },
+    "must be an https or http URL",
+  ],
   ["an empty file is refused", { file: file("empty", "") }, "kubeconfig"],
 ])("%s", ([, sources, message]) => {
   expect(() => load(sources)).toThrow(message);
@@ -132,9 +142,9 @@ test("connections are shared until the client certificate changes", async () => 
 });
 
 test.for([
-  ["fails", "echo log in first >&2; exit 1", /kubeconfig: log in first$/],
+  ["fails", "exit 1", /ended with exit code 1$/],
   ["prints a bare token", "echo hush", /output is not JSON$/],
-  ["prints no credential", "echo {}", /^cannot use the kubeconfig/],
+  ["prints no credential", "echo {}", /has no token or client certificate$/],
 ] as const)("a plugin that %s is reported, and tried again", async ([name, fault, message]) => {
   const config = withPlugin(name, `if [ $n = 1 ]; then ${fault}; exit; fi\n${answer({ token: "$n" })}`);
   await expect(tokens(config, 3)).rejects.toThrow(message);

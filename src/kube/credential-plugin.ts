@@ -1,0 +1,140 @@
+// Runs a kubeconfig's `exec` plugin as kubectl does. client-node tells it nothing, and hides its login prompt.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { isatty } from "node:tty";
+import { z } from "zod";
+import { quote } from "../dns/text.ts";
+import type { Credential, CredentialSource } from "./credential.ts";
+
+const LOGIN_DEADLINE_MS = 300_000;
+/** For a renewal with nobody at a terminal. Every request waits on the one plugin, so one that hangs is given up. */
+const RENEWAL_DEADLINE_MS = 20_000;
+const EXTENSION = "client.authentication.k8s.io/exec";
+
+export const pluginSchema = z.object({
+  command: z.string().min(1),
+  args: z.array(z.coerce.string()).nullish(),
+  env: z.array(z.object({ name: z.string(), value: z.coerce.string().nullish() })).nullish(),
+  apiVersion: z.string().nullish(),
+  installHint: z.string().nullish(),
+  provideClusterInfo: z.boolean().nullish(),
+  interactiveMode: z.literal(["Never", "IfAvailable", "Always", ""]).nullish(),
+});
+type Plugin = z.infer<typeof pluginSchema>;
+
+const stated = z
+  .string()
+  .nullish()
+  .transform((value) => value || undefined);
+const answerSchema = z.object({
+  status: z.object({
+    token: stated,
+    clientCertificateData: stated,
+    clientKeyData: stated,
+    expirationTimestamp: stated,
+  }),
+});
+const extensionsSchema = z.array(z.object({ name: z.string(), extension: z.unknown() })).catch([]);
+
+interface Answer extends Credential {
+  readonly expiresAt: number;
+}
+
+/** What `provideClusterInfo` tells a plugin, given the kubeconfig's cluster and the place of its CA file. */
+export function clusterInfoOf(cluster: Readonly<Record<string, unknown>>, caFile: string | undefined): object {
+  const fields = [
+    "server",
+    "tls-server-name",
+    "insecure-skip-tls-verify",
+    "certificate-authority-data",
+    "proxy-url",
+    "disable-compression",
+  ];
+  return {
+    ...Object.fromEntries(fields.map((field) => [field, cluster[field] || undefined])),
+    ...(caFile && { "certificate-authority-data": readFileSync(caFile, "base64") }),
+    config: extensionsSchema.parse(cluster.extensions).find(({ name }) => name === EXTENSION)?.extension ?? null,
+  };
+}
+
+/** Its errors never quote the output, which may be a token. */
+function parseAnswer(output: string): Answer {
+  let json: unknown;
+  try {
+    json = JSON.parse(output);
+  } catch {
+    throw new Error("the plugin's output is not JSON");
+  }
+  const { status } = answerSchema.safeParse(json).data ?? {};
+  if (!status?.token && !status?.clientCertificateData)
+    throw new Error("the plugin's output has no token or client certificate");
+  const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp: expiry } = status;
+  return { token, cert, key, expiresAt: expiry ? Date.parse(expiry) : Number.POSITIVE_INFINITY };
+}
+
+export class CredentialPlugin implements CredentialSource {
+  readonly #plugin: Plugin;
+  readonly #clusterInfo: () => object;
+  #answer: Answer | undefined;
+  #hasLoggedIn = false;
+
+  constructor(plugin: Plugin, clusterInfo: () => object) {
+    this.#plugin = plugin;
+    this.#clusterInfo = clusterInfo;
+  }
+
+  async read(): Promise<Credential> {
+    if (this.#answer && this.#answer.expiresAt > Date.now()) return this.#answer;
+    this.#answer = parseAnswer(await this.#run());
+    this.#hasLoggedIn = true;
+    return this.#answer;
+  }
+
+  drop(): void {
+    this.#answer = undefined;
+  }
+
+  async #run(): Promise<string> {
+    const { command, args, interactiveMode, installHint } = this.#plugin;
+    const subject = `its plugin ${quote(command)}`;
+    const hasTerminal = isatty(0);
+    if (interactiveMode === "Always" && !hasTerminal)
+      throw new Error(`${subject} has interactiveMode: Always, and standard input is not a terminal`);
+    const interactive = hasTerminal && interactiveMode !== "Never";
+    const child = spawn(command, args ?? [], {
+      env: this.#environment(interactive),
+      stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
+    });
+    const deadlineMs = this.#hasLoggedIn && !hasTerminal ? RENEWAL_DEADLINE_MS : LOGIN_DEADLINE_MS;
+    const timer = setTimeout(() => {
+      child.kill("SIGKILL");
+      // A process that the plugin started may hold the pipe open.
+      child.stdout.destroy(new Error(`no answer within ${deadlineMs / 1000} s`));
+    }, deadlineMs);
+    const [output] = await Promise.all([text(child.stdout), once(child, "close")])
+      .catch((cause: NodeJS.ErrnoException) => {
+        const fault = cause.code === "ENOENT" ? `was not found. ${installHint ?? ""}` : `failed: ${cause.message}`;
+        throw new Error(`${subject} ${fault.replace(/\s+/g, " ")}`, { cause });
+      })
+      .finally(() => clearTimeout(timer));
+    if (child.exitCode !== 0)
+      throw new Error(`${subject} ended with ${child.signalCode ?? `exit code ${child.exitCode}`}`);
+    return output;
+  }
+
+  #environment(interactive: boolean): NodeJS.ProcessEnv {
+    const { env, apiVersion, provideClusterInfo } = this.#plugin;
+    const info = {
+      kind: "ExecCredential",
+      apiVersion: apiVersion || "client.authentication.k8s.io/v1beta1",
+      spec: { cluster: provideClusterInfo ? this.#clusterInfo() : undefined, interactive },
+    };
+    return {
+      ...process.env,
+      ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value ?? ""])),
+      KUBERNETES_EXEC_INFO: JSON.stringify(info),
+    };
+  }
+}
