@@ -63,6 +63,8 @@ export interface RequestOptions {
 
 export interface WatchOptions {
   readonly resourceVersion: string;
+  /** Fails if the server has not reached `resourceVersion`, as after a restore of etcd. It would just send nothing. */
+  readonly confirmsVersion?: boolean;
   readonly timeoutSeconds: number;
   readonly signal: AbortSignal;
   readonly onOpen: () => void;
@@ -146,8 +148,10 @@ export class KubeClient {
    * Resolves when the server or `signal` ends the watch. Rejects when it breaks or outlives its timeout in silence,
    * and on a line that is no event or a callback that throws, both of which client-node's `Watch` would swallow.
    */
-  async watch(path: string, { resourceVersion, timeoutSeconds, signal, onOpen, onEvent }: WatchOptions): Promise<void> {
+  async watch(path: string, options: WatchOptions): Promise<void> {
+    const { resourceVersion, confirmsVersion, timeoutSeconds, signal, onOpen, onEvent } = options;
     if (signal.aborted) return;
+    if (confirmsVersion) await this.#confirmVersion(path, resourceVersion);
     const signature = await this.#sign();
     if (signal.aborted) return;
     const connection = new AbortController();
@@ -177,6 +181,15 @@ export class KubeClient {
       clearTimeout(silence);
       signal.removeEventListener("abort", close);
     }
+  }
+
+  async #confirmVersion(path: string, resourceVersion: string): Promise<void> {
+    // `NotOlderThan` would ask the server's cache, which on a quiet kind may be behind the version of a list.
+    const query = { resourceVersion, resourceVersionMatch: "Exact", limit: "1" };
+    await this.request("GET", path, { query, isMetadataOnly: true }).catch((error: unknown) => {
+      // A version that has been compacted away was reached, and a watch may still start from it.
+      if (!hasStatus(error, 410)) throw error;
+    });
   }
 
   #sign(): Promise<Signature> {

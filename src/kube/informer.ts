@@ -42,6 +42,8 @@ export class Informer<K extends Kind> {
   #state: InformerState = "starting";
   #apiVersion: string | undefined;
   #resourceVersion: string | undefined;
+  /** The last watch failed or brought nothing, so the server may be one that does not have `#resourceVersion`. */
+  #isInDoubt = false;
   #isWanted = true;
   #listed = false;
   #wasEmptied = false;
@@ -136,8 +138,11 @@ export class Informer<K extends Kind> {
       this.#heard();
       return sleep(DISCOVERY_INTERVAL_MS, undefined, { signal }).catch(() => undefined);
     }
+    const confirmsVersion = this.#isInDoubt;
+    this.#isInDoubt = true;
     await this.#client.watch(collectionPath(this.#apiVersion, this), {
       resourceVersion: this.#resourceVersion,
+      confirmsVersion,
       timeoutSeconds: Math.round(MIN_WATCH_SECONDS * (1 + Math.random() / 2)),
       signal,
       onOpen: () => this.#heard(),
@@ -162,6 +167,7 @@ export class Informer<K extends Kind> {
     if (this.#apiVersion) this.#wasEmptied = this.#ownKeys().length === 0;
     this.#apiVersion = apiVersion;
     this.#listed = true;
+    this.#isInDoubt = false;
     // No await from here on, so a pass sees all of the new list or none of it.
     for (const key of this.#ownKeys()) if (!listed.has(key)) this.#store(key, undefined);
     for (const [key, object] of listed) this.#store(key, object);
@@ -176,6 +182,7 @@ export class Informer<K extends Kind> {
     const { metadata } = headSchema.parse(object);
     const key = keyOf(metadata);
     this.#resourceVersion = metadata.resourceVersion;
+    this.#isInDoubt = false;
     this.#heardAt = Date.now();
     if (type !== "BOOKMARK") this.#store(key, type === "DELETED" ? undefined : this.#project(key, object));
   }
@@ -223,6 +230,7 @@ export class Informer<K extends Kind> {
   #fail(error: unknown): void {
     // Only a lost connection leaves the position in the stream valid.
     if (!hasStatus(error, 0, 429, 503)) this.#resourceVersion = undefined;
+    this.#isInDoubt = true;
     const level = hasStatus(error, 410) ? "info" : "warn";
     // Anything but a KubeError is a fault of ours, so its stack is wanted.
     const { message, stack } = error as Error;
