@@ -45,7 +45,9 @@ test("the controller and commands work through kubectl proxy", async ({ scenario
   const port = await freePort();
   const args = ["--kubeconfig", s.cluster.kubeconfig(), "proxy", `--address=${LOOPBACK}`, `--port=${port}`];
   const proxy = new Child(await program("kubectl"), args);
-  onTestFinished(async () => void (await proxy.stop()));
+  onTestFinished(async () => {
+    await proxy.stop();
+  });
   await s.eventually(() => expect(proxy.output).toContain("Starting to serve"));
   await expectToWork(s, scratchFile(kubeconfigText({ server: `http://${LOOPBACK}:${port}` })));
 });

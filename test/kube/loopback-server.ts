@@ -25,7 +25,14 @@ export function certificate(name: string, altNames: string, issuer?: { cert: str
   const files = { cert: scratchFile(), key: scratchFile() };
   const args = [
     ..."req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split(" "),
-    ...["-subj", `/CN=${name}`, "-addext", `subjectAltName=${altNames}`, "-out", files.cert, "-keyout", files.key],
+    "-subj",
+    `/CN=${name}`,
+    "-addext",
+    `subjectAltName=${altNames}`,
+    "-out",
+    files.cert,
+    "-keyout",
+    files.key,
     ...(issuer ? ["-CA", issuer.cert, "-CAkey", issuer.key] : []),
   ];
   execFileSync("openssl", args, { stdio: "pipe" });

@@ -1,4 +1,4 @@
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
@@ -10,12 +10,13 @@ const RESOURCE = { metadata: { namespace: "web", name: "dns", resourceVersion: "
 /** Answers 429 with each of these Retry-After values in turn, and then with `last`. */
 async function throttled(waits: (string | undefined)[], last: number | "silence" = 200) {
   const bodies: string[] = [];
-  const server = createServer(async (request, reply) => {
-    const turn = bodies.push(await text(request)) - 1;
+  const answer = (body: string, reply: ServerResponse) => {
+    const turn = bodies.push(body) - 1;
     if (turn < waits.length)
       reply.writeHead(429, waits[turn] ? { "Retry-After": waits[turn] } : {}).end('{"message": "slow down"}');
     else if (last !== "silence") reply.writeHead(last).end("{}");
-  });
+  };
+  const server = createServer((request, reply) => void text(request).then((body) => answer(body, reply)));
   return { bodies, client: clientOf({ server: `http://${await serve(server)}` }) };
 }
 
