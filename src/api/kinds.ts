@@ -87,7 +87,7 @@ export type ClusterLookup = {
 export interface KindAvailability extends Confinable {
   /** Kinds that are served but cannot be read: an object missing from these may still exist. */
   readonly unreadable: readonly Kind[];
-  /** Kinds that the API server does not serve, though objects from when it did may still be stored and in use. */
+  /** Kinds that the API server does not serve or is removing, though objects from when it did may still be stored and in use. */
   readonly unserved?: readonly Kind[];
 }
 

@@ -47,7 +47,7 @@ export class ClusterCache extends EventEmitter<CacheEvents> {
     return {
       ...this.#objects,
       unreadable: kindsOf(informers.filter(({ state }) => state !== "current" && state !== "broken")),
-      unserved: kindsOf(informers.filter(({ mayHideObjects }) => mayHideObjects)),
+      unserved: kindsOf(informers.filter(({ isUnserved }) => isUnserved)),
       confinement: watchNamespaces && confinedTo(watchNamespaces, [...this.#refused].sort()),
     };
   }

@@ -8,7 +8,7 @@ import { describeIssue } from "../api/gateway.ts";
 import { KINDS, type Kind, type Projections } from "../api/kinds.ts";
 import { keyOf } from "../api/metadata.ts";
 import { hasStatus, type KubeClient, KubeError } from "./client.ts";
-import { type Collection, collectionPath, listAll, servedVersion } from "./listing.ts";
+import { type Collection, collectionPath, hasForeignCrd, listAll, servedVersion } from "./listing.ts";
 
 const DISCOVERY_INTERVAL_MS = 15_000;
 const MAX_RETRY_MS = 10_000;
@@ -46,7 +46,8 @@ export class Informer<K extends Kind> {
   #isInDoubt = false;
   #isWanted = true;
   #listed = false;
-  #wasEmptied = false;
+  /** Since when objects have been deleted, perhaps along with their CRD, with no look at that since. */
+  #losingSince: number | undefined;
   #heardAt = 0;
   /** Whether the server has answered in this attempt; until it has, a probe would only start over. */
   #answered = false;
@@ -75,14 +76,13 @@ export class Informer<K extends Kind> {
     return this.#apiVersion;
   }
 
-  /** The kind is not served, and its objects were not seen to go before it did. */
-  get mayHideObjects(): boolean {
-    return this.#listed && this.#apiVersion === undefined && !this.#wasEmptied;
+  get isUnserved(): boolean {
+    return this.#listed && this.#apiVersion === undefined;
   }
 
-  /** When the API server last showed that it is talking to this informer. */
+  /** When the API server last showed that it is talking to this informer, and that the kind is here to stay. */
   get heardAt(): number {
-    return this.#heardAt;
+    return Math.min(this.#heardAt, (this.#losingSince ?? Number.POSITIVE_INFINITY) - 1);
   }
 
   /** Reconnects without a relist, which is the only way to ask a quiet watch whether it is alive. */
@@ -124,7 +124,7 @@ export class Informer<K extends Kind> {
 
   async #idle(signal: AbortSignal): Promise<void> {
     if (this.#listed) this.#log.info("no longer watching");
-    [this.#apiVersion, this.#resourceVersion, this.#listed, this.#wasEmptied] = [undefined, undefined, false, false];
+    [this.#apiVersion, this.#resourceVersion, this.#listed] = [undefined, undefined, false];
     // The state goes first, so that the objects are never taken to be deleted.
     this.#enter("idle");
     for (const key of this.#ownKeys()) this.#store(key, undefined);
@@ -132,7 +132,11 @@ export class Informer<K extends Kind> {
   }
 
   async #follow(signal: AbortSignal): Promise<void> {
-    if (this.#resourceVersion === undefined) await this.#relist();
+    const mustList =
+      this.#resourceVersion === undefined ||
+      (this.#losingSince !== undefined && (await servedVersion(this.#client, this.kind)) === undefined);
+    if (mustList) await this.#relist();
+    this.#losingSince = undefined;
     this.#redeliver();
     if (this.#apiVersion === undefined || this.#resourceVersion === undefined) {
       this.#heard();
@@ -164,13 +168,14 @@ export class Informer<K extends Kind> {
     this.#resourceVersion = apiVersion && (await listAll(this.#client, collectionPath(apiVersion, this), collect));
     if (apiVersion !== this.#apiVersion)
       this.#log.info({ apiVersion }, apiVersion ? "watching" : "no longer installed");
-    if (this.#apiVersion) this.#wasEmptied = this.#ownKeys().length === 0;
+    const hasComeOrGone = this.#listed && (apiVersion === undefined) !== this.isUnserved;
     this.#apiVersion = apiVersion;
     this.#listed = true;
     this.#isInDoubt = false;
     // No await from here on, so a pass sees all of the new list or none of it.
     for (const key of this.#ownKeys()) if (!listed.has(key)) this.#store(key, undefined);
     for (const [key, object] of listed) this.#store(key, object);
+    if (hasComeOrGone) this.#hooks.onState();
   }
 
   #ownKeys(): string[] {
@@ -184,6 +189,7 @@ export class Informer<K extends Kind> {
     this.#resourceVersion = metadata.resourceVersion;
     this.#isInDoubt = false;
     this.#heardAt = Date.now();
+    if (type === "DELETED" && hasForeignCrd(this.kind)) this.#losingSince ??= Date.now();
     if (type !== "BOOKMARK") this.#store(key, type === "DELETED" ? undefined : this.#project(key, object));
   }
 

@@ -1,12 +1,14 @@
 // Finds the version at which a kind is served, and lists it page by page.
 import { z } from "zod";
-import { KINDS, type Kind } from "../api/kinds.ts";
+import { CFGATE_GROUP, KINDS, type Kind } from "../api/kinds.ts";
 import type { ObjectName } from "../api/metadata.ts";
 import type { KubeClient, RequestOptions } from "./client.ts";
 
 const PAGE_SIZE = "500";
 const groupSchema = z.object({ versions: z.array(z.object({ groupVersion: z.string() })) });
-const resourcesSchema = z.object({ resources: z.array(z.object({ name: z.string() })) });
+const resourcesSchema = z.object({
+  resources: z.array(z.object({ name: z.string(), verbs: z.array(z.string()).nullish() })),
+});
 const pageSchema = z.object({
   metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
   items: z.array(z.unknown()).nullable(),
@@ -29,14 +31,28 @@ export function collectionPath(apiVersion: string, { kind, namespace }: Collecti
   return pathOf(apiVersion, KINDS[kind].plural, { namespace, name: "" });
 }
 
-/** The kind's `apiVersion`, in the server's order of preference; undefined if it is not installed. */
+/** Deleting such a kind's CRD deletes its objects, which says nothing about their names. */
+export function hasForeignCrd(kind: Kind): boolean {
+  return !["", KINDS.Ingress.group, CFGATE_GROUP].includes(KINDS[kind].group);
+}
+
+/** Discovery drops the verb `create` while a CRD is being deleted, which spares us the right to read CRDs. */
+function isTerminating(verbs: readonly string[] | null | undefined): boolean {
+  return verbs?.includes("deletecollection") === true && !verbs.includes("create");
+}
+
+/**
+ * The kind's `apiVersion`, in the server's order of preference. Undefined if it is not installed, or if it has a
+ * foreign CRD that is being deleted.
+ */
 export async function servedVersion(client: KubeClient, kind: Kind): Promise<string | undefined> {
   const { group, plural } = KINDS[kind];
   if (group === "") return "v1";
   const versions = await client.discover(`/apis/${group}`);
   for (const { groupVersion } of versions ? groupSchema.parse(versions).versions : []) {
     const served = await client.discover(`/apis/${groupVersion}`);
-    if (served && resourcesSchema.parse(served).resources.some(({ name }) => name === plural)) return groupVersion;
+    const found = served ? resourcesSchema.parse(served).resources.find(({ name }) => name === plural) : undefined;
+    if (found) return hasForeignCrd(kind) && isTerminating(found.verbs) ? undefined : groupVersion;
   }
   return undefined;
 }

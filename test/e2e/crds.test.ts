@@ -1,7 +1,8 @@
 import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
 import { type Crd, installCrds, projectCrds, removeCrds, smallGatewayCrd } from "../support/kube/crds.ts";
-import { listener } from "../support/manifests.ts";
+import { type Dns, listener } from "../support/manifests.ts";
+import type { Scenario } from "../support/scenario.ts";
 
 const APP = "app.example.com";
 
@@ -11,6 +12,10 @@ function withoutZones(crd: Crd): Crd {
       ? { ...value, properties: { ...value.properties, zones: undefined } }
       : value,
   );
+}
+
+function heldBecause(s: Scenario, dns: Dns, cause: string) {
+  return s.eventually(async () => expect((await s.entry(dns, APP, "Pending")).error).toContain(cause));
 }
 
 test("a missing CRD stops the start, and an outdated one stops writes until it is upgraded", async ({ isolated }) => {
@@ -36,12 +41,25 @@ test("an older cluster is read at its own versions, and kinds may come and go", 
   await s.run({ flags: { "resync-interval": "1h" } });
   await s.create(s.make.gateway({ listeners: [listener(), listener({ protocol: "TLS" })] }));
   const route = await s.create(s.make.route("app", [APP], { kind: "TLSRoute", version: "v1alpha2" }));
-  await s.ready(await s.create(s.make.dns({ routeMetadata: { labels: { dns: "live" } } })), { synced: 1 });
+  const dns = await s.ready(await s.create(s.make.dns({ routeMetadata: { labels: { dns: "live" } } })), { synced: 1 });
   await s.eventually(async () => expect((await s.kube.get(route)).metadata.labels).toEqual({ dns: "live" }));
 
   await installCrds(s.kube, [smallGatewayCrd("HTTPRoute")]);
   await s.create(s.make.route("late", ["late.example.com"]));
   await s.published([APP, "late.example.com"], { timeoutMs: 60_000 });
   await removeCrds(s.kube, [tls]);
-  await s.published(["late.example.com"]);
+  await heldBecause(s, dns, "no longer serves TLSRoute");
+  expect(s.zone.hostnames).toEqual([APP, "late.example.com"]);
+});
+
+test("a route CRD whose deletion is stuck on one route withdraws none of the others' names", async ({ isolated }) => {
+  const http = smallGatewayCrd("HTTPRoute");
+  const { scenario: s } = await isolated({ crds: [...projectCrds(), smallGatewayCrd("Gateway"), http] });
+  await s.run({ flags: { "resync-interval": "1h" } });
+  const stuck = s.make.route("stuck", ["stuck.example.com"], { finalizers: ["example.com/stuck"] });
+  await s.create(s.make.gateway(), s.make.route("app", [APP]), stuck);
+  const dns = await s.ready(await s.create(s.make.dns()), { synced: 2 });
+  await s.cluster.kubectl("delete", "crd", http.metadata.name, "--wait=false");
+  await heldBecause(s, dns, "no longer serves HTTPRoute");
+  expect(s.zone.hostnames).toEqual([APP, "stuck.example.com"]);
 });
