@@ -32,11 +32,13 @@ export function requeueAfterReport(
 ): number {
   const { intents, writes, rechecks, plan } = state;
   const now = Date.now();
+  // A deleted resource has only former zones, whose failures are on their readers alone.
+  const hasFailedZone = zones.failures.size > 0 || zones.readers.some(({ problem }) => problem);
   const times = [
     remaining.nextDueAt,
     rechecks.nextAt,
     state.group.nextLookAt,
-    ...(zones.failures.size > 0 ? [nextBeatAt(state.patcher.resource)] : []),
+    ...(hasFailedZone ? [nextBeatAt(state.patcher.resource)] : []),
     now + settings.resyncMs,
     ...[...zones.failures.values(), ...(holding ? [holding] : [])].map(retryAt),
   ];

@@ -227,6 +227,17 @@ describe("a member with failAfter", () => {
     expect(group.history).not.toContain(TWO);
   });
 
+  test("is not replaced after a restart in an outage, while its deletion awaits approval", async () => {
+    const { group, blue } = await pair({ failAfter: "10s" }, { safety: { approveCleanup: true } });
+    await group.change(blue, remove);
+    group.isDown = () => true;
+    group.start(blue);
+    await group.run(150_000);
+    group.isDown = () => false;
+    await group.run(RESYNC);
+    expect(group.history.slice(1)).toEqual(["blue.example.net"]);
+  });
+
   test("is not replaced because Cloudflare was down", async () => {
     const { group } = await pair({ failAfter: "10s" });
     group.isDown = () => true;
