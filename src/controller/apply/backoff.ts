@@ -20,8 +20,13 @@ export interface Refusal {
   /** When it was last refused in a batch of its own. */
   readonly triedAloneAt?: number;
   /** Shared by the changes that are sent together after server errors. The lowest `turn` goes first. */
-  readonly cohort?: { readonly turn: number; readonly faults: number };
+  readonly cohort?: { readonly turn: number; readonly faults: number; readonly isHalf?: boolean };
 }
+
+/** How many server errors in a row it takes to halve a batch, or to set a lone change aside. */
+const TRIES = { whole: 3, lone: 2, inFlakyZone: 4 };
+/** From this many server errors in a row in one zone, the backoff makes each try dear. */
+const LONG_RUN = 3;
 
 interface Timer {
   readonly failures: number;
@@ -43,6 +48,11 @@ type Details = Omit<Refusal, "kind" | "hold"> & { readonly retryAt?: number };
 export class Backoff {
   readonly #byPlace = new Map<string, Entry>();
   readonly #timers = new Map<string, Timer>();
+  /**
+   * Has the zones where a batch that drew a server error went through when it was retried first, so that no name was the cause.
+   * False again once another has kept failing.
+   */
+  readonly #isFlaky = new Map<string, boolean>();
   #turn = 0;
 
   of(change: Change): Refusal | undefined {
@@ -82,16 +92,42 @@ export class Backoff {
   }
 
   /**
-   * A batch drew a server error or no answer. From its second in a row it is halved, in case some names are the cause.
-   * One name goes ahead alone: if that gets through, the backoff starts anew, and if Cloudflare is down it keeps growing.
+   * A batch drew a server error or no answer. It goes first next time, so that its faults are in a row, and once it has
+   * had its tries it is halved, in case some names are the cause. In a long run one name then goes ahead alone: if that
+   * gets through, the backoff starts anew, and if Cloudflare is down it keeps growing.
    */
   addFault(batch: readonly Change[], hold: Hold): void {
-    const faults = 1 + ((batch[0] && this.of(batch[0])?.cohort?.faults) ?? 0);
-    const isSplit = faults > 1 && batch.length > 1;
-    if (isSplit) this.add(batch.slice(-1), "unavailable", hold, { cohort: { turn: -1, faults: 0 } });
-    for (const part of isSplit ? split(batch.slice(0, -1)) : [batch]) {
-      const kind = faults > 1 && !isSplit ? "faulting" : "unavailable";
-      this.add(part, kind, hold, { cohort: { turn: ++this.#turn, faults } });
+    const [first] = batch;
+    if (!first) return;
+    const { faults: earlier = 0, isHalf = false } = this.of(first)?.cohort ?? {};
+    const [faults, run] = [earlier + 1, this.failuresIn(first.zoneId, "unavailable") + 1];
+    const ahead = (): number => -++this.#turn;
+    const behind = (): number => ++this.#turn;
+    if (batch.length === 1) {
+      const isFaulting = isHalf || faults >= TRIES.lone;
+      const turn = isFaulting || run >= LONG_RUN ? behind() : ahead();
+      return this.add(batch, isFaulting ? "faulting" : "unavailable", hold, { cohort: { turn, faults } });
+    }
+    const isFlaky = this.#isFlaky.get(first.zoneId);
+    // One bad name fails only one half, so a second fault in a row may be Cloudflare's own.
+    const triesOfHalf = run > 1 && run < LONG_RUN ? 2 : 1;
+    if (faults < (isFlaky ? TRIES.inFlakyZone : isHalf ? triesOfHalf : TRIES.whole))
+      return this.add(batch, "unavailable", hold, { cohort: { turn: ahead(), faults, isHalf } });
+    if (isFlaky) this.#isFlaky.set(first.zoneId, false);
+    const scout = run >= LONG_RUN ? batch.slice(-1) : [];
+    this.add(scout, "unavailable", hold, { cohort: { turn: ahead(), faults: 0 } });
+    for (const half of split(batch.slice(0, batch.length - scout.length)))
+      this.add(half, "unavailable", hold, { cohort: { turn: behind(), faults: 0, isHalf: true } });
+  }
+
+  /** Joins what was halved, but only the first time, or passing faults would keep undoing the search for a bad name. */
+  #noteFlaky(zoneId: string): void {
+    const wasKnown = this.#isFlaky.has(zoneId);
+    this.#isFlaky.set(zoneId, true);
+    if (wasKnown) return;
+    for (const [place, entry] of this.#byPlace) {
+      if (entry.cohort?.faults === 0 && entry.groups.includes(`${zoneId} unavailable`))
+        this.#byPlace.set(place, { ...entry, cohort: undefined });
     }
   }
 
@@ -112,6 +148,8 @@ export class Backoff {
   /** Cloudflare took `batch`: the zone works, and whatever kept these changes back is over, so backoff starts anew. */
   noteProgress(zoneId: string, batch: readonly Change[]): void {
     if (this.#timers.size === 0) return;
+    const { turn = 0, faults = 0 } = (batch[0] && this.of(batch[0])?.cohort) ?? {};
+    if (turn < 0 && faults > 0) this.#noteFlaky(zoneId);
     // Being accepted is what an `unconfirmed` change did last time too.
     const overcome = batch.flatMap((change) => this.of(change)?.kind ?? []).filter((kind) => kind !== "unconfirmed");
     for (const kind of new Set(["unavailable", "denied", ...overcome])) this.#timers.delete(`${zoneId} ${kind}`);
@@ -124,5 +162,6 @@ export class Backoff {
     for (const place of this.#byPlace.keys()) if (!places.has(place)) this.#byPlace.delete(place);
     const groups = new Set([...this.#byPlace.values()].flatMap((entry) => entry.groups));
     for (const group of this.#timers.keys()) if (!groups.has(group)) this.#timers.delete(group);
+    for (const zoneId of this.#isFlaky.keys()) if (!groups.has(`${zoneId} unavailable`)) this.#isFlaky.delete(zoneId);
   }
 }

@@ -101,8 +101,50 @@ test("backoff does not grow while every retry gets something through", async () 
     failed.add(request.body.posts[0]?.name);
     return rig.batches.length % 2 === 0 ? failure(500, 10001, "Down") : serve();
   };
-  await rig.run(8000);
-  expect(rig.status.syncedRecords).toBe(800);
+  // Seven faults, and the first wait is 1.25 s at most.
+  await rig.run(7 * 1300);
+  expect([rig.status.syncedRecords, rig.batches.length]).toEqual([800, 15]);
+});
+
+function failBatches(rig: PassRig, fails: (nth: number, names: string[]) => boolean) {
+  rig.intercept = (request, serve) =>
+    request.operation === "batch" &&
+    fails(
+      rig.batches.length,
+      request.body.posts.map(({ name }) => name),
+    )
+      ? failure(502, 10001, "Bad gateway")
+      : serve();
+}
+
+test.for<[string, number, (nth: number) => boolean]>([
+  ["every other batch draws a 502", 14, (nth) => nth % 2 === 1],
+  ["every other batch draws a 502, from the second", 13, (nth) => nth % 2 === 0],
+  ["two batches in three draw a 502", 21, (nth) => nth % 3 > 0],
+  ["the first eight batches draw a 502", 19, (nth) => nth <= 8],
+  ["the first three batches draw a 502, and then every other", 18, (nth) => nth <= 3 || nth % 2 === 1],
+])("when %s, 700 names on a Free zone take %i batches", async ([, batches, fails]) => {
+  const rig = new PassRig(hostnames(700), {}, { quota: null });
+  failBatches(rig, fails);
+  await rig.run(600_000);
+  expect([rig.status.syncedRecords, rig.batches.length]).toEqual([700, batches]);
+});
+
+test.for([2, 3])("the halves of one batch do not crumble when only one batch in %i gets through", async (period) => {
+  const rig = new PassRig(hostnames(100));
+  failBatches(rig, (nth) => nth <= 3 || nth % period !== 4 % period);
+  await rig.run(60_000);
+  expect(rig.status.syncedRecords).toBe(100);
+  // Jitter decides whether the last lone names fall due together.
+  expect(rig.batches.length).toBeLessThanOrEqual(22);
+});
+
+test("a name that always draws a server error is isolated though every other batch fails as well", async () => {
+  const rig = new PassRig(hostnames(300), {}, { quota: null });
+  failBatches(rig, (nth, names) => nth % 2 === 1 || names.includes("h0150.example.com"));
+  await rig.run(180_000);
+  expect(rig.status).toMatchObject({ syncedRecords: 299, pendingRecords: 1 });
+  expect(rig.batches.length).toBeLessThan(70);
 });
 
 test("good names all get through, though the bad ones take several passes to find", async () => {
