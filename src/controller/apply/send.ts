@@ -7,7 +7,6 @@ import type { CloudflareError } from "../../cloudflare/errors.ts";
 import { asCloudflareError } from "../../cloudflare/errors.ts";
 import type { BatchBody, RecordBody } from "../../cloudflare/transport.ts";
 import { rulesFor } from "../../dns/record-types.ts";
-import { DEADLINE_MS } from "../../kube/client.ts";
 import type { ZoneReader } from "../../observe/zone-reader.ts";
 import { zoneMismatch } from "../../observe/zone-reader.ts";
 import { formatClaimComment, formatComment, isData } from "../../ownership/markers.ts";
@@ -15,12 +14,10 @@ import type { Change, NextRecord } from "../../plan/change.ts";
 import { intentsOf } from "../../plan/intents.ts";
 import type { ObservedPass } from "../pass.ts";
 import { withSourcesOf } from "../status/records.ts";
+import { stalledDuring } from "./stalls.ts";
 
-/**
- * The settle time can cover a late write only if there is a bound on how late it starts. A batch follows its save's
- * reply at once, unless the process was frozen meanwhile: so this is the longest that a save may take, plus 10 s.
- */
-const SEND_WITHIN_MS = DEADLINE_MS + 10_000;
+/** The settle time can cover a late write only if there is a bound on how long after its save's reply it starts. */
+const SEND_WITHIN_MS = 10_000;
 
 /** The names that a larger batch only creates are logged this many to a line, without their values. */
 const NAMES_PER_LINE = 100;
@@ -115,12 +112,21 @@ async function dispatch(
   pass: ObservedPass,
   reader: ZoneReader,
   batch: readonly IntendedChange[],
+  sendBy: number,
 ): Promise<BatchResult> {
   const { intents: intentLog, writes, recentWithdrawals } = pass.state;
   const intents = distinctIntents(batch);
   const changes = batch.map(({ change }) => change);
   const body = bodyOf(batch, pass.rules.owner.id);
   logChanges(pass, reader, changes);
+  // After the log, which blocks while nobody reads it. Nothing below waits: a spent budget or a 429 pause throws.
+  if (!pass.mayWrite() || Date.now() > sendBy) {
+    pass.log.warn(
+      { zone: reader.zone.name, names: changes.length },
+      "a batch was not sent, as the process had stalled",
+    );
+    return { outcome: "unsent" };
+  }
   intentLog.noteSending(intents);
   const answer = await sendBatch(pass.access.session, reader.zone.id, body).catch(asCloudflareError);
   const failure = Array.isArray(answer) ? undefined : answer.kind;
@@ -149,14 +155,16 @@ export async function send(pass: ObservedPass, reader: ZoneReader, changes: read
   if (!mayWrite()) return { outcome: "unsent" };
   const intents = intentsOf(changes, () => nanoid(10), rules.owner);
   const batch = changes.map((change, index) => ({ change, intents: intents[index] ?? [] }));
-  const saveBegan = Date.now();
-  await state.intents.intend(reader.zone, distinctIntents(batch), {
-    ...state.saved,
-    records: withSourcesOf(changes, state.patcher.status),
-    ...state.recentWithdrawals.savedWith(changes, Date.now()),
-  });
-  if (!mayWrite() || Date.now() - saveBegan > SEND_WITHIN_MS) return { outcome: "unsent" };
-  const sending = dispatch(pass, reader, batch);
+  const stalledMs = await stalledDuring(() =>
+    state.intents.intend(reader.zone, distinctIntents(batch), {
+      ...state.saved,
+      records: withSourcesOf(changes, state.patcher.status),
+      ...state.recentWithdrawals.savedWith(changes, Date.now()),
+    }),
+  );
+  const sendBy = Date.now() - stalledMs + SEND_WITHIN_MS;
+  if (!mayWrite()) return { outcome: "unsent" };
+  const sending = dispatch(pass, reader, batch, sendBy);
   state.writes.noteInFlight(sending);
   return sending;
 }
