@@ -10,7 +10,6 @@ import { assignAddresses, EXAMPLE_TOKEN, EXAMPLES, prepareAccount } from "./exam
 import { block, heading, showZone } from "./screen.ts";
 
 const NAMESPACE = "default";
-const WITH_BACKUPS = { flags: { "backup-retention": "7d" } };
 const make = new Manifests(NAMESPACE);
 
 function route(name: string) {
@@ -72,7 +71,7 @@ async function crash(s: Scenario, dns: Dns, controller: Controller): Promise<voi
   block("It had saved its intent in status.pendingWrites", lines.join("\n"));
 
   const before = s.cloudflare.writes.length;
-  await s.run(WITH_BACKUPS);
+  await s.run();
   await s.ready(dns, { synced: 4 });
   console.log(
     `A new controller finds that the write landed. Writes repeated: ${s.cloudflare.writes.length - before}\n`,
@@ -121,7 +120,7 @@ async function undoMistake(s: Scenario, dns: Dns, serial: number): Promise<void>
 
 export async function tour(s: Scenario): Promise<void> {
   prepareAccount(s.cloudflare.model);
-  const controller = await s.run(WITH_BACKUPS);
+  const controller = await s.run();
 
   heading("1. kubectl apply -f examples/");
   await applyExamples(s);

@@ -56,7 +56,9 @@ export type Backup = z.infer<typeof backupSchema>;
 export interface BackupHead extends BackupStatus, Pick<Backup, "resource" | "ownerId"> {
   /** False if a chunk is missing, as when its save was cut short. */
   readonly isComplete: boolean;
-  /** The names of its ConfigMaps. */
+  /** Its compressed size. Undefined if it was saved by a release that did not note that. */
+  readonly bytes?: number;
+  /** The names of the ConfigMaps that hold it, or a copy. A pack holds other backups too. */
   readonly chunks: readonly string[];
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { DEFAULT_RETENTION } from "../backup/retention.ts";
 import {
   addressOption,
   DEFAULT_BUDGET,
@@ -40,7 +41,7 @@ program
     durationOption(
       "--backup-retention",
       "how long to keep the backups made before each change; 0 makes none",
-      "0",
+      DEFAULT_RETENTION,
       "0s",
       "365d",
     ),

@@ -3,12 +3,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { CloudflareDns } from "../api/cloudflare-dns.ts";
+import { sourceOf } from "../api/cloudflare-dns.ts";
 import { sees } from "../api/confinement.ts";
 import type { ClusterChange, Kind } from "../api/kinds.ts";
+import { MAX_MEBIBYTES } from "../backup/retention.ts";
 import { backoffMs } from "../cloudflare/backoff.ts";
 import type { BackupStore } from "../kube/backup-store.ts";
 import type { ClusterCache } from "../kube/cache.ts";
+import type { KubeEvent } from "../kube/events.ts";
 import type { InformerState } from "../kube/informer.ts";
+import { RESOURCE_API_VERSION } from "../kube/store.ts";
 import { ownStatus } from "../ownership/owner.ts";
 import type { ResourceReading } from "./metrics.ts";
 import { WorkQueue } from "./queue.ts";
@@ -36,6 +40,16 @@ function isElsewhere({ share, view }: ClusterCache, key: string): boolean {
   return !share.has(key) && (view.CloudflareDNS.has(key) || !sees(view, key.slice(0, key.indexOf("/"))));
 }
 
+/** It names no serials, so that a resource that stays at the limit has one Event and not one for each backup. */
+function evictionWarning(resource: CloudflareDns): KubeEvent {
+  return {
+    about: { ...sourceOf(resource), apiVersion: RESOURCE_API_VERSION, uid: resource.metadata.uid },
+    type: "Warning",
+    reason: "BackupsEvicted",
+    message: `its backups passed ${MAX_MEBIBYTES} MiB, so the oldest were deleted before the retention was over; cfdns backups lists the rest`,
+  };
+}
+
 export class Controller {
   readonly #options: ControllerOptions;
   readonly #queue = new WorkQueue((key) => this.#work(key));
@@ -47,7 +61,7 @@ export class Controller {
 
   constructor(options: ControllerOptions, lastTerm: Controller | undefined) {
     this.#options = options;
-    const { backupStore: store, settings, cache, log } = options;
+    const { backupStore: store, settings, cache, recorder, log } = options;
     const onOutdated = (key: string): void => this.#queue.add(key);
     const catalog = {
       store,
@@ -55,6 +69,7 @@ export class Controller {
       resources: cache.share,
       isElsewhere: (key: string): boolean => isElsewhere(cache, key),
       onOutdated,
+      onEvicted: (resource: CloudflareDns): void => void recorder.record(evictionWarning(resource)),
       log,
     };
     this.#catalog = catalog.retentionMs > 0 ? new BackupCatalog(catalog) : undefined;

@@ -203,7 +203,7 @@ export const REGISTRY = {
     on: ["ConfigMap"],
     setBy: "cfdns",
     readBy: "cfdns",
-    meaning: "Marks a chunk of a backup. The value is a digest of the resource's namespace and name.",
+    meaning: "Marks a chunk of a backup, or a pack. The value is a digest of the resource's namespace and name.",
   },
   backupSerial: {
     key: "cfgate.io/backup-serial",
@@ -268,6 +268,30 @@ export const REGISTRY = {
     setBy: "cfdns",
     readBy: "cfdns",
     meaning: "How many of the backup's names were about to be deleted.",
+  },
+  backupBytes: {
+    key: "cfgate.io/backup-bytes",
+    kind: "annotation",
+    on: ["ConfigMap"],
+    setBy: "cfdns",
+    readBy: "cfdns",
+    meaning: "The size of all the backup's chunks together.",
+  },
+  backupPack: {
+    key: "cfgate.io/backup-pack",
+    kind: "label",
+    on: ["ConfigMap"],
+    setBy: "cfdns",
+    readBy: "cfdns",
+    meaning: "`true` on a pack, which holds several small backups of one resource.",
+  },
+  backupIndex: {
+    key: "cfgate.io/backup-index",
+    kind: "annotation",
+    on: ["ConfigMap"],
+    setBy: "cfdns",
+    readBy: "cfdns",
+    meaning: "A pack's backups, as JSON: the serial, owner, time, counts, size and digest of each.",
   },
 
   finalizer: {

@@ -15,7 +15,7 @@ import { KEYS } from "../keys/registry.ts";
 /** A ConfigMap holds 1 MiB. */
 const CHUNK_BYTES = 700_000;
 const MAX_JSON_BYTES = 256 * 2 ** 20;
-const DATA_KEY = "chunk";
+export const DATA_KEY = "chunk";
 
 export const chunkSchema = z.object({ metadata: metadataSchema, binaryData: stringMapSchema.optional() });
 export type Chunk = z.infer<typeof chunkSchema>;
@@ -25,7 +25,7 @@ export function labelOf(resource: string): string {
   return shortHash(resource, 20);
 }
 
-function digestOfBytes(bytes: Buffer): string {
+export function digestOfBytes(bytes: Buffer): string {
   return createHash("sha256").update(bytes).digest("hex");
 }
 
@@ -41,6 +41,7 @@ export async function chunksOf(backup: Backup): Promise<Chunk[]> {
     [KEYS.backupOwner]: ownerId,
     [KEYS.backupTime]: takenAt,
     [KEYS.backupDigest]: digestOfBytes(bytes),
+    [KEYS.backupBytes]: `${bytes.length}`,
     [KEYS.backupUpdates]: `${sets.length - deletes}`,
     [KEYS.backupDeletes]: `${deletes}`,
   };
@@ -56,7 +57,7 @@ export async function chunksOf(backup: Backup): Promise<Chunk[]> {
   );
 }
 
-function stated({ metadata }: Chunk, key: string): string {
+export function stated({ metadata }: Chunk, key: string): string {
   return valueAt(metadata.annotations, key) ?? valueAt(metadata.labels, key) ?? "";
 }
 
@@ -85,6 +86,7 @@ export function headsOf(chunks: readonly Chunk[]): BackupHead[] {
         takenAt: takenAt ?? first.metadata.creationTimestamp,
         updates: number(KEYS.backupUpdates),
         deletes: number(KEYS.backupDeletes),
+        bytes: number(KEYS.backupBytes) || undefined,
         isComplete: inOrder([first, ...others]) !== undefined,
         chunks: [first, ...others].map(({ metadata }) => metadata.name),
       },

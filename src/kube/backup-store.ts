@@ -8,8 +8,9 @@ import type { Parsed } from "../dns/text.ts";
 import { KEYS } from "../keys/registry.ts";
 import type { Restore, SavedForm } from "../plan/restore.ts";
 import type { Chunk } from "./backup-chunks.ts";
-import { backupIn, chunkSchema, chunksOf, headsOf, labelOf } from "./backup-chunks.ts";
-import type { KubeClient } from "./client.ts";
+import { backupIn, chunkSchema, chunksOf, headsOf, labelOf, stated } from "./backup-chunks.ts";
+import { headsAmong, isSound, packOf, unpacked } from "./backup-packs.ts";
+import type { KubeClient, RequestOptions } from "./client.ts";
 import { KubeError, unlessMissing } from "./client.ts";
 import { listAll, pathOf } from "./listing.ts";
 
@@ -27,18 +28,40 @@ export class BackupStore {
   /** Those of one resource, or of all. Oldest first. */
   async list(resource?: string): Promise<BackupHead[]> {
     const selector = resource === undefined ? KEYS.backupOf : `${KEYS.backupOf}=${labelOf(resource)}`;
-    return headsOf(await this.#chunks(selector, true));
+    return headsAmong(await this.#configMaps({ labelSelector: selector }, true));
   }
 
-  /** The error says that there is no such backup, or how it is damaged. */
-  async read(resource: string, serial: number): Promise<Parsed<Backup>> {
-    const chunks = await this.#chunks(`${KEYS.backupOf}=${labelOf(resource)},${KEYS.backupSerial}=${serial}`, false);
-    if (chunks.length === 0)
-      return {
-        error: `there is no backup ${serial} of ${resource} in namespace ${this.namespace}; cfdns backups lists those that have not expired`,
-      };
-    const backup = await backupIn(chunks, resource, serial);
-    return backup.value ? backup : { error: `backup ${serial} is damaged: ${backup.error}` };
+  /** Gives a reader of one resource's backups. Its error says that there is no such backup, or how it is damaged. */
+  read(resource: string): (serial: number) => Promise<Parsed<Backup>> {
+    // The pack that held one serial is likely to hold the next.
+    let opened: Chunk[] = [];
+    return async (serial) => {
+      let error = `there is no backup ${serial} of ${resource} in namespace ${this.namespace}; cfdns backups lists those that have not expired`;
+      for await (const chunks of this.#placesOf(resource, serial, opened)) {
+        const own = chunks.filter((chunk) => stated(chunk, KEYS.backupSerial) === `${serial}`);
+        if (own.length === 0) continue;
+        opened = chunks;
+        const backup = await backupIn(own, resource, serial);
+        if (backup.value) return backup;
+        error = `backup ${serial} is damaged: ${backup.error}`;
+      }
+      return { error };
+    };
+  }
+
+  /** In the order in which packing moves a backup, so that one that is on the move is not missed. */
+  async *#placesOf(resource: string, serial: number, opened: Chunk[]): AsyncGenerator<Chunk[]> {
+    const own = `${KEYS.backupOf}=${labelOf(resource)}`;
+    yield opened;
+    yield await this.#configMaps({ labelSelector: `${own},${KEYS.backupSerial}=${serial}` }, false);
+    const tried = new Set<string>();
+    for (;;) {
+      const packed = headsAmong(await this.#configMaps({ labelSelector: `${own},${KEYS.backupPack}` }, true));
+      const name = packed.find((head) => head.serial === serial)?.chunks.find((each) => !tried.has(each));
+      if (name === undefined) return;
+      tried.add(name);
+      yield (await this.#named(name)).flatMap(unpacked);
+    }
   }
 
   /** A part of a backup is of no use, and may be what fills a quota, so a failed save takes it back. */
@@ -46,23 +69,24 @@ export class BackupStore {
     const chunks = await chunksOf(backup);
     const saved: string[] = [];
     try {
-      for (const {
-        metadata: { name, labels, annotations },
-        binaryData,
-      } of chunks) {
-        await this.#write("POST", "", {
-          apiVersion: "v1",
-          kind: "ConfigMap",
-          metadata: { name, labels, annotations },
-          binaryData,
-        });
-        saved.push(name);
+      for (const chunk of chunks) {
+        await this.#create(chunk);
+        saved.push(chunk.metadata.name);
       }
     } catch (error) {
       await Promise.allSettled([this.remove(saved)]);
       throw error;
     }
     return headsOf(chunks);
+  }
+
+  /** Replaces these ConfigMaps with one. It exists before any of them goes, and a damaged one is left as it is. */
+  async pack(resource: string, names: readonly string[]): Promise<void> {
+    const sound: Chunk[] = [];
+    for (const name of names) sound.push(...(await this.#named(name)).filter(isSound));
+    if (sound.length < 2) return;
+    await this.#create(packOf(resource, sound));
+    await this.remove(sound.map(({ metadata }) => metadata.name));
   }
 
   async remove(chunks: readonly string[]): Promise<void> {
@@ -77,13 +101,23 @@ export class BackupStore {
     return found === undefined || identitySchema.parse(found).metadata.deletionTimestamp !== undefined;
   }
 
-  async #chunks(labelSelector: string, isMetadataOnly: boolean): Promise<Chunk[]> {
-    const chunks: Chunk[] = [];
-    await listAll(this.#client, this.#path(""), (object) => chunks.push(chunkSchema.parse(object)), {
-      query: { labelSelector },
+  async #configMaps(query: RequestOptions["query"], isMetadataOnly: boolean): Promise<Chunk[]> {
+    const found: Chunk[] = [];
+    await listAll(this.#client, this.#path(""), (object) => found.push(chunkSchema.parse(object)), {
+      query,
       isMetadataOnly,
     });
-    return chunks;
+    return found;
+  }
+
+  /** One or none. It is a list, since the controller has no right to `get`. */
+  #named(name: string): Promise<Chunk[]> {
+    return this.#configMaps({ labelSelector: KEYS.backupOf, fieldSelector: `metadata.name=${name}` }, false);
+  }
+
+  async #create({ metadata: { name, labels, annotations }, binaryData }: Chunk): Promise<void> {
+    const metadata = { name, labels, annotations };
+    await this.#write("POST", "", { apiVersion: "v1", kind: "ConfigMap", metadata, binaryData });
   }
 
   async #write(method: "POST" | "DELETE", name: string, body?: object): Promise<unknown> {
@@ -103,8 +137,9 @@ export async function readRestore(
   serials: readonly number[],
 ): Promise<Parsed<Restore>> {
   const restore = new Map<SetKey, SavedForm[]>();
+  const read = store.read(resource);
   for (const serial of serials) {
-    const { value, error } = await store.read(resource, serial);
+    const { value, error } = await read(serial);
     if (!value) return { error };
     addToRestore(restore, value);
   }

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import type { Backup, BackupHead } from "../../src/backup/format.ts";
-import { surplusBackups } from "../../src/backup/retention.ts";
+import type { Backup } from "../../src/backup/format.ts";
 import { nextSerial, parseSerials } from "../../src/backup/serials.ts";
 import { backupIn, chunksOf, headsOf } from "../../src/kube/backup-chunks.ts";
 import { hostsMarkedAt, registryNames } from "../../src/ownership/registries.ts";
@@ -22,20 +21,6 @@ test.for<[string, number[] | undefined]>([
 
 test("a new backup takes no serial that a restore names", () => {
   expect(nextSerial(6, resource({}, { "cfgate.io/restore": "3,7-8,10" }))).toBe(9);
-});
-
-test("past 200 backups the smallest go first, but neither the newest nor a pinned one", () => {
-  const heads = Array.from({ length: 202 }, (_, index) => {
-    const serial = index + 1;
-    return {
-      serial,
-      takenAt: TAKEN,
-      isComplete: true,
-      updates: [5, 90, 202].includes(serial) ? 1 : 2,
-      deletes: 0,
-    } as BackupHead;
-  });
-  expect(surplusBackups(heads, 0, [5]).map(({ serial }) => serial)).toEqual([90, 1]);
 });
 
 test("a large backup is cut into chunks, and counts only when they all match its digest", async () => {

@@ -11,6 +11,7 @@ function headOf({ resource, serial, ownerId, takenAt, sets }: Backup): BackupHea
     updates: sets.length - deletes,
     deletes,
     isComplete: true,
+    bytes: 600,
     chunks: [`${serial}`],
   };
 }
@@ -25,10 +26,12 @@ export class MemoryBackups {
     return [...this.saved.values()].map(headOf);
   }
 
-  async read(_resource: string, serial: number) {
-    if (this.failure) throw this.failure;
-    const value = this.saved.get(serial);
-    return value ? { value } : { error: `there is no backup ${serial}` };
+  read() {
+    return async (serial: number) => {
+      if (this.failure) throw this.failure;
+      const value = this.saved.get(serial);
+      return value ? { value } : { error: `there is no backup ${serial}` };
+    };
   }
 
   async save(backup: Backup) {
@@ -36,6 +39,9 @@ export class MemoryBackups {
     this.saved.set(backup.serial, backupSchema.parse(JSON.parse(JSON.stringify(backup))));
     return [headOf(backup)];
   }
+
+  /** Each backup stays where it is. */
+  async pack(_resource: string, _chunks: readonly string[]) {}
 
   async remove(chunks: readonly string[]) {
     for (const chunk of chunks) this.saved.delete(Number(chunk));

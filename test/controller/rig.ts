@@ -52,6 +52,8 @@ export class PassRig extends CloudflareRig {
   unserved: Kind[] = [];
   unreadable: Kind[] = [];
   aliveAt = () => Date.now();
+  /** Runs between a save and its reply. */
+  beforeReply = async () => {};
   readonly #objects = emptyObjects();
   #state: ResourceState;
   #catalog: BackupCatalog | undefined;
@@ -102,6 +104,7 @@ export class PassRig extends CloudflareRig {
       resources,
       isElsewhere,
       onOutdated() {},
+      onEvicted() {},
       log,
     });
     return this;
@@ -165,7 +168,9 @@ export class PassRig extends CloudflareRig {
   #services(): Services {
     const save = async (patch: object) => {
       this.saves++;
-      return this.edit(patch);
+      const saved = this.edit(patch);
+      await this.beforeReply();
+      return saved;
     };
     return {
       settings: this.settings,

@@ -27,7 +27,7 @@ async function list(store: BackupStore, key: string | undefined, namespace: stri
 }
 
 async function show(store: BackupStore, key: string, serial: number): Promise<Result> {
-  const { value, error } = await store.read(key, serial);
+  const { value, error } = await store.read(key)(serial);
   if (!value) throw new Error(error);
   const report = backupReport(store.namespace, value);
   return { json: report, lines: backupLines(report), errors: [] };

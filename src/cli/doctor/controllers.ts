@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { z } from "zod";
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import { keyOf, metadataSchema, type ObjectName } from "../../api/metadata.ts";
+import { DEFAULT_RETENTION } from "../../backup/retention.ts";
 import { parseDuration } from "../../dns/duration.ts";
 import { commaList, type Parsed } from "../../dns/text.ts";
 import type { KubeClient } from "../../kube/client.ts";
@@ -99,7 +100,7 @@ function settingsOf({ command, args, env }: Container, home: string): Parsed<Set
       lease: text("leader-election-id").toLowerCase() || (values["leader-elect"] ? NAME : undefined),
       namespaces: commaList(text("watch-namespaces").toLowerCase()),
       selector: selector.value,
-      makesBackups: Boolean(parseDuration(text("backup-retention"))),
+      makesBackups: Boolean(parseDuration(text("backup-retention") || DEFAULT_RETENTION)),
       hasKubeconfig: values.kubeconfig !== undefined || variables.has("KUBECONFIG"),
     },
   };

@@ -1,4 +1,4 @@
-// The backups that one term of leadership knows of. It gives each its serial, and deletes those that are due to go.
+// The backups that one term of leadership knows of. It gives each its serial, packs them, and deletes those due to go.
 
 import type { Logger } from "pino";
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
@@ -6,7 +6,8 @@ import { isDeleted } from "../../api/cloudflare-dns.ts";
 import { keyOf } from "../../api/metadata.ts";
 import type { BackupHead, SavedSet } from "../../backup/format.ts";
 import { listedBackups } from "../../backup/format.ts";
-import { surplusBackups } from "../../backup/retention.ts";
+import { packsToMake } from "../../backup/packing.ts";
+import { surplusBackups, without } from "../../backup/retention.ts";
 import { nextSerial, serialsToRestore } from "../../backup/serials.ts";
 import { groupBy } from "../../dns/collections.ts";
 import type { BackupStore } from "../../kube/backup-store.ts";
@@ -17,15 +18,18 @@ import { timestamp } from "../status/conditions.ts";
 /** Someone may delete a backup by hand, and nothing watches ConfigMaps. */
 const RELIST_MS = 600_000;
 const RETRY_MS = 15_000;
+const PACKING_PAUSE_MS = 60_000;
 
 export interface CatalogOptions {
-  readonly store: Pick<BackupStore, "list" | "save" | "remove" | "isClosed">;
+  readonly store: Pick<BackupStore, "list" | "save" | "pack" | "remove" | "isClosed">;
   readonly retentionMs: number;
   readonly resources: ReadonlyMap<string, CloudflareDns>;
   /** Whether another installation may serve a resource, and so has the say over its backups. */
   readonly isElsewhere: (resource: string) => boolean;
   /** Hears of a resource whose `status.backups` is out of date. */
   readonly onOutdated: (resource: string) => void;
+  /** Hears of a resource that has lost backups before their time, for lack of room. */
+  readonly onEvicted: (resource: CloudflareDns) => void;
   readonly log: Logger;
 }
 
@@ -38,6 +42,9 @@ export class BackupCatalog {
   readonly #lastSerials = new Map<string, number>();
   /** One task at a time, so that no listing misses a save. */
   #tasks: Promise<unknown> = Promise.resolve();
+  /** Beside the tasks, since a save must not wait for it. It follows only a save, so it never writes at rest. */
+  #packing: Promise<void> = Promise.resolve();
+  #packingPausedUntil = 0;
   #timer: NodeJS.Timeout | undefined;
   #isStopped = false;
 
@@ -74,6 +81,7 @@ export class BackupCatalog {
         heads.set(key, [...(heads.get(key) ?? []), ...saved]);
         this.#lastSerials.set(key, serial);
         this.#tidyIn(0);
+        this.#packing = this.#packing.then(() => this.#pack(key));
         return serial;
       } catch (error) {
         this.#heads = undefined;
@@ -98,6 +106,22 @@ export class BackupCatalog {
     return this.#heads;
   }
 
+  async #pack(key: string): Promise<void> {
+    const { store, retentionMs, isElsewhere, log } = this.#options;
+    if (this.#isStopped || isElsewhere(key) || Date.now() < this.#packingPausedUntil) return;
+    const packs = packsToMake(this.#heads?.get(key) ?? [], retentionMs);
+    if (packs.length === 0) return;
+    try {
+      for (const names of packs) await store.pack(key, names);
+      await this.#inTurn(async () => this.#heads?.set(key, await store.list(key)));
+      log.info({ resource: key, configMaps: packs.flat().length, packs: packs.length }, "packed backups");
+    } catch (error) {
+      log.warn({ resource: key, error: (error as Error).message }, "backups could not be packed");
+      this.#packingPausedUntil = Date.now() + PACKING_PAUSE_MS;
+      this.relist();
+    }
+  }
+
   #tidyIn(ms: number): void {
     clearTimeout(this.#timer);
     if (this.#isStopped) return;
@@ -114,17 +138,24 @@ export class BackupCatalog {
 
   /** Returns how long until it is due again. */
   async #tidy(): Promise<number> {
-    const { store, retentionMs, resources, isElsewhere, onOutdated, log } = this.#options;
+    const { store, retentionMs, resources, isElsewhere, onOutdated, onEvicted, log } = this.#options;
     const all = this.#heads && Date.now() - this.#listedAt < RELIST_MS ? this.#heads : await this.#list();
     const expiredAt = Date.now() - retentionMs;
     const ours = [...all].filter(([key]) => !isElsewhere(key));
     for (const [key, heads] of ours) {
       const resource = resources.get(key);
-      for (const head of surplusBackups(heads, expiredAt, (resource && serialsToRestore(resource)?.value) ?? [])) {
-        await store.remove(head.chunks);
-        heads.splice(heads.indexOf(head), 1);
-        log.info({ resource: key, serial: head.serial }, "deleted a backup");
-      }
+      const { chunks, evicted } = surplusBackups(
+        heads,
+        expiredAt,
+        (resource && serialsToRestore(resource)?.value) ?? [],
+      );
+      if (chunks.length === 0) continue;
+      await store.remove(chunks);
+      all.set(key, without(heads, chunks));
+      log.info({ resource: key, configMaps: chunks }, "deleted backups");
+      if (evicted.length === 0) continue;
+      log.warn({ resource: key, serials: evicted }, "deleted backups before their time, for lack of room");
+      if (resource) onEvicted(resource);
     }
     for (const [key, resource] of resources) {
       // A pass queued behind its cleanup may run before the cache hears that it has gone, and list the zones again.
@@ -134,8 +165,8 @@ export class BackupCatalog {
       );
       if (hasLost ?? listedBackups(all.get(key) ?? []) !== undefined) onOutdated(key);
     }
-    const waits = ours.flatMap(([, heads]) => heads).map(({ takenAt }) => Date.parse(takenAt) - expiredAt);
-    // One that is overdue is pinned by a restore.
+    const waits = ours.flatMap(([key]) => all.get(key) ?? []).map(({ takenAt }) => Date.parse(takenAt) - expiredAt);
+    // One that is overdue is pinned by a restore, or in a pack with later ones.
     return waits.reduce((soonest, wait) => Math.min(soonest, wait > 0 ? wait : RETRY_MS), RELIST_MS);
   }
 }

@@ -58,7 +58,18 @@ test("a confined controller needs nothing across the cluster, and nothing for an
   expect(rights).toEqual(
     expect.arrayContaining(["patch httproutes web/", "get secrets web/token", "get leases dns/a"]),
   );
-  expect(rights.filter((right) => / \/|shop|services|configmaps/.test(right))).toEqual([]);
+  expect(rights.filter((right) => / \/|shop|services/.test(right))).toEqual([]);
+});
+
+test.for<[string, string[]]>([
+  ["--leader-elect", ["list dns", "create dns", "delete dns"]],
+  ["--backup-retention 1h", ["list dns", "create dns", "delete dns"]],
+  ["--backup-retention=0", []],
+])("with %s, a controller's rights to ConfigMaps are %j", ([flags, expected]) => {
+  const settings = controller("a", flags).settings.value as Settings;
+  const rights = neededRights(settings, { secrets: new Map(), served: new Set(ALL_KINDS) });
+  const own = rights.filter((right) => right.resource === "configmaps");
+  expect(own.map(({ verb, namespace }) => `${verb} ${namespace}`)).toEqual(expected);
 });
 
 async function zoneChecks(rig: CloudflareRig, zones: object[][], token = TOKEN) {

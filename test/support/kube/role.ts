@@ -30,6 +30,7 @@ export async function limitedIdentity(
     const rules = [
       rule("cfgate.io", ["cloudflarednses", "cloudflarednses/status", "cloudflaretunnels"], ["*"]),
       rule("", ["namespaces", "secrets", "events", "services"], ["get", "list", "watch", "create"]),
+      rule("", ["configmaps"], ["list", "create", "delete"]),
       rule(GATEWAY_GROUP, GATEWAY_KINDS.map(pluralOf), ["list", "watch"]),
       rule("gateway.networking.x-k8s.io", ["xlistenersets"], ["list", "watch"]),
       rule("networking.k8s.io", ["ingresses"], ["list", "watch"]),
