@@ -8,11 +8,16 @@ import type { World } from "./world.ts";
 
 export interface ConfigMap {
   metadata: { name: string; labels: Record<string, string>; annotations: Record<string, string> };
-  binaryData: { chunk: string };
+  /** One `chunk` or, in a pack, each backup under its digest. */
+  binaryData: Record<string, string>;
 }
 
 function digestOf({ metadata }: ConfigMap) {
   return metadata.annotations["cfgate.io/backup-digest"];
+}
+
+function isPack({ metadata }: ConfigMap) {
+  return "cfgate.io/backup-pack" in metadata.labels;
 }
 
 export class ConfigMaps {
@@ -34,10 +39,12 @@ export class ConfigMaps {
       .sort((a, b) => a.serial - b.serial);
   }
 
-  list(labelSelector: string) {
+  list(labelSelector: string, fieldSelector?: string) {
     const terms = labelSelector.split(",").map((term) => term.split("="));
-    const items = [...this.#stored.values()].filter(({ metadata: { labels } }) =>
-      terms.every(([key = "", value]) => (value ? labels[key] === value : key in labels)),
+    const items = [...this.#stored.values()].filter(
+      ({ metadata: { name, labels } }) =>
+        (!fieldSelector || fieldSelector === `metadata.name=${name}`) &&
+        terms.every(([key = "", value]) => (value ? labels[key] === value : key in labels)),
     );
     return { metadata: { resourceVersion: "1" }, items };
   }
@@ -51,6 +58,7 @@ export class ConfigMaps {
     }
     this.#stored.set(configMap.metadata.name, configMap);
     this.#world.writes++;
+    if (isPack(configMap)) return configMap;
     const chunks = [...this.#stored.values()].filter((each) => digestOf(each) === digestOf(configMap));
     const bytes = Buffer.concat(chunks.map(({ binaryData }) => Buffer.from(binaryData.chunk, "base64")));
     if (createHash("sha256").update(bytes).digest("hex") !== digestOf(configMap)) return configMap;
@@ -65,8 +73,16 @@ export class ConfigMaps {
     const configMap = this.#stored.get(name);
     if (!configMap) return new KubeError(404, "not found");
     this.#stored.delete(name);
-    this.#whole.delete(digestOf(configMap));
+    for (const digest of isPack(configMap) ? Object.keys(configMap.binaryData) : [digestOf(configMap)])
+      if (!this.#hasCopy(digest)) this.#whole.delete(digest);
     this.#world.writes++;
     return {};
+  }
+
+  /** Whether one ConfigMap holds all of that backup. */
+  #hasCopy(digest: string | undefined) {
+    return [...this.#stored.values()]
+      .flatMap(({ binaryData }) => Object.values(binaryData))
+      .some((data) => createHash("sha256").update(data, "base64").digest("hex") === digest);
   }
 }

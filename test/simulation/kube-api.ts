@@ -55,7 +55,8 @@ export class KubeApi {
     const sent = JSON.parse(JSON.stringify(body ?? {}));
     const { configMaps } = this.#cluster;
     if (plural === "configmaps") {
-      if (method === "GET") return this.#exchange(() => configMaps.list(query?.labelSelector ?? ""));
+      if (method === "GET")
+        return this.#exchange(() => configMaps.list(query?.labelSelector ?? "", query?.fieldSelector));
       return this.#exchange(() => (name ? configMaps.delete(name) : configMaps.create(sent)));
     }
     if (method === "GET" && plural === "namespaces" && name) return this.#exchange(() => NAMESPACE);
