@@ -246,6 +246,14 @@ describe("plan -f", () => {
     ]);
   });
 
+  test("a published name is held, not deleted, when its route's Gateway is left out", async () => {
+    record(APP, "i/r");
+    const content = '"heritage=cfgate,cfgate/owner=i/r,cfgate/resource=CloudflareDNS/web/dns"';
+    zone.add({ type: "TXT", name: `_cfgate.${APP}`, content, comment: "source=HTTPRoute/web,op=0123456789" });
+    const [plan] = (await json("cfdns plan -f -", [make.dns(), make.route("app", [APP])])).resources;
+    expect(outcomes(plan)).toEqual({ [APP]: "held" });
+  });
+
   test("lists what a former owner has and no resource takes", async () => {
     for (const [label, owner] of Object.entries({ app: "prod", mesh: "prod", shop: "prod", far: "staging" })) {
       record(`${label}.example.com`);

@@ -100,6 +100,30 @@ test("explain gives the controller's word on a name whose routes it may not list
   expect(asked + other).not.toMatch(/Nothing asks|no object or entry/);
 });
 
+test("import suspends where an object in the cluster asks for an excluded wildcard", async ({ scenario: s }) => {
+  const args = [
+    "--provider=cloudflare",
+    "--source=ingress",
+    `--namespace=${s.namespace}`,
+    "--domain-filter=example.com",
+  ];
+  const containers = [
+    { name: "external-dns", image: "external-dns:v0.22.0", args: [...args, "--exclude-domains=*.example.com"] },
+  ];
+  const labels = { app: "external-dns" };
+  await s.create({
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name: "external-dns", namespace: s.namespace },
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } },
+  });
+  const run = () => s.cli(["import", "external-dns", "-n", s.namespace, "--account-id", "a".repeat(32)]);
+  await s.create(s.make.ingress("app", [APP]));
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringMatching(/^apiVersion/) });
+  await s.create(s.make.ingress("all", ["*.example.com"]));
+  expect((await run()).stdout).toMatch(new RegExp(`^# Suspended: .*Ingress ${s.namespace}/all;`));
+});
+
 test("-n says what other namespaces have", async ({ scenario: s }) => {
   const other = await s.addNamespace("other");
   const zones = [{ name: `${s.namespace}.example.com` }];
