@@ -151,8 +151,10 @@ export class BackupCatalog {
       );
       if (chunks.length === 0) continue;
       await store.remove(chunks);
-      all.set(key, without(heads, chunks));
-      log.info({ resource: key, configMaps: chunks }, "deleted backups");
+      const left = without(heads, chunks);
+      all.set(key, left);
+      const kept = new Set(left.map(({ serial }) => serial));
+      for (const { serial } of heads) if (!kept.has(serial)) log.info({ resource: key, serial }, "deleted a backup");
       if (evicted.length === 0) continue;
       log.warn({ resource: key, serials: evicted }, "deleted backups before their time, for lack of room");
       if (resource) onEvicted(resource);
