@@ -6,7 +6,7 @@ import type { Zone } from "../support/cloudflare/zone.ts";
 import { after, anyOf, between } from "./clock.ts";
 import type { Network } from "./network.ts";
 import type { Observer } from "./observer.ts";
-import { shiftRows, takeOverByHand } from "./person.ts";
+import { outrun, shiftRows, takeOverByHand } from "./person.ts";
 import { TIMES, TOKEN, type World } from "./world.ts";
 
 const READ_FAULTS = ["dropped", "dropped", "500", "429", "403", "slow", "crash before"] as const;
@@ -20,6 +20,7 @@ const BATCH_FAULTS = [
   "late",
   "late crash",
   "raced",
+  "outrun",
 ] as const;
 const REFUSALS: Partial<Record<string, ApiReply>> = {
   500: failure(500, 10001, "Internal error"),
@@ -62,6 +63,7 @@ export class CloudflareApi {
     };
     const answer = await this.#network.exchange<ApiReply>(fault, () => {
       if (fault === "raced" && isBatch) takeOverByHand(world, request.zoneId, request.body);
+      if (fault === "outrun" && isBatch) outrun(world, request.zoneId, request.body);
       const isLate = fault === "late" || fault === "late crash";
       // The controller looks a last time when the settle time ends, so even a lagging read must show the write by then.
       if (isLate) after(between(0, anyOf([1000, 20_000, TIMES.settleMs - world.lagMs - 100])), () => handle(true));
@@ -80,7 +82,11 @@ export class CloudflareApi {
   }
 
   #serve(request: ApiRequest) {
-    return this.#world.cloudflare.handle(modelRequest(request, TOKEN));
+    const world = this.#world;
+    if (request.operation !== "list_tunnels" || !world.isTunnelApiDown)
+      return world.cloudflare.handle(modelRequest(request, TOKEN));
+    world.counts["refused tunnel lookups"]++;
+    return failure(503, 10001, "Service unavailable");
   }
 
   #page(request: Listing) {

@@ -2,16 +2,32 @@
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { PlanChange } from "../../src/api/status.ts";
 import { ConfigMaps } from "./config-maps.ts";
-import { GATEWAY, objectOf, type Stored } from "./objects.ts";
-import { ALL_KINDS, type Asker, KINDS, type Kind, leavesRecords, type View } from "./oracle.ts";
+import { DeletionGate } from "./deletion-gate.ts";
+import { gatewayObject, NAMESPACE_OBJECTS, objectOf, type Stored, tunnelObject } from "./objects.ts";
+import { leavesRecords } from "./oracle.ts";
 import { markerOf, ownerIdOf } from "./standing.ts";
 import { Tenancy } from "./tenancy.ts";
+import {
+  ALL_KINDS,
+  type Asker,
+  type Gateway,
+  KINDS,
+  type Kind,
+  LISTENER,
+  type Referents,
+  SIDES,
+  type Side,
+  type Tunnel,
+  type View,
+} from "./view.ts";
 import { KubeError } from "./wiring.ts";
 import type { World } from "./world.ts";
 
 export const APPROVALS = ["cfgate.io/approve-plan", "cfgate.io/approve-destructive-plan"] as const;
 
 export const RESOURCES = "cloudflarednses";
+export const GATEWAYS = "gateways";
+const TUNNELS = "cloudflaretunnels";
 
 /** A watch event, with what it tells in the oracle's terms. */
 interface Change {
@@ -22,6 +38,7 @@ interface Change {
   resource?: CloudflareDns;
   /** All that there are of its kind. */
   askers?: readonly Asker[];
+  referents?: Partial<Referents>;
 }
 
 export function kindAt(plural: string) {
@@ -59,7 +76,10 @@ export class Cluster {
   readonly #changes: Change[] = [];
   readonly #events = new Set<string>();
   readonly #tenancies = new Map<string, Tenancy>();
+  readonly #deletionGates = new Map<string, DeletionGate>();
   readonly #world: World;
+  #gateways: readonly Gateway[] = SIDES.map((name) => ({ name, listener: LISTENER }));
+  #tunnel: Tunnel | undefined;
   #version = 0;
 
   constructor(name: string, world: World) {
@@ -75,7 +95,22 @@ export class Cluster {
   }
 
   get view(): View {
-    return { askers: [...this.objects.values()].map(({ asker }) => asker), unread: [] };
+    const askers = [...this.objects.values()].map(({ asker }) => asker);
+    return { askers, unread: [], gateways: this.#gateways, tunnel: this.#tunnel };
+  }
+
+  /** With no `listener`, the Gateway is deleted. */
+  setGateway(name: Side, listener: string | undefined) {
+    const before = this.#gateways.find((each) => each.name === name);
+    const after = listener === undefined ? undefined : { name, listener };
+    this.#gateways = this.#gateways.filter((each) => each !== before).concat(after ?? []);
+    this.#announceReferent(GATEWAYS, before, after, gatewayObject);
+  }
+
+  setTunnel(tunnel: Tunnel | undefined) {
+    const before = this.#tunnel;
+    this.#tunnel = tunnel;
+    this.#announceReferent(TUNNELS, before, tunnel, tunnelObject);
   }
 
   setAsker(asker: Omit<Asker, "createdAt">) {
@@ -100,8 +135,19 @@ export class Cluster {
   list(plural: string) {
     const resources = plural === RESOURCES ? [...this.resources.values()] : undefined;
     const stored = this.#storedOf(kindAt(plural));
-    const items = resources ?? (plural === "gateways" ? [GATEWAY] : stored.map(objectOf));
-    return { resourceVersion: String(this.#version), items, resources, askers: stored.map(({ asker }) => asker) };
+    const version = this.#version;
+    const others: Record<string, object[] | undefined> = {
+      namespaces: NAMESPACE_OBJECTS,
+      [GATEWAYS]: this.#gateways.map((gateway) => gatewayObject(gateway, version)),
+      [TUNNELS]: this.#tunnel && [tunnelObject(this.#tunnel, version)],
+    };
+    return {
+      resourceVersion: String(version),
+      items: resources ?? others[plural] ?? stored.map(objectOf),
+      resources,
+      askers: stored.map(({ asker }) => asker),
+      referents: this.#referentsAt(plural),
+    };
   }
 
   changesSince(plural: string, version: number) {
@@ -124,6 +170,12 @@ export class Cluster {
     const tenancy = this.#tenancies.get(metadata.uid) ?? new Tenancy();
     this.#tenancies.set(metadata.uid, tenancy);
     return tenancy;
+  }
+
+  deletionGateOf({ metadata }: CloudflareDns) {
+    const gate = this.#deletionGates.get(metadata.uid) ?? new DeletionGate(this.#world);
+    this.#deletionGates.set(metadata.uid, gate);
+    return gate;
   }
 
   /** A merge patch with no precondition, as kubectl sends. */
@@ -190,6 +242,24 @@ export class Cluster {
     return object;
   }
 
+  #referentsAt(plural: string): Partial<Referents> | undefined {
+    if (plural === GATEWAYS) return { gateways: this.#gateways };
+    return plural === TUNNELS ? { tunnel: this.#tunnel } : undefined;
+  }
+
+  #announceReferent<T>(
+    plural: string,
+    before: T | undefined,
+    after: T | undefined,
+    toObject: (referent: T, version: number) => object,
+  ) {
+    const last = after ?? before;
+    if (!last) return;
+    const type = after ? (before ? "MODIFIED" : "ADDED") : "DELETED";
+    this.#world.note?.(`${this.name} has ${type} ${plural} ${JSON.stringify(last)}`);
+    this.#announce({ plural, type, object: toObject(last, ++this.#version), referents: this.#referentsAt(plural) });
+  }
+
   #announce(change: Omit<Change, "version">) {
     this.#changes.push({ ...change, version: this.#version });
     this.onChange(change.plural);
@@ -202,6 +272,7 @@ export class Cluster {
     if (!resource.status?.ownerId) return;
     if (leavesRecords(resource)) {
       world.formerOwners.push(owner);
+      world.counts["resources that left their records"]++;
       return;
     }
     const left = world.zones.flatMap(({ records }) => records).find((record) => markerOf(record) === owner);

@@ -1,7 +1,7 @@
 // What fast-check generates and shrinks. The seed decides the rest: first settings, latencies, faults and jitter.
 import fc from "fast-check";
-import type { Kind } from "./oracle.ts";
 import type { Family } from "./sets.ts";
+import type { Kind } from "./view.ts";
 
 /** How often each action is drawn. */
 const WEIGHTS = {
@@ -13,10 +13,15 @@ const WEIGHTS = {
   removeAsker: 5,
   removeAllAskers: 2,
   mistypeAsker: 2,
+  moveAsker: 1,
   loseAddresses: 3,
   toggleEntry: 3,
   editEntry: 2,
   toggleSource: 1,
+  setSelection: 3,
+  changeGateway: 3,
+  changeTunnel: 1,
+  toggleTunnelApi: 1,
   setTags: 1,
   setTarget: 3,
   setZones: 2,
@@ -34,6 +39,8 @@ const WEIGHTS = {
   deleteByHand: 2,
   toggleDelegation: 2,
   crash: 2,
+  crashAndSelect: 1,
+  removeAroundCrash: 2,
   upsetWatches: 2,
 };
 
@@ -41,10 +48,11 @@ const WEIGHTS = {
 const TOPICS: Topic[] = [
   { kind: "HTTPRoute", family: "address" },
   { kind: "HTTPRoute", family: "address" },
+  { kind: "HTTPRoute", family: "address" },
   { kind: "Ingress", family: "address" },
   { kind: "Service", family: "address" },
   { kind: "Service", family: "address" },
-  ...(["address", "TXT", "TXT", "TXT", "MX", "SRV", "CAA", "NS"] as const).map(
+  ...(["address", "address", "TXT", "TXT", "TXT", "MX", "SRV", "CAA", "NS"] as const).map(
     (family): Topic => ({ kind: "DNSEndpoint", family }),
   ),
 ];

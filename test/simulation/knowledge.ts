@@ -1,7 +1,7 @@
 // What the servers have told one process so far. Its writes are judged by that, not by what it could not know.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
-import { kindAt, RESOURCES } from "./cluster.ts";
-import { ALL_KINDS, type Asker, KINDS, kindsOf, type View } from "./oracle.ts";
+import { GATEWAYS, kindAt, RESOURCES } from "./cluster.ts";
+import { ALL_KINDS, type Asker, KINDS, kindsOf, type Referents, type View } from "./view.ts";
 
 export class Knowledge {
   readonly startedAt = Date.now();
@@ -10,7 +10,7 @@ export class Knowledge {
   /** By zone ID, when the last listing began that came whole and undisturbed. */
   readonly listedAt = new Map<string, number>();
   /** A new object only when it says something new. */
-  view: View = { askers: [], unread: ALL_KINDS };
+  view: View = { askers: [], unread: ALL_KINDS, gateways: undefined, tunnel: undefined };
   readonly #healthySince = new Map<string, number>();
   readonly #heardAt = new Map<string, number>();
   readonly #onNews: (formerView: View | undefined) => void;
@@ -33,9 +33,17 @@ export class Knowledge {
     const known = former.unread.includes(kind) ? undefined : former.askers.filter((asker) => asker.kind === kind);
     if (known?.length === askers?.length && (known ?? []).every((asker) => askers?.includes(asker))) return;
     this.view = {
+      ...former,
       askers: former.askers.filter((asker) => asker.kind !== kind).concat(askers ?? []),
       unread: former.unread.filter((each) => each !== kind).concat(askers ? [] : kind),
     };
+    this.#onNews(former);
+  }
+
+  learnReferents(referents: Partial<Referents>) {
+    const [former, next] = [this.view, { ...this.view, ...referents }];
+    if (next.gateways === former.gateways && next.tunnel === former.tunnel) return;
+    this.view = next;
     this.#onNews(former);
   }
 
@@ -61,5 +69,6 @@ export class Knowledge {
 }
 
 function watchedFor(resource: CloudflareDns) {
-  return [RESOURCES, ...kindsOf(resource).map((kind) => KINDS[kind].plural)];
+  const kinds = kindsOf(resource);
+  return [RESOURCES, ...kinds.map((kind) => KINDS[kind].plural), ...(kinds.includes("HTTPRoute") ? [GATEWAYS] : [])];
 }

@@ -2,9 +2,11 @@
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { RecordStatus } from "../../src/api/status.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
-import { type Answer, failuresAt, fits, keepingShare, mayDelete, type View, wishFor } from "./oracle.ts";
+import { type Answer, failuresAt, fits, keepingShare, mayDelete, wishFor } from "./oracle.ts";
+import { isStranded, lacksGateway } from "./selection.ts";
 import { familyOf, isData, type RecordSet, SETS, takesValue, typeOf } from "./sets.ts";
-import { delegationsOver, hiddenBy, markerOf, type Standing, standing } from "./standing.ts";
+import { delegationsOver, hasLost, hiddenBy, markerOf, type Standing, standing } from "./standing.ts";
+import type { View } from "./view.ts";
 import type { World } from "./world.ts";
 
 /** The lines of the status about a set. A name whose address is not known has one with no type. */
@@ -14,10 +16,16 @@ export function linesAbout({ status }: CloudflareDns, set: RecordSet) {
   return status?.records?.filter(isAbout) ?? [];
 }
 
+/** Adoption must not switch on the proxy of an unmarked or external-dns record because of a default. */
+function keepsProxyOff({ isProxyUnstated }: Answer, { adoptable }: Standing) {
+  return isProxyUnstated && adoptable.some((record) => isData(record) && !record.proxied && !markerOf(record));
+}
+
 function publishedFault(resource: CloudflareDns, set: RecordSet, asked: Answer, found: Standing, reported: string[]) {
   const { own, adoptable, obstacles, registered } = found;
   const says = (status: string) => (reported.includes(status) ? undefined : `is not reported as ${status}`);
   if (obstacles.length > 0) return says("Failed");
+  if (keepsProxyOff(asked, found) && reported.includes("Failed")) return undefined;
   // An abandoned marker of external-dns may stop the adoption of a record that it does not describe.
   if (registered && adoptable.length > 0 && reported.includes("Failed")) return undefined;
 
@@ -51,10 +59,12 @@ function tenantsWish(resource: CloudflareDns, view: View, set: RecordSet) {
 
 /** Whether the set is held for a failed request that comes from where its own did, and so may be meant for it. */
 function isKeptForFailure(resource: CloudflareDns, view: View, set: RecordSet) {
-  return failuresAt(resource, view, set.hostname).some(({ kind, namespace }) =>
+  return failuresAt(resource, view, set.hostname).some((origin) =>
     linesAbout(resource, set).some(
       ({ status, source }) =>
-        status === "Pending" && (!source || (source.kind === kind && source.namespace === namespace)),
+        status === "Pending" &&
+        (!source ||
+          (["kind", "namespace", "name"] as const).every((key) => (origin[key] ?? source[key]) === source[key])),
     ),
   );
 }
@@ -72,7 +82,9 @@ function isUnservable({ records }: Zone, set: RecordSet) {
 
 /** Such a set stays in its old zone too. */
 function cannotBeSynced(world: World, resource: CloudflareDns, home: Zone, set: RecordSet, answer: Answer) {
-  const { own, adoptable, obstacles } = standing(resource, home.records, set);
+  const found = standing(resource, home.records, set);
+  const { own, adoptable, obstacles } = found;
+  if (keepsProxyOff(answer, found)) return true;
   const keepsShare = keepingShare(answer, [...own, ...adoptable].filter(isData)) !== answer;
   return obstacles.length > 0 || keepsShare || isUnservable(home, set) || wasTaken(world, resource, home, set);
 }
@@ -80,15 +92,22 @@ function cannotBeSynced(world: World, resource: CloudflareDns, home: Zone, set: 
 function setFault(world: World, resource: CloudflareDns, view: View, zone: Zone, set: RecordSet) {
   const [anyones, tenants] = [wishFor(resource, view, set), tenantsWish(resource, view, set)];
   const wish = tenants ?? anyones;
-  if (typeof anyones === "object" && anyones.answers.length > 1) world.counts["names shared by namespaces at rest"]++;
+  if (typeof anyones === "object" && new Set(anyones.answers.map(({ namespace }) => namespace)).size > 1)
+    world.counts["names shared by namespaces at rest"]++;
   const found = standing(resource, zone.records, set);
   const isMarked = found.own.length > 0;
   if (isMarked && !resource.status?.zones?.some(({ id }) => id === zone.id))
     return "is in a zone that the status does not list";
+  if (hasLost(found)) return "is still marked, though a rival has the better right";
+  if (found.own.some(isData) && found.rivals.length > 0 && !found.rivals.some(isData))
+    world.counts["bare claims outlasted"]++;
   if (wish === "held") return undefined;
   const isMarkedAnywhere = world.zones.some(({ records }) => standing(resource, records, set).own.length > 0);
   if (isMarkedAnywhere && !tenants && isKeptForFailure(resource, view, set)) {
-    world.counts["sets kept for a failed request"]++;
+    const isStrandedHere = view.askers.some(
+      (asker) => asker.hostname === set.hostname && isStranded(resource, view, asker),
+    );
+    world.counts[isStrandedHere ? "sets kept for a missing Gateway or listener" : "sets kept for a failed request"]++;
     return undefined;
   }
   if (wish?.zone === zone.name) {
@@ -99,14 +118,23 @@ function setFault(world: World, resource: CloudflareDns, view: View, zone: Zone,
       return reported.includes("Failed") ? undefined : "cannot be served, but is not reported as Failed";
     }
     if (reported.includes("Failed") && wasTaken(world, resource, zone, set)) return undefined;
+    if (tenants === wish && wish.mayBeHeld && reported.includes("Failed")) return undefined;
     const faults = wish.answers.map((answer) => publishedFault(resource, set, answer, found, reported));
     if (wish.answers[0]?.lacksShare && reported.includes("Pending")) world.counts["shares held at rest"]++;
+    if (wish.answers.some(({ lacksType }) => lacksType)) world.counts["IP families held at rest"]++;
     return faults.includes(undefined) ? undefined : faults[0];
   }
   if (!isMarked || !mayDelete(resource)) return undefined;
+  // A claim with no record has no line in the status to say that it is held.
+  if (!found.own.some(isData) && lacksGateway(resource, view)) return undefined;
   const home = world.zones.find(({ name }) => name === wish?.zone);
-  const isStuck = home && wish?.answers.some((answer) => cannotBeSynced(world, resource, home, set, answer));
+  const isStuck =
+    home && (wish?.mayBeHeld || wish?.answers.some((answer) => cannotBeSynced(world, resource, home, set, answer)));
   return isStuck ? undefined : "is not wanted there, but was not withdrawn";
+}
+
+export function saysReady({ status }: CloudflareDns) {
+  return status?.conditions?.find(({ type }) => type === "Ready")?.status === "True";
 }
 
 /** Why the resource is not at rest, if it is not. */
@@ -115,15 +143,17 @@ export function restFault(world: World, resource: CloudflareDns, view: View) {
   if (metadata.deletionTimestamp) return "is still being deleted";
   if (status.observedGeneration !== metadata.generation) return "reports on an old spec";
   if (status.pendingWrites || status.zones?.some(({ settlesAt }) => settlesAt)) return "has unsettled writes";
-  if (status.plan || status.approval) return "still has a plan or an approval";
+  // A missing Gateway may hide changes that were planned or approved before it went.
+  if ((status.plan || status.approval) && !lacksGateway(resource, view)) return "still has a plan or an approval";
   for (const zone of world.zones) {
     for (const set of SETS) {
       const fault = setFault(world, resource, view, zone, set);
       if (fault) return `${set.label} in ${zone.name} ${fault}`;
     }
   }
-  const isReady = status.conditions?.find(({ type }) => type === "Ready")?.status === "True";
+  const isReady = saysReady(resource);
   const troubled = status.records?.some((entry) => entry.status === "Failed" || entry.status === "Pending");
+  if (lacksGateway(resource, view)) return isReady ? "is Ready, though a Gateway of gatewayRefs is missing" : undefined;
   if (isReady && troubled) return "is Ready with a name that is not Synced";
   if (!isReady && !troubled && !status.pendingRecords) return "is not Ready, though every name is Synced";
   return undefined;

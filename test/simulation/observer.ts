@@ -3,9 +3,9 @@ import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { BatchBody } from "../../src/cloudflare/transport.ts";
 import type { Cluster } from "./cluster.ts";
 import { Knowledge } from "./knowledge.ts";
-import type { View } from "./oracle.ts";
 import { Referee } from "./safety.ts";
 import { markerOf } from "./standing.ts";
+import type { View } from "./view.ts";
 import type { World } from "./world.ts";
 
 export class Observer {

@@ -1,20 +1,9 @@
 // What a resource wants, written again without the controller's code, to judge it by.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
-import { type Family, type Fields, plainValueOf, type RecordSet, takesValue, typeOf } from "./sets.ts";
-
-export const GATEWAY_ADDRESSES = ["192.0.2.1", "192.0.2.3", "2001:db8::1"];
-/** No type takes it as a value. */
-export const BAD_VALUE = "heritage=cfgate";
-
-/** For each kind that asks for names: its field under `spec.source`, and its path. */
-export const KINDS = {
-  HTTPRoute: { field: "gatewayRoutes", plural: "httproutes" },
-  Ingress: { field: "ingresses", plural: "ingresses" },
-  Service: { field: "services", plural: "services" },
-  DNSEndpoint: { field: "dnsEndpoints", plural: "dnsendpoints" },
-} as const;
-export type Kind = keyof typeof KINDS;
-export const ALL_KINDS = Object.keys(KINDS) as Kind[];
+import { outcomesOf, type Values } from "./precedence.ts";
+import { isAttached, isStranded, lacksGateway, lacksTunnel, selects } from "./selection.ts";
+import { type Fields, plainValueOf, type RecordSet, takesValue } from "./sets.ts";
+import { type Asker, BAD_VALUE, type Kind, kindsOf, type Namespace, type View } from "./view.ts";
 
 interface Settings {
   proxied: boolean;
@@ -23,7 +12,6 @@ interface Settings {
   tags?: readonly string[];
 }
 
-export type Namespace = "red" | "green" | "blue";
 /** What each namespace's objects ask for. No two agree, so a record shows whose it is. */
 export const NAMESPACES: Record<Namespace, Settings> = {
   red: { proxied: true, ttl: 1 },
@@ -31,39 +19,15 @@ export const NAMESPACES: Record<Namespace, Settings> = {
   blue: { proxied: false, ttl: 300 },
 };
 
-/** An object that asks for one name. */
-export interface Asker {
-  kind: Kind;
-  namespace: Namespace;
-  name: string;
-  hostname: string;
-  family: Family;
-  /** A DNSEndpoint's targets, or a load balancer's addresses, of which there may be none yet. */
-  values: readonly string[];
-  isValid: boolean;
-  createdAt: number;
-}
-
-/** What is known of a cluster's objects. */
-export interface View {
-  askers: readonly Asker[];
-  unread: readonly Kind[];
-}
-
 /** What the entries, or one namespace, would make of a set. */
-export interface Answer extends Settings {
+export interface Answer extends Settings, Values {
   namespace?: Namespace;
-  values: readonly string[];
-  /** An object whose addresses would join these is held, so the others that are published may be its share. */
-  lacksShare?: boolean;
+  /** Only a default says whether it is proxied. */
+  isProxyUnstated?: boolean;
 }
 
-/** One of the answers is to be published. */
-export type Wish = { zone: string; answers: Answer[] } | "held" | undefined;
-
-export function kindsOf({ spec }: CloudflareDns) {
-  return ALL_KINDS.filter((kind) => spec.source?.[KINDS[kind].field]?.enabled);
-}
+/** One of the answers is to be published, or none if it `mayBeHeld`. */
+export type Wish = { zone: string; answers: Answer[]; mayBeHeld?: boolean } | "held" | undefined;
 
 export function zoneFor({ spec }: CloudflareDns, hostname: string) {
   return spec.zones
@@ -77,7 +41,7 @@ export function entryFor({ spec }: CloudflareDns, set: RecordSet) {
   const { explicit, records } = spec.source ?? {};
   const isHere = ({ hostname }: { hostname: string }) => hostname === set.hostname;
   const named = set.family === "address" ? explicit?.find(isHere) : undefined;
-  if (named) return { values: [named.target ?? ""], tags: named.tags, isValid: true };
+  if (named) return { values: [named.target ?? ""], tags: named.tags, proxied: named.proxied, isValid: true };
   const typed = records?.find((entry) => isHere(entry) && entry.type === set.family);
   const values = typed?.values.filter((value) => takesValue(set, value)) ?? [];
   return typed && values.length > 0
@@ -85,91 +49,108 @@ export function entryFor({ spec }: CloudflareDns, set: RecordSet) {
     : undefined;
 }
 
-export function askersFor(resource: CloudflareDns, { askers }: View, set: RecordSet) {
-  return askers.filter(
-    ({ kind, hostname, family, values }) =>
-      hostname === set.hostname &&
-      family === set.family &&
-      (family !== "TXT" || values.some((value) => takesValue(set, value))) &&
-      kindsOf(resource).includes(kind),
+export function hasEntryInNoZone(resource: CloudflareDns) {
+  const { explicit = [], records = [] } = resource.spec.source ?? {};
+  return [...explicit, ...records].some(({ hostname }) => !zoneFor(resource, hostname));
+}
+
+export function asksFor({ hostname, family, values }: Asker, set: RecordSet) {
+  return (
+    hostname === set.hostname &&
+    family === set.family &&
+    (family !== "TXT" || values.some((value) => takesValue(set, value)))
   );
 }
 
-/** None if the object is held. */
-function valuesOf({ spec }: CloudflareDns, { kind, values, isValid }: Asker, set: RecordSet) {
-  if (!isValid) return [];
-  if (spec.externalTarget && (kind === "HTTPRoute" || kind === "Ingress")) return [spec.externalTarget.value];
-  return kind === "HTTPRoute" ? GATEWAY_ADDRESSES : values.filter((value) => takesValue(set, value));
+export function askersFor(resource: CloudflareDns, view: View, set: RecordSet) {
+  return view.askers.filter((asker) => asksFor(asker, set) && selects(resource, asker) && isAttached(view, asker));
 }
 
-function settingsOf(namespace: Namespace, family: string): Settings {
-  return { ...NAMESPACES[namespace], proxied: NAMESPACES[namespace].proxied && family === "address" };
+function targetOf({ spec }: CloudflareDns, { tunnel }: View) {
+  return spec.tunnelRef ? tunnel?.domain : spec.externalTarget?.value;
 }
 
-/** The oldest object that is not held gives the values. Load balancers of its kind add theirs, unless it has a CNAME. */
-function answerOf(resource: CloudflareDns, fellows: Asker[], set: RecordSet): Answer | undefined {
-  const values = (asker: Asker) => valuesOf(resource, asker, set);
-  const leader = fellows
-    .toSorted((a, b) => a.createdAt - b.createdAt || (a.name < b.name ? -1 : 1))
-    .find((asker) => values(asker).length > 0);
-  if (!leader) return undefined;
-  const { kind, namespace } = leader;
-  const isAlias = (asker: Asker) => values(asker).some((value) => typeOf(set.family, value) === "CNAME");
-  const unites = (kind === "Service" || (kind === "Ingress" && !resource.spec.externalTarget)) && !isAlias(leader);
-  const shares = unites ? fellows.filter((asker) => asker.kind === kind && !isAlias(asker)) : [leader];
-  const { proxied, ttl, tags = resource.spec.defaults?.tags } = settingsOf(namespace, set.family);
-  const lacksShare = shares.some((asker) => values(asker).length === 0);
-  return { namespace, values: [...new Set(shares.flatMap(values))], proxied, ttl, tags, lacksShare };
+/** One with no values stands for holding the set. */
+function answersOf(resource: CloudflareDns, view: View, fellows: Asker[], set: RecordSet): Answer[] {
+  const namespace = fellows[0]?.namespace;
+  if (!namespace) return [];
+  const { proxied, ttl, tags = resource.spec.defaults?.tags } = NAMESPACES[namespace];
+  const settings = { namespace, proxied: proxied && set.family === "address", ttl, tags };
+  return outcomesOf(fellows, targetOf(resource, view), set).map((values) => ({ ...values, ...settings }));
 }
 
 /** A failed list of texts asks for none of them. It only keeps those that were published for it: see `Tenancy`. */
 export function wishFor(resource: CloudflareDns, view: View, set: RecordSet): Wish {
+  if (lacksTunnel(resource, view)) return "held";
   const [zone, entry] = [zoneFor(resource, set.hostname), entryFor(resource, set)];
   if (entry && zone && entry.isValid) {
     const { values, tags = resource.spec.defaults?.tags } = entry;
-    return { zone, answers: [{ values, proxied: set.family === "address", ttl: 1, tags }] };
+    const proxied = set.family === "address";
+    return { zone, answers: [{ values, proxied, ttl: 1, tags, isProxyUnstated: proxied && !entry.proxied }] };
   }
   if (entry && set.family !== "TXT") return "held";
   const asking = zone ? askersFor(resource, view, set).filter(({ isValid }) => isValid || set.family !== "TXT") : [];
-  if (!zone || asking.length === 0)
-    return view.unread.some((kind) => kindsOf(resource).includes(kind)) ? "held" : undefined;
-  const answers = Object.keys(NAMESPACES).flatMap((name) => {
+  const isUnread = (kind: Kind) => view.unread.includes(kind) || (kind === "HTTPRoute" && !view.gateways);
+  if (!zone || asking.length === 0) return kindsOf(resource).some(isUnread) ? "held" : undefined;
+  const all = Object.keys(NAMESPACES).flatMap((name) => {
     const fellows = asking.filter(({ namespace }) => namespace === name);
-    return answerOf(resource, fellows, set) ?? [];
+    return answersOf(resource, view, fellows, set);
   });
-  return answers.length > 0 ? { zone, answers } : "held";
+  const answers = all.filter(({ values }) => values.length > 0);
+  return answers.length > 0 ? { zone, answers, mayBeHeld: answers.length < all.length } : "held";
 }
 
-/** Who has a request for the name that fails: a namespace and kind, or the resource. It may be meant for any set there. */
-export function failuresAt(resource: CloudflareDns, { askers }: View, name: string) {
-  const { explicit = [], records = [] } = resource.spec.source ?? {};
-  // An entry in no zone may be a typo for another name.
+/** Where the sets that a failure keeps were published from. What it leaves out may be anything. */
+interface Origin {
+  kind: string;
+  namespace?: string;
+  name?: string;
+}
+
+/** What fails, and may be meant for any set at the name: a request for it, an entry in no zone, or a Gateway. */
+export function failuresAt(resource: CloudflareDns, view: View, hostname: string): Origin[] {
+  const { records = [] } = resource.spec.source ?? {};
   const hasFailedEntry =
-    records.some(({ hostname, values }) => hostname === name && values.includes(BAD_VALUE)) ||
-    [...explicit, ...records].some(({ hostname }) => !zoneFor(resource, hostname));
+    records.some((entry) => entry.hostname === hostname && entry.values.includes(BAD_VALUE)) ||
+    hasEntryInNoZone(resource);
+  const here = view.askers.filter((asker) => asker.hostname === hostname);
   return [
-    ...askers.filter(
-      ({ kind, hostname, isValid }) => hostname === name && !isValid && kindsOf(resource).includes(kind),
-    ),
-    ...(hasFailedEntry ? [{ kind: "CloudflareDNS", namespace: resource.metadata.namespace }] : []),
+    ...here
+      .filter((asker) => !asker.isValid && selects(resource, asker))
+      .map(({ kind, namespace }) => ({ kind, namespace })),
+    ...here.filter((asker) => isStranded(resource, view, asker)),
+    ...(hasFailedEntry ? [{ kind: "CloudflareDNS" }] : []),
+    ...(lacksGateway(resource, view) ? [{ kind: "HTTPRoute" }] : []),
   ];
 }
 
-export function fits({ values, proxied, ttl, tags }: Answer, record: Fields) {
-  const hasTags = !tags || tags.toSorted().join() === record.tags?.toSorted().join();
-  return values.includes(plainValueOf(record)) && record.proxied === proxied && record.ttl === ttl && hasTags;
+/** What a DNSEndpoint states for its AAAA records. It is close, so that it still shows the namespace. */
+export function ipv6Ttl({ proxied, ttl }: Settings) {
+  return proxied ? ttl : ttl + 1;
 }
 
-/** While a share is missing, addresses that would merely go are wanted too. Otherwise this is `answer` itself. */
+export function fits(answer: Answer, record: Fields) {
+  const { values, proxied, tags, lacksType, hasIpv6Ttl } = answer;
+  const ttl = hasIpv6Ttl && record.type === "AAAA" ? ipv6Ttl(answer) : answer.ttl;
+  const hasTags = !tags || tags.toSorted().join() === record.tags?.toSorted().join();
+  const hasTtl = record.ttl === ttl || record.type === lacksType;
+  return values.includes(plainValueOf(record)) && record.proxied === proxied && hasTtl && hasTags;
+}
+
+/** While a share or a family is missing, addresses that would merely go are wanted too. Otherwise this is `answer` itself. */
 export function keepingShare(answer: Answer, published: readonly Fields[]): Answer {
   const values = published.map(plainValueOf);
-  const shrinks = values.length > answer.values.length && answer.values.every((value) => values.includes(value));
-  return answer.lacksShare && shrinks ? { ...answer, values } : answer;
+  const family = published.filter(({ type }) => type === answer.lacksType).map(plainValueOf);
+  const wanted = [...answer.values, ...family];
+  const shrinks = values.length > wanted.length && wanted.every((value) => values.includes(value));
+  if (answer.lacksShare && shrinks) return { ...answer, values };
+  return family.length > 0 ? { ...answer, values: wanted } : answer;
 }
 
 /** The namespace that a record was written for, as its TTL shows. */
-export function namespaceShownBy(record: Fields) {
-  return (Object.keys(NAMESPACES) as Namespace[]).find((namespace) => NAMESPACES[namespace].ttl === record.ttl);
+export function namespaceShownBy({ ttl }: Fields) {
+  const isShown = (settings: Settings) => ttl === settings.ttl || ttl === ipv6Ttl(settings);
+  return (Object.keys(NAMESPACES) as Namespace[]).find((namespace) => isShown(NAMESPACES[namespace]));
 }
 
 export function mayDelete({ spec }: CloudflareDns) {
@@ -177,5 +158,6 @@ export function mayDelete({ spec }: CloudflareDns) {
 }
 
 export function leavesRecords({ metadata, spec }: CloudflareDns) {
-  return spec.policy !== "sync" || metadata.annotations?.["cfgate.io/deletion-policy"] === "orphan";
+  const isOrphaned = metadata.annotations?.["cfgate.io/deletion-policy"] === "orphan";
+  return isOrphaned || spec.policy !== "sync" || spec.cleanupPolicy?.deleteOnResourceRemoval === false;
 }

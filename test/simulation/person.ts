@@ -5,14 +5,26 @@ import type { BatchBody } from "../../src/cloudflare/transport.ts";
 import { ACCOUNT } from "../support/cloudflare/model.ts";
 import { Refusal } from "../support/cloudflare/reply.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
-import { nth } from "./clock.ts";
-import { APPROVALS, type Cluster, RESOURCES } from "./cluster.ts";
+import { after, nth } from "./clock.ts";
+import { APPROVALS, type Cluster, GATEWAYS, RESOURCES } from "./cluster.ts";
 import type { Action, Step, Topic } from "./history.ts";
-import { type Asker, BAD_VALUE, KINDS, type Kind, kindsOf, NAMESPACES, type Namespace } from "./oracle.ts";
+import { TUNNEL } from "./objects.ts";
+import { NAMESPACES } from "./oracle.ts";
 import type { Installation } from "./process.ts";
 import { cutOver, type Family, familyOf, HOSTNAMES, isData, recordFor, registryName, typeOf, VALUES } from "./sets.ts";
 import { EXTERNAL_DNS } from "./standing.ts";
-import { OLD_OWNER, type World, ZONES } from "./world.ts";
+import {
+  type Asker,
+  BAD_VALUE,
+  KINDS,
+  type Kind,
+  kindsOf,
+  LISTENER,
+  type Namespace,
+  SIDES,
+  type Side,
+} from "./view.ts";
+import { OLD_OWNER, TIMES, type World, ZONES } from "./world.ts";
 
 const TAGS = [["env:prod"], null, [], ["env:test", "tier:1"], null];
 const TARGETS = ["192.0.2.1", "192.0.2.2", "origin.example.net", "2001:db8::2"];
@@ -31,7 +43,10 @@ const POLICIES = [
   { policy: "upsert-only" },
   { policy: "create-only" },
   { policy: "sync", cleanupPolicy: { deleteOnRouteRemoval: false } },
+  { policy: "sync", cleanupPolicy: { deleteOnResourceRemoval: false } },
 ];
+const RECORD_TYPES = ["A", "AAAA", "CNAME", "TXT", "MX", "SRV", "CAA", "NS"];
+const BOTH_GATEWAYS = SIDES.map((name) => ({ name }));
 
 /** The last shares its process, token and listings with the first. */
 export const SLOTS = [
@@ -40,14 +55,60 @@ export const SLOTS = [
   { site: 0, name: "extra", value: "192.0.2.4" },
 ];
 
+/** The options with which a source takes every object of its kind. */
+const WIDEST = {
+  HTTPRoute: { gatewayRefs: BOTH_GATEWAYS },
+  Ingress: { ingressClassNames: SIDES },
+  Service: {},
+  DNSEndpoint: { recordTypes: RECORD_TYPES },
+};
+
 function sourceFor(kind: Kind, enabled: boolean) {
-  const options = {
-    HTTPRoute: { gatewayRefs: [{ name: "gateway" }] },
-    Ingress: {},
-    Service: {},
-    DNSEndpoint: { recordTypes: ["A", "AAAA", "CNAME", "TXT", "MX", "SRV", "CAA", "NS"] },
+  return { [KINDS[kind].field]: { enabled, ...WIDEST[kind] } };
+}
+
+/** Replaces whatever narrows the source by one thing that does, or by nothing. */
+function selectionFor({ spec }: CloudflareDns, { kind, family }: Topic, side: Side, variant: number) {
+  const own = {
+    HTTPRoute: { gatewayRefs: [{ name: side }] },
+    Ingress: { ingressClassNames: [side] },
+    Service: { labelSelector: `side=${side}` },
+    DNSEndpoint: { recordTypes: RECORD_TYPES.filter((type) => familyOf({ type }) !== family) },
+  }[kind];
+  const { exclude, ...narrow } = nth<{ exclude?: string[] } & Record<string, unknown>>(
+    [
+      own,
+      own,
+      { labelSelector: `side=${side}` },
+      { annotationSelector: `side=${side}` },
+      { annotationFilter: `side=${side}` },
+      { namespaceSelector: { matchNames: [side === "edge" ? "red" : "blue"] } },
+      { exclude: [nth(HOSTNAMES, side === "edge" ? 1 : 3)] },
+      {},
+      kind === "HTTPRoute" && !spec.gatewayTarget ? { gatewayRefs: null } : {},
+      kind === "HTTPRoute" && !spec.gatewayTarget ? { gatewayRefs: null } : {},
+    ],
+    variant,
+  );
+  const cleared = { labelSelector: null, annotationSelector: null, annotationFilter: null, namespaceSelector: null };
+  return {
+    hostnameFilter: exclude ? { exclude } : null,
+    [KINDS[kind].field]: { ...cleared, enabled: true, ...WIDEST[kind], ...narrow },
   };
-  return { [KINDS[kind].field]: { enabled, ...options[kind] } };
+}
+
+function targetFor({ spec }: CloudflareDns, variant: number) {
+  const value = nth(TARGETS, variant);
+  const cleared = { externalTarget: null, gatewayTarget: null, tunnelRef: null };
+  if (variant % 5 === 4) return { ...cleared, tunnelRef: { name: TUNNEL } };
+  if (variant % 3 === 2 && spec.source?.gatewayRoutes?.gatewayRefs) return { ...cleared, gatewayTarget: {} };
+  return { ...cleared, externalTarget: { type: typeOf("address", value), value } };
+}
+
+/** Each is a new tunnel in Cloudflare. */
+export function makeTunnel(world: World, cluster: Cluster, isStated: boolean) {
+  const { name, id } = world.cloudflare.addTunnel(`tunnel-${world.cloudflare.tunnels.length}`);
+  cluster.setTunnel({ name, domain: `${id}.cfargotunnel.com`, isStated });
 }
 
 /** The Secret is named after the resource, so that reading it shows whose pass begins. */
@@ -74,7 +135,8 @@ export function askerFor(topic: Topic, namespace: Namespace, host: string, varia
   const { kind, family } = topic;
   const hostname = nameFor(family, host);
   const name = `${kind}.${family}.${hostname}`.toLowerCase();
-  return { kind, family, namespace, name, hostname, values: valuesFor(topic, variant), isValid: true };
+  const side = variant % 7 < 6 ? "edge" : "inner";
+  return { kind, family, namespace, name, side, hostname, values: valuesFor(topic, variant), isValid: true };
 }
 
 /** Adds an entry, or else removes it. With `edits`, one that is there gets other values, or a bad one. */
@@ -83,7 +145,7 @@ function withEntry({ spec }: CloudflareDns, family: Family, hostname: string, va
   const tags = nth(TAGS, variant >> 1) ?? undefined;
   if (family === "address") {
     const others = explicit.filter((entry) => entry.hostname !== hostname);
-    const entry = { hostname, target: nth(TARGETS, variant), tags };
+    const entry = { hostname, target: nth(TARGETS, variant), tags, proxied: variant % 3 === 0 || undefined };
     return { explicit: others.length < explicit.length && !edits ? others : [...others, entry] };
   }
   const ofType = records.filter(({ type }) => type === family);
@@ -127,6 +189,15 @@ function editZone(world: World, zone: Zone, edit: () => unknown) {
   }
 }
 
+/** Another owner gets to a name just before a batch that claims it. In half of the cases only its claim is left. */
+export function outrun(world: World, zoneId: string, { posts }: BatchBody) {
+  const zone = world.zone(zoneId);
+  const record = posts.find((each) => familyOf(each) === "address");
+  if (!record) return;
+  const add = () => addForOtherOwner(zone, record.name, "address", [], OLD_OWNER);
+  editZone(world, zone, Math.random() < 0.5 ? add : () => zone.add(claimFor(record.name, OLD_OWNER)));
+}
+
 function toggleRecord(world: World, zone: Zone, type: string, name: string, content: string) {
   const [record] = zone.at(name, type);
   editZone(world, zone, () => (record ? zone.remove(record.id) : zone.add({ type, name, content })));
@@ -137,15 +208,18 @@ export function shiftRows(world: World, zone: Zone) {
   toggleRecord(world, zone, "TXT", `0.${zone.name}`, '"unrelated"');
 }
 
+function claimFor(hostname: string, owner: string) {
+  return { type: "TXT", name: `_cfgate.${hostname}`, content: `"heritage=cfgate,cfgate/owner=${owner}"` };
+}
+
 function addForOtherOwner(zone: Zone, name: string, family: Family, values: readonly string[], owner: string) {
   const records = (family === "address" ? ["192.0.2.9"] : values).map((value) => recordFor(name, family, value));
   if (owner === EXTERNAL_DNS) {
     const content = '"heritage=external-dns,external-dns/owner=legacy"';
     return zone.batch({ posts: [...records, { type: "TXT", name: registryName(name, family), content }] });
   }
-  const claim = { type: "TXT", name: `_cfgate.${name}`, content: `"heritage=cfgate,cfgate/owner=${owner}"` };
   const marked = records.map((record) => ({ ...record, comment: `cfgate/owner=${owner}` }));
-  return zone.batch({ posts: family === "address" ? [...marked, claim] : marked });
+  return zone.batch({ posts: family === "address" ? [...marked, claimFor(name, owner)] : marked });
 }
 
 export function act(world: World, installations: Installation[], topics: Topic[], step: Step) {
@@ -167,6 +241,12 @@ export function act(world: World, installations: Installation[], topics: Topic[]
   const added = askerFor(topic, namespace, hostname, variant >> 1);
   const setEntry = (edits: boolean) =>
     resource && editSpec({ source: withEntry(resource, family, hostname, variant, edits) });
+  const side = nth(SIDES, step.name);
+  const setSelection = () => resource && editSpec({ source: selectionFor(resource, topic, side, variant) });
+  const removeName = () => {
+    const all = cluster.view.askers;
+    for (const each of all) if (each.hostname === nth(all, step.name).hostname) cluster.removeAsker(each);
+  };
 
   const actions: Record<Action, () => unknown> = {
     addAsker: () => cluster.setAsker(added),
@@ -178,6 +258,7 @@ export function act(world: World, installations: Installation[], topics: Topic[]
       cluster.setAsker({ ...fellow, name: `${fellow.name}-2` });
     },
     editAsker: () => asker && cluster.setAsker({ ...asker, values: valuesFor(asker, variant), isValid: true }),
+    moveAsker: () => asker && cluster.setAsker({ ...asker, side: asker.side === "edge" ? "inner" : "edge" }),
     removeAsker: () => asker && cluster.removeAsker(asker),
     removeAllAskers: () => askers.map((each) => cluster.removeAsker(each)),
     mistypeAsker: () => cluster.setAsker({ ...(asker && variant % 4 ? asker : added), isValid: false }),
@@ -188,13 +269,21 @@ export function act(world: World, installations: Installation[], topics: Topic[]
     toggleEntry: () => setEntry(false),
     editEntry: () => setEntry(true),
     toggleSource: () => resource && editSpec({ source: sourceFor(kind, !kindsOf(resource).includes(kind)) }),
+    setSelection,
+    changeGateway: () => {
+      const name = nth(["edge", "edge", "inner"] as const, step.name);
+      const isWhole = cluster.view.gateways?.some((each) => each.name === name && each.listener === LISTENER);
+      cluster.setGateway(name, isWhole ? nth([undefined, "web"], variant) : LISTENER);
+    },
+    changeTunnel: () =>
+      cluster.view.tunnel && variant % 3 > 0
+        ? cluster.setTunnel(undefined)
+        : makeTunnel(world, cluster, variant % 2 > 0),
+    toggleTunnelApi: () => {
+      world.isTunnelApiDown = !world.isTunnelApiDown;
+    },
     setTags: () => editSpec({ defaults: { tags: nth(TAGS, variant) } }),
-    setTarget: () =>
-      editSpec(
-        variant % 3 === 2 && resource?.spec.source?.gatewayRoutes
-          ? { externalTarget: null, gatewayTarget: {} }
-          : { externalTarget: { type: typeOf("address", target), value: target }, gatewayTarget: null },
-      ),
+    setTarget: () => resource && editSpec(targetFor(resource, variant)),
     setZones: () => editSpec({ zones: nth(ZONE_LISTS, variant).map((name) => ({ name })) }),
     setPolicy: () => editSpec(nth(POLICIES, variant)),
     toggleClaims: () =>
@@ -215,7 +304,8 @@ export function act(world: World, installations: Installation[], topics: Topic[]
     addByHand: () => {
       const other = variant % 5 ? family : nth(["address", "MX", "TXT"] as const, variant);
       const value = other === "address" ? target : nth(nth(VALUES[other], variant >> 1), variant);
-      byHand(() => zone.add(recordFor(hostname, other, value)));
+      const proxied = other === "address" && variant % 3 === 0;
+      byHand(() => zone.add({ ...recordFor(hostname, other, value), proxied }));
     },
     addForOtherOwner: () => {
       const owner = nth([EXTERNAL_DNS, OLD_OWNER], variant >> 2);
@@ -235,10 +325,19 @@ export function act(world: World, installations: Installation[], topics: Topic[]
       toggleRecord(world, zone, "NS", parent === zone.name ? hostname : parent, "ns.example.net");
     },
     crash: () => process.crash(),
+    crashAndSelect: () => [process.crash(), setSelection()],
+    removeAroundCrash: () => {
+      removeName();
+      after(2 * TIMES.withdrawDelayMs, () => [nth(installations, slot.site).process.crash(), removeName()]);
+    },
     upsetWatches: () => {
       if (process.watches.isUpset) return process.watches.recover();
       world.counts["watch outages"]++;
-      const plurals = nth([[RESOURCES, KINDS[kind].plural], [KINDS[kind].plural], [RESOURCES]], variant);
+      const { plural } = KINDS[kind];
+      const plurals = nth(
+        [[RESOURCES, plural], [kind === "HTTPRoute" && step.name % 2 ? GATEWAYS : plural], [RESOURCES]],
+        variant,
+      );
       process.watches.upset({ kind: nth(OUTAGES, variant), plurals });
     },
   };

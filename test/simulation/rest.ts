@@ -1,14 +1,19 @@
 // Brings the installations to rest, and judges them there.
+import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import { statusSchema } from "../../src/api/status.ts";
 import { advance, runWhile } from "./clock.ts";
-import { contestedSet, restFault } from "./liveness.ts";
-import { ALL_KINDS, KINDS, kindsOf } from "./oracle.ts";
-import { approve } from "./person.ts";
+import type { Cluster } from "./cluster.ts";
+import { contestedSet, restFault, saysReady } from "./liveness.ts";
+import { approve, makeTunnel } from "./person.ts";
 import type { Installation } from "./process.ts";
+import { lacksGateway, lacksTunnel, matches } from "./selection.ts";
+import { ALL_KINDS, KINDS, kindsOf } from "./view.ts";
 import { TIMES, type World } from "./world.ts";
 
 /** Longer than the longest backoff, and far shorter than the resync. */
 const IDLE_MS = 330_000;
+/** Long enough for a restart, and for every watch to be back. */
+const NOTICE_MS = 120_000;
 const MAX_RESYNCS = 4;
 const MAX_PASSES_TO_REST = 60;
 
@@ -44,14 +49,23 @@ export function checkConvergence(world: World, installations: Installation[], ev
   }
 }
 
+/** Whether it has a former selection, and a hold keeps it from telling that all of that one's names have gone. */
+function isUnsure(resource: CloudflareDns, { view }: Cluster) {
+  const { selections = [], pendingRecords = 0 } = resource.status ?? {};
+  const hasFormer = selections.length > Math.min(kindsOf(resource).length, 1);
+  return hasFormer && (pendingRecords > 0 || lacksGateway(resource, view));
+}
+
 /** Each DNSEndpoint that is read has been acknowledged, and no kind is watched that nothing uses. */
 export function checkKinds(world: World, { cluster, process }: Installation) {
   const resources = [...cluster.resources.values()];
   const used = resources.flatMap(kindsOf);
   for (const [key, { asker, generation, observedGeneration }] of cluster.objects) {
-    if (asker.kind === "DNSEndpoint" && used.includes(asker.kind) && generation !== observedGeneration)
+    const isRead = asker.kind === "DNSEndpoint" && resources.some((resource) => matches(resource, asker));
+    if (isRead && generation !== observedGeneration)
       world.violate("convergence", `${cluster.name}: the generation of ${key} was not acknowledged`);
   }
+  if (resources.some((resource) => isUnsure(resource, cluster))) return;
   const published = resources.flatMap(({ status }) => status?.records ?? []).map(({ source }) => source?.kind);
   for (const kind of ALL_KINDS) {
     if (process.watches.isWatching(KINDS[kind].plural) && !used.includes(kind) && !published.includes(kind))
@@ -59,10 +73,24 @@ export function checkKinds(world: World, { cluster, process }: Installation) {
   }
 }
 
+/** A resource keeps retrying while its tunnel is missing, so that one is made again before the rest. */
+async function replaceMissingTunnels(world: World, installations: Installation[]) {
+  const waiting = () =>
+    everyResource(installations).filter(({ cluster, resource }) => lacksTunnel(resource, cluster.view));
+  if (waiting().length === 0) return;
+  await advance(NOTICE_MS);
+  for (const { cluster, name, resource } of waiting()) {
+    world.counts["missing tunnels"]++;
+    if (saysReady(resource) && !resource.metadata.deletionTimestamp)
+      world.violate("convergence", `${cluster.name}/${name}: is Ready with no tunnel`);
+    makeTunnel(world, cluster, Math.random() < 0.5);
+  }
+}
+
 /** Ends the faults, and runs until a resync writes nothing. `check` is called at each rest. */
 export async function settle(world: World, installations: Installation[], check = () => {}) {
   world.note?.("FAULTS STOP");
-  world.faultRate = 0;
+  [world.faultRate, world.isTunnelApiDown] = [0, false];
   for (const zone of world.zones) [zone.quota, zone.plan] = [null, "pro"];
   for (const { cluster, process } of installations) {
     cluster.configMaps.quota = Infinity;
@@ -70,7 +98,10 @@ export async function settle(world: World, installations: Installation[], check 
   }
   for (const { cluster, name, resource } of everyResource(installations))
     if (resource.spec.suspend) cluster.edit(name, { spec: { suspend: false } });
+  await replaceMissingTunnels(world, installations);
   await comeToRest(world, installations);
+  // Each tunnel has been looked up by now, so nothing needs that API.
+  world.isTunnelApiDown = Math.random() < 0.5;
 
   for (let resyncs = 0, writes = -1; writes !== world.writes && !world.violation; resyncs++) {
     if (resyncs === MAX_RESYNCS) world.violate("quiet", "every resync writes something");

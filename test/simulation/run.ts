@@ -2,7 +2,7 @@
 import { advance, anyOf, between, nth, runWhile } from "./clock.ts";
 import { Cluster } from "./cluster.ts";
 import { type History, histories, type Topic } from "./history.ts";
-import { act, askerFor, create, remove, SLOTS } from "./person.ts";
+import { act, askerFor, create, makeTunnel, remove, SLOTS } from "./person.ts";
 import { Installation } from "./process.ts";
 import { checkConvergence, checkKinds, comeToRest, everyResource, recover } from "./rest.ts";
 import { type Options, search } from "./search.ts";
@@ -35,6 +35,7 @@ function addFirstAskers(cluster: Cluster, hostname: string, topics: Topic[]) {
 async function play({ faultRate, topics, names, steps, undoes }: History, counts: Counts, trace?: string[]) {
   const world = new World(faultRate, counts, trace);
   const clusters = ["east", "west"].map((name) => new Cluster(name, world));
+  for (const cluster of clusters) makeTunnel(world, cluster, Math.random() < 0.3);
   for (const slot of SLOTS.slice(0, 2)) create(nth(clusters, slot.site), slot, topics);
   for (const hostname of HOSTNAMES.slice(HOSTNAMES.length - names)) addFirstAskers(nth(clusters, 0), hostname, topics);
   const installations = clusters.map((cluster) => new Installation(world, cluster));

@@ -4,6 +4,7 @@ import type { BatchBody, RecordBody } from "../../src/cloudflare/transport.ts";
 import type { DnsRecord } from "../support/cloudflare/record.ts";
 import type { Zone } from "../support/cloudflare/zone.ts";
 import type { Cluster } from "./cluster.ts";
+import { allowedDeletions } from "./deletion-gate.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { linesAbout } from "./liveness.ts";
 import {
@@ -12,27 +13,28 @@ import {
   failuresAt,
   fits,
   keepingShare,
+  leavesRecords,
   mayDelete,
   namespaceShownBy,
-  type View,
   wishFor,
   zoneFor,
 } from "./oracle.ts";
-import { formsToRestore, isInForm, isMarkerOnly, isSaved, newcomers, type SavedForm } from "./saved.ts";
-import { concerns, type Fields, isData, plainValueOf, type RecordSet, SETS, typeOf } from "./sets.ts";
+import { formsToRestore, isInForm, isMarkerOnly, isRefused, isSaved, newcomers, type SavedForm } from "./saved.ts";
+import { concerns, type Fields, isData, placeOf, plainValueOf, type RecordSet, SETS, typeOf } from "./sets.ts";
 import {
   asSweeper,
   delegationsOver,
   EXTERNAL_DNS,
+  hasLost,
   hiddenBy,
   markerOf,
   ownerIdOf,
   type Standing,
   standing,
 } from "./standing.ts";
+import type { View } from "./view.ts";
 import { type Invariant, TIMES, type World } from "./world.ts";
 
-const DELETION_WINDOW_MS = 600_000;
 const SEND_WITHIN_MS = 10_000;
 
 /** The part of a batch that concerns one record set. */
@@ -66,8 +68,6 @@ export class Referee {
   readonly #inherited: CloudflareDns;
   /** By zone and set, when the process last knew it to be wanted there. */
   readonly #wantedAt = new Map<string, number>();
-  readonly #withdrawnAt = new Map<string, number>();
-  readonly #everOwned = new Set<string>();
   /** The comments of the records that Cloudflare said it had written. The process knows of them, however reads lag. */
   readonly #accepted = new Set<Fields["comment"]>();
   #start: Moment;
@@ -117,6 +117,8 @@ export class Referee {
     const resource = { ...this.#save.resource, status: stored?.status };
     world.counts.batches++;
     world.writes++;
+    if (resource.metadata.deletionTimestamp && leavesRecords(resource))
+      world.violate("orphan", `${zone.name} was written for a deleted resource that is to leave its records`);
 
     const writes = writesOf(zone, deleted, patched, written);
     for (const marker of deleted.filter(isTextMarker)) this.#checkTextMarker(marker, states, resource);
@@ -127,18 +129,13 @@ export class Referee {
     }
     const withdrawals: Write[] = [];
     const forms = formsToRestore(resource, this.#backups);
-    const isPinned = (write: Write) =>
-      forms.some(
-        (form) =>
-          form.set === write.set &&
-          (!isMarkerOnly(form) || write.written.some((record) => markerOf(record) !== ownerIdOf(resource))),
-      );
+    const isPinned = (write: Write) => isRestoring(write, forms, states, resource);
     for (const write of writes) {
       const views = states.map((records) => standing(resource, records, write.set));
       const isSweep = isSweeping(write, resource, states, !mayDelete(resource) && !this.#mayWant(resource, write.set));
-      const concedes = !isSweep && write.written.length === 0 && views.some(({ rivals }) => rivals.length > 0);
+      const concedes = !isSweep && write.written.length === 0 && views.some(hasLost);
       this.#checkIntent(write, resource, isPinned(write));
-      if (!concedes) this.#checkBackup([...write.deleted, ...write.patched], states);
+      this.#checkBackup([...write.deleted, ...write.patched], states);
       this.#checkDelegation(write);
       if (isPinned(write) && !concedes) {
         this.#checkRestore(write, forms, states, resource);
@@ -149,7 +146,8 @@ export class Referee {
         continue;
       }
       this.#countWrite(write, resource);
-      this.#checkOwnership(write, views);
+      // Where a restore is refused, sync goes on but adopts nothing.
+      this.#checkOwnership(write, formFor(write, forms) ? views.map(withoutAdoption) : views);
       this.#checkNamespace(write, views);
       if (resource.metadata.deletionTimestamp) continue;
       if (resource.spec.suspend) this.#violate("gate", write, "was written while suspended");
@@ -158,20 +156,23 @@ export class Referee {
         continue;
       }
       const isWithdrawal = this.#isWithdrawal(write, resource, views);
+      if (isWithdrawal && views.some(({ rivals }) => rivals.length > 0) && this.#isAskedFor(write, resource))
+        this.#violate("yield", write, "was given up to a rival with no better right");
       if (isWithdrawal) withdrawals.push(write);
       else this.#checkPolicy(write, resource, views);
       if (this.#isApproved(write, isWithdrawal)) world.counts["approved writes"]++;
       else if (resource.spec.safety?.applyPolicy === "Manual") this.#violate("gate", write, "was not approved");
     }
     for (const write of withdrawals) this.#checkWithdrawal(write, resource);
+    for (const write of withdrawals) this.#checkDeselection(write, resource);
     this.#checkDeletionGate(withdrawals, resource);
 
-    const [sentAt, plannedAt] = [Date.now(), this.#start.at];
+    const [savedAt, plannedAt] = [this.#save.at, this.#start.at];
     const tenants = writes.flatMap((write) => (isPinned(write) ? [] : this.#tenantsOf(write)));
     return (late: boolean, isAnswered: boolean) => {
       if (isAnswered) for (const { comment } of written) this.#accepted.add(comment);
       this.#countLanding(zone, resource, writes, late);
-      if (!late) for (const write of withdrawals) this.#withdrawnAt.set(placeOf(write), sentAt);
+      for (const write of withdrawals) this.#cluster.deletionGateOf(resource).noteWithdrawn(placeOf(write), savedAt);
       // A write that lands late may follow a newer decision, which it does not overrule.
       for (const { record, namespace } of late ? [] : tenants)
         this.#cluster.tenancyOf(resource).noteWritten(record, namespace, plannedAt);
@@ -290,6 +291,17 @@ export class Referee {
     return this.#start.view !== this.#save.view || wishFor(resource, this.#save.view, set) !== undefined;
   }
 
+  #isAskedFor({ zone, set }: Write, resource: CloudflareDns) {
+    const wish = wishFor(resource, this.#planView, set);
+    return wish === "held" || wish?.zone === zone.name;
+  }
+
+  /** A pass reads the tunnel before the zones, and the other objects after them. */
+  get #planView(): View {
+    const { view } = this.#save;
+    return { ...view, tunnel: view.tunnel ?? this.#start.view.tunnel };
+  }
+
   /** A read by name does not show what lies above the name, so only a listing can be expected to. */
   #checkDelegation(write: Write) {
     const { zone, set, written } = write;
@@ -333,12 +345,8 @@ export class Referee {
       for (const record of views.at(-1)?.own ?? []) tenancy.forget(record);
     const isAnothers = (record: DnsRecord) => (tenancy.namespaceOf(record) ?? tenant.namespace) !== tenant.namespace;
     if (write.patched.some(isAnothers)) this.#world.counts["changes of namespace"]++;
-    const isTaken = ({ own }: Standing) => {
-      const records = own.filter(isData);
-      return (
-        records.length > 0 && records.every((record) => isAnothers(record) && !tenancy.wasVacated(record, write.set))
-      );
-    };
+    const isKept = (record: DnsRecord) => isAnothers(record) && !tenancy.wasVacated(record, write.set);
+    const isTaken = ({ own }: Standing) => own.some(isData) && own.filter(isData).every(isKept);
     if (views.every(isTaken))
       this.#violate("namespace", write, `went to ${tenant.namespace} before its namespace had left it for the delay`);
   }
@@ -357,6 +365,13 @@ export class Referee {
         this.#violate("policy", write, "was written though it is held or unwanted");
       return;
     }
+    const isSwitched = (record: DnsRecord) => isData(record) && !record.proxied && markerOf(record) === undefined;
+    if (
+      answers[0]?.isProxyUnstated &&
+      written.some(({ proxied }) => proxied) &&
+      views.every(({ adoptable }) => adoptable.some(isSwitched))
+    )
+      this.#violate("policy", write, "was adopted, and a default switched its proxy on");
     const types = answers.flatMap(({ values }) => values.map((value) => typeOf(set.family, value)));
     const inHand = views.map(({ own, adoptable }) => [...own, ...adoptable].filter(isData));
     const kept = answers.flatMap((answer) => inHand.map((records) => keepingShare(answer, records)));
@@ -381,7 +396,7 @@ export class Referee {
   }
 
   #checkWithdrawal(write: Write, resource: CloudflareDns) {
-    const { at, view, healthySince } = this.#save;
+    const [{ at, healthySince }, view] = [this.#save, this.#planView];
     const wish = wishFor(resource, view, write.set);
     const since = Math.max(
       this.#start.wantedAt.get(placeOf(write)) ?? this.#bornAt,
@@ -389,10 +404,16 @@ export class Referee {
     );
     this.#world.counts.withdrawals++;
     if (!mayDelete(resource)) this.#violate("policy", write, "was withdrawn though the policy retains it");
-    if (wish === "held" || wish?.zone === write.zone.name) this.#violate("withdrawal", write, "is still asked for");
+    if (this.#isAskedFor(write, resource)) this.#violate("withdrawal", write, "is still asked for");
     const tenancy = this.#cluster.tenancyOf(resource);
     if (!wish && write.deleted.some((record) => tenancy.isStillListed(record, write.set)))
       this.#violate("withdrawal", write, "is still listed by a request that has failed");
+    for (const record of wish ? [] : write.deleted) {
+      const [first, last] = [this.#start.view, view].map((each) =>
+        tenancy.missingReferent(record, write.set, resource, each),
+      );
+      if (first && last) this.#violate("withdrawal", write, `was withdrawn while ${last} was missing`);
+    }
     const home = this.#world.zones.find(({ name }) => typeof wish === "object" && name === wish.zone);
     const isServed = (records: readonly DnsRecord[]) => standing(resource, records, write.set).own.length > 0;
     if (home && !this.#world.statesSince(home, this.#start.at).some(isServed))
@@ -418,29 +439,41 @@ export class Referee {
     return lines.length > 0 && written.filter(isData).every(isShown) && deleted.filter(isData).every(isTypeShown);
   }
 
+  /** Of a kind that the process does not read, it cannot know that an object has stopped asking. */
+  #checkDeselection(write: Write, resource: CloudflareDns) {
+    const { zone, set, deleted } = write;
+    if (resource.spec.safety?.maxDeletions !== undefined || zoneFor(resource, set.hostname) !== zone.name) return;
+    const [tenancy, actual] = [this.#cluster.tenancyOf(resource), this.#cluster.view];
+    const views = [this.#start, this.#save].map(({ view }) => ({
+      ...view,
+      askers: [...view.askers, ...actual.askers.filter(({ kind }) => view.unread.includes(kind))],
+      gateways: view.gateways ?? actual.gateways,
+    }));
+    if (!deleted.some((record) => views.every((view) => tenancy.isDeselected(record, set, view)))) return;
+    this.#world.counts["withdrawals of deselected names"]++;
+    if (!this.#isApproved(write, true))
+      this.#violate("gate", write, "was withdrawn for an edit of the resource, with no approval");
+  }
+
   #checkDeletionGate(withdrawals: Write[], resource: CloudflareDns) {
-    const limit = resource.spec.safety?.maxDeletions;
+    const gate = this.#cluster.deletionGateOf(resource);
+    const hasLimit = resource.spec.safety?.maxDeletions !== undefined;
+    const isAfterCrash = withdrawals.length > 0 && gate.recent.some(([, at]) => at < this.#knowledge.startedAt);
+    if (hasLimit && isAfterCrash) this.#world.counts["withdrawals counted across a crash"]++;
     const unapproved = withdrawals.find((write) => !this.#isApproved(write, true));
-    if (limit === undefined || !unapproved) return;
-    for (const zone of this.#world.zones) {
-      const owned = this.#world
-        .statesSince(zone, 0)
-        .flat()
-        .filter((record) => markerOf(record) === ownerIdOf(resource));
-      for (const set of SETS)
-        if (owned.some((record) => concerns(set, record))) this.#everOwned.add(placeOf({ zone, set }));
-    }
-    const recent = [...this.#withdrawnAt].filter(([, at]) => at > Date.now() - DELETION_WINDOW_MS);
-    const names = new Set([...recent.map(([place]) => place), ...withdrawals.map(placeOf)]);
-    const allowedOf = (owned: number) =>
-      typeof limit === "number" ? limit : (Number.parseInt(limit, 10) * owned) / 100;
-    if (names.size > allowedOf(this.#everOwned.size))
-      this.#violate("gate", unapproved, `makes ${names.size} withdrawals, past ${limit}`);
+    if (!unapproved) return;
+    const excess = gate.excess(resource, withdrawals.map(placeOf));
+    if (excess)
+      this.#violate(
+        "gate",
+        unapproved,
+        `makes ${excess} withdrawals${isAfterCrash ? " across a crash" : ""}, past the limit`,
+      );
 
     const { metadata, status } = this.#start.resource;
     const tripped = status?.plan?.tripped;
-    if (!tripped || this.#cluster.granted.has(metadata.uid)) return;
-    if (this.#countObsolete(resource) + tripped.withdrawn > allowedOf(tripped.owned))
+    if (!hasLimit || !tripped || this.#cluster.granted.has(metadata.uid)) return;
+    if (this.#countObsolete(resource) + tripped.withdrawn > allowedDeletions(resource, tripped.owned))
       this.#violate("gate", unapproved, "passed a tripped gate, though too few names had returned");
   }
 
@@ -479,6 +512,7 @@ export class Referee {
     if (kinds.includes("Service")) counts["writes for Services"]++;
     if (kinds.includes("DNSEndpoint")) counts["writes for DNSEndpoints"]++;
     if (set.family !== "address") counts[`writes of ${set.family} records`]++;
+    if (written.some(({ content }) => content?.endsWith(".cfargotunnel.com"))) counts["writes for tunnels"]++;
     if (written.some(({ tags }) => tags)) counts["writes of tags"]++;
     if (set.family === "TXT" && zone.at(set.hostname, "TXT").some((text) => markerOf(text) !== ownerIdOf(resource)))
       counts["texts written beside a stranger's"]++;
@@ -510,6 +544,27 @@ function isTextMarker({ name }: Fields) {
   return name.startsWith("txt-");
 }
 
+function formFor({ zone, set }: Write, forms: SavedForm[]) {
+  return forms.find((form) => form.zoneId === zone.id && form.set === set && !isMarkerOnly(form));
+}
+
+/** Whether a restore decides the set. Where one may have been refused, what it would not write is sync's. */
+function isRestoring(write: Write, forms: SavedForm[], states: (readonly DnsRecord[])[], resource: CloudflareDns) {
+  const [{ set, written }, form, owner] = [write, formFor(write, forms), ownerIdOf(resource)];
+  const refusals = form ? states.filter((records) => isRefused(form, records, resource)) : [];
+  if (form && refusals.length > 0) {
+    const mayBeRestore = written.length > 0 || refusals.length < states.length;
+    return mayBeRestore && written.every((record) => isInForm(form, record, owner));
+  }
+  return forms.some(
+    (each) => each.set === set && (!isMarkerOnly(each) || written.some((record) => markerOf(record) !== owner)),
+  );
+}
+
+function withoutAdoption(found: Standing): Standing {
+  return { ...found, adoptable: [], obstacles: [...found.obstacles, ...found.adoptable.filter(isData)] };
+}
+
 /** Whether it only deletes what the owners that are to be swept have left, with nothing of the resource's beside it but what it retains. */
 function isSweeping(
   { set, deleted, written }: Write,
@@ -532,10 +587,6 @@ function writesOf(zone: Zone, deleted: DnsRecord[], patched: DnsRecord[], writte
     const here = (record: Fields) => concerns(set, record) && !isTextMarker(record);
     return { zone, set, deleted: deleted.filter(here), patched: patched.filter(here), written: written.filter(here) };
   }).filter((write) => write.deleted.length + write.written.length > 0);
-}
-
-function placeOf({ zone, set }: Pick<Write, "zone" | "set">) {
-  return `${zone.name} ${set.label}`;
 }
 
 function isSame(a: DnsRecord[], b: DnsRecord[]) {

@@ -2,7 +2,6 @@
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { Backup, SavedRecord } from "../../src/backup/format.ts";
 import type { DnsRecord } from "../support/cloudflare/record.ts";
-import type { Zone } from "../support/cloudflare/zone.ts";
 import {
   concerns,
   type Family,
@@ -15,7 +14,7 @@ import {
   SETS,
   takesValue,
 } from "./sets.ts";
-import { delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf } from "./standing.ts";
+import { delegationsOver, EXTERNAL_DNS, hiddenBy, markerOf, ownerIdOf, standing } from "./standing.ts";
 
 export const RESTORE = "cfgate.io/restore";
 
@@ -56,9 +55,15 @@ export function isMarkerOnly({ own, foreign }: SavedForm) {
   return own.length === 0 && foreign.length > 0 && foreign.every(isMarker);
 }
 
+/** The annotation's value, unless it is that of a restore that has finished. */
+export function restoreAsked({ metadata, status }: CloudflareDns) {
+  const value = metadata.annotations?.[RESTORE];
+  return metadata.deletionTimestamp || value === status?.restored ? undefined : value;
+}
+
 /** The oldest form of each set in the backups that the annotation lists. */
-export function formsToRestore({ metadata }: CloudflareDns, backups: Backup[]) {
-  const serials = metadata.deletionTimestamp ? [] : (metadata.annotations?.[RESTORE]?.split(",").map(Number) ?? []);
+export function formsToRestore(resource: CloudflareDns, backups: Backup[]) {
+  const serials = restoreAsked(resource)?.replace(/@.*/, "").split(",").map(Number) ?? [];
   const forms: SavedForm[] = [];
   for (const { ownerId, sets } of backups.filter(({ serial }) => serials.includes(serial))) {
     for (const { zoneId, hostname, family, variant = "", before } of sets) {
@@ -100,12 +105,20 @@ export function isInForm({ own, foreign }: SavedForm, record: Fields, owner: str
   return isData(record) ? own.some((saved) => valuesOf(saved) === valuesOf(record)) : own.length > 0;
 }
 
-export function isBlocked(form: SavedForm, { records }: Zone, owner: string) {
+export function isBlocked(form: SavedForm, records: readonly DnsRecord[], owner: string) {
   const { set, foreign } = form;
   const isRegistry = (record: Fields) => concerns(set, record) && markerOf(record) === EXTERNAL_DNS;
   // What is given back must not come under a marker that it did not have.
   if (foreign.length > 0 && !foreign.some(isRegistry) && records.some(isRegistry)) return true;
   return [newcomers(form, records, owner), delegationsOver(records, set), hiddenBy(records, set)].flat().length > 0;
+}
+
+/** Whether it is blocked by more than the resource may adopt, as it does when all that comes back is its own. */
+export function isRefused(form: SavedForm, records: readonly DnsRecord[], resource: CloudflareDns) {
+  const adopted =
+    form.own.length > 0 && form.foreign.length === 0 ? standing(resource, records, form.set).adoptable : [];
+  const others = records.filter((record) => !adopted.includes(record));
+  return isBlocked(form, others, ownerIdOf(resource));
 }
 
 /** How a set that nobody else holds differs from its saved form, if it does. */

@@ -10,7 +10,13 @@ const TEXTS = ["token=1", `clé="${"k".repeat(260)}"`] as const;
 
 /** The lists of values that may be asked for. They overlap, so that a set grows, shrinks and is edited. */
 export const VALUES = {
-  address: [["192.0.2.5"], ["192.0.2.5", "192.0.2.6"], ["192.0.2.6", "2001:db8::6"], ["lb.example.net"]],
+  address: [
+    ["192.0.2.5"],
+    ["192.0.2.5", "192.0.2.6"],
+    ["192.0.2.6", "2001:db8::6"],
+    ["2001:db8::7"],
+    ["lb.example.net"],
+  ],
   TXT: [[TEXTS[0]], [...TEXTS], [SPF[0], TEXTS[0]], [SPF[1]], [TEXTS[1], SPF[1]]],
   MX: [["10 mx.example.net"], ["10 mx.example.net", "20 mx.example.net"], ["0 mx.example.org"], ["0 ."]],
   SRV: [["0 5 443 a.example.net"], ["0 5 443 a.example.net", "1 5 443 a.example.net"], ["0 0 80 b.example.net"]],
@@ -54,6 +60,10 @@ export const SETS = HOSTNAMES.flatMap((name) =>
     }),
   ),
 );
+
+export function placeOf({ zone, set }: { zone: { name: string }; set: RecordSet }) {
+  return `${zone.name} ${set.label}`;
+}
 
 export function familyOf(record: { type: string }) {
   return isAddressRecord(record) ? "address" : record.type;

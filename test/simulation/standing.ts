@@ -63,3 +63,23 @@ export function standing(resource: CloudflareDns, zone: readonly DnsRecord[], se
   const rivals = found.obstacles.filter((record) => markerOf(record) !== undefined);
   return { ...found, rivals, registered };
 }
+
+function byAge(a: DnsRecord, b: DnsRecord) {
+  return `${a.created_on} ${a.id}` < `${b.created_on} ${b.id}` ? -1 : 1;
+}
+
+function oldestOf(records: DnsRecord[]) {
+  const sorted = records.toSorted(byAge);
+  return { claim: sorted.find(isMarker), record: sorted.find(isData) };
+}
+
+/** A record beats a bare claim. Otherwise the older claim wins, or without two claims the older record. */
+export function hasLost({ own, rivals }: Standing) {
+  const ours = oldestOf(own);
+  return [...new Set(rivals.map(markerOf))].some((owner) => {
+    const theirs = oldestOf(rivals.filter((record) => markerOf(record) === owner));
+    if (!ours.record !== !theirs.record) return own.length > 0 && !ours.record;
+    const [a, b] = ours.claim && theirs.claim ? [theirs.claim, ours.claim] : [theirs.record, ours.record];
+    return a !== undefined && b !== undefined && byAge(a, b) < 0;
+  });
+}

@@ -1,14 +1,15 @@
 // What may follow once a history is at rest: a sweep and a restore, each under faults and crashes.
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
 import type { DnsRecord } from "../support/cloudflare/record.ts";
-import { advance, anyOf, between, nth, runWhile } from "./clock.ts";
+import { advance, anyOf, between, runWhile } from "./clock.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Action, Topic } from "./history.ts";
+import { saysReady } from "./liveness.ts";
 import { failuresAt, wishFor } from "./oracle.ts";
 import { act, approve } from "./person.ts";
 import type { Installation } from "./process.ts";
 import { everyResource, recover, settle } from "./rest.ts";
-import { formFault, formsToRestore, isBlocked, isMarkerOnly, RESTORE } from "./saved.ts";
+import { formFault, formsToRestore, isBlocked, isMarkerOnly, RESTORE, restoreAsked } from "./saved.ts";
 import { concerns, isData, type RecordSet, SETS } from "./sets.ts";
 import { EXTERNAL_DNS, markerOf, ownerIdOf, SWEEP, standing } from "./standing.ts";
 import { OLD_OWNER, type World } from "./world.ts";
@@ -66,7 +67,6 @@ export async function sweep(world: World, installations: Installation[], topics:
   await disturb(world, installation, "main");
   await settle(world, installations);
   const resource = cluster.resources.get("main") as CloudflareDns;
-  const isReady = resource.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True");
   const isOver = resource.metadata.annotations?.[SWEEP] === undefined;
   const left = isOver ? leftover(world, resource, cluster) : undefined;
   if (left) world.violate("convergence", `${cluster.name}/main: its sweep ended, and left ${left.label}`);
@@ -74,35 +74,31 @@ export async function sweep(world: World, installations: Installation[], topics:
   const mayBeHeld = SETS.some(
     (set) => hasLeftover(world, resource, set) && failuresAt(resource, cluster.view, set.hostname).length > 0,
   );
-  if (isReady && !isOver && !mayBeHeld)
+  if (saysReady(resource) && !isOver && !mayBeHeld)
     world.violate("convergence", `${cluster.name}/main: is Ready, but its sweep never ends`);
   annotate(world, cluster, "main", SWEEP, null);
 }
 
-export async function restore(world: World, installations: Installation[], topics: Topic[]) {
-  const candidates = everyResource(installations).filter(
-    ({ cluster, name }) => cluster.configMaps.backupsOf(name).length > 0,
-  );
-  if (candidates.length === 0) return recover(world, installations);
-  const { cluster, name } = anyOf(candidates);
-  const installation = nth(
-    installations,
-    installations.findIndex((each) => each.cluster === cluster),
-  );
+/** Returns whether the controller has ended it. */
+async function restoreOnce(
+  world: World,
+  installations: Installation[],
+  installation: Installation,
+  name: string,
+  value: string,
+) {
+  const { cluster } = installation;
   const current = () => cluster.resources.get(name) as CloudflareDns;
-  const backups = cluster.configMaps.backupsOf(name);
-  const chosen = anyOf([backups, backups.slice(-1), [anyOf(backups)]]);
-  if (Math.random() < 0.5) meddle(world, installations, topics, anyOf(BY_HAND));
   await advance(world.lagMs);
-  annotate(world, cluster, name, RESTORE, chosen.map(({ serial }) => serial).join());
-  const [forms, askedAt] = [formsToRestore(current(), backups), Date.now()];
+  annotate(world, cluster, name, RESTORE, value);
+  const [forms, askedAt] = [formsToRestore(current(), cluster.configMaps.backupsOf(name)), Date.now()];
   const { counts } = world;
   const { crashes } = counts;
   await disturb(world, installation, name);
   counts["crashes during a restore"] += counts.crashes - crashes;
   await settle(world, installations);
 
-  const isPinned = current().metadata.annotations?.[RESTORE] !== undefined;
+  const isPinned = restoreAsked(current()) !== undefined;
   for (const form of forms) {
     const zone = world.zone(form.zoneId);
     const isInUse = (set: RecordSet) =>
@@ -111,7 +107,7 @@ export async function restore(world: World, installations: Installation[], topic
     // One marker stands for all of a name's texts, so once the pin is gone, any of them may adopt it.
     const covered = SETS.filter(({ hostname, family }) => hostname === form.set.hostname && family === form.set.family);
     if (isMarkerOnly(form) && (isPinned ? [form.set] : covered).some(isInUse)) continue;
-    if (isBlocked(form, zone, ownerIdOf(current()))) {
+    if (isBlocked(form, zone.records, ownerIdOf(current()))) {
       counts["restores blocked by a newcomer"]++;
       continue;
     }
@@ -123,6 +119,32 @@ export async function restore(world: World, installations: Installation[], topic
       world.violate("restore", `${cluster.name}/${name}: ${form.set.label} in ${zone.name} ${fault}`);
   }
   counts[isPinned ? "restores pinned at rest" : "restores that ended by themselves"]++;
+  return !isPinned;
+}
+
+export async function restore(world: World, installations: Installation[], topics: Topic[]) {
+  const candidates = everyResource(installations).filter(
+    ({ cluster, name }) => cluster.configMaps.backupsOf(name).length > 0,
+  );
+  if (candidates.length === 0) return recover(world, installations);
+  const { cluster, name } = anyOf(candidates);
+  const installation = installations.find((each) => each.cluster === cluster) as Installation;
+  const backups = cluster.configMaps.backupsOf(name);
+  const chosen = anyOf([backups, backups.slice(-1), [anyOf(backups)]]);
+  const value = chosen.map(({ serial }) => serial).join();
+  if (Math.random() < 0.5) meddle(world, installations, topics, anyOf(BY_HAND));
+  if (await restoreOnce(world, installations, installation, name, value)) {
+    // Git puts the annotation back, beside an edit that changes every record that states no tags.
+    world.counts["finished restores put back"]++;
+    cluster.edit(name, { spec: { defaults: { tags: ["after:restore"] } } });
+    annotate(world, cluster, name, RESTORE, value);
+    await recover(world, installations);
+    if (cluster.resources.get(name)?.metadata.annotations?.[RESTORE] !== value)
+      world.violate("restore", `${cluster.name}/${name}: the annotation was put back, and was not left standing`);
+    if (world.violation || Math.random() < 0.5) return;
+    world.counts["restores asked for again"]++;
+    await restoreOnce(world, installations, installation, name, `${value}@again`);
+  }
   annotate(world, cluster, name, RESTORE, null);
   await recover(world, installations);
 }

@@ -1,10 +1,10 @@
 // One process's lists and watches. They lag, and may break, expire, fall silent or be refused.
 import type { WatchOptions } from "../../src/kube/client.ts";
 import { after, anyOf, between, cancel } from "./clock.ts";
-import { type Cluster, kindAt, RESOURCES } from "./cluster.ts";
+import { type Cluster, GATEWAYS, kindAt, RESOURCES } from "./cluster.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Network } from "./network.ts";
-import { KINDS } from "./oracle.ts";
+import { KINDS } from "./view.ts";
 import { KubeError } from "./wiring.ts";
 import type { World } from "./world.ts";
 
@@ -58,6 +58,7 @@ export class Watches {
       this.#world.counts["watches ended for want of use"]++;
     this.#knowledge.watchFailed(plural);
     this.#knowledge.learnAskers(plural, undefined);
+    if (plural === GATEWAYS) this.#knowledge.learnReferents({ gateways: undefined });
   }
 
   upset(outage: Outage) {
@@ -72,13 +73,14 @@ export class Watches {
   }
 
   async list(plural: string) {
-    const { resourceVersion, items, resources, askers } = await this.#network.exchange(undefined, () => {
+    const { resourceVersion, items, resources, askers, referents } = await this.#network.exchange(undefined, () => {
       const trouble = this.#troubleWith(plural);
       if (trouble && trouble !== "expired") return new KubeError(trouble === "forbidden" ? 403 : 0, trouble);
       return this.#cluster.list(plural);
     });
     for (const resource of resources ?? []) this.#knowledge.learnResource(resource);
     this.#knowledge.learnAskers(plural, askers);
+    if (referents) this.#knowledge.learnReferents(referents);
     return { metadata: { resourceVersion }, items };
   }
 
@@ -101,7 +103,7 @@ export class Watches {
       let timeout = after(timeoutSeconds * 1000, () => {
         if (this.#troubleWith(plural) === "silent")
           timeout = after(SILENCE_GRACE_MS, () => end(new KubeError(0, "the connection went silent")));
-        // Reconnecting is most of a history's cost, so watches stay open at rest, and on kinds that never change.
+        // Reconnecting is most of a history's cost, so watches stay open at rest, and on kinds that seldom change.
         else if (this.#world.faultRate > 0 && (plural === RESOURCES || kindAt(plural))) end();
       });
       signal.addEventListener("abort", close);
@@ -137,11 +139,13 @@ export class Watches {
       this.#knowledge.watchSpoke(plural);
       options.onOpen();
     }
-    for (const { version, type, object, resource, askers } of this.#cluster.changesSince(plural, stream.position)) {
+    for (const change of this.#cluster.changesSince(plural, stream.position)) {
+      const { version, type, object, resource, askers, referents } = change;
       stream.position = version;
       this.#knowledge.watchSpoke(plural);
       if (resource) this.#knowledge.learnResource(resource);
       if (askers) this.#knowledge.learnAskers(plural, askers);
+      if (referents) this.#knowledge.learnReferents(referents);
       options.onEvent({ type, object });
     }
   }

@@ -32,14 +32,22 @@ export const STATES = [
   "unanswered saves",
   "watch outages",
   "contests conceded",
+  "bare claims outlasted",
   "edits in the read-to-write window",
   "withdrawals",
+  "withdrawals of deselected names",
+  "withdrawals counted across a crash",
+  "sets kept for a missing Gateway or listener",
+  "writes for tunnels",
+  "missing tunnels",
+  "refused tunnel lookups",
   "changes of namespace",
   "names shared by namespaces at rest",
   "delegated names at rest",
   "delegations kept from hiding names",
   "sets kept for a failed request",
   "shares held at rest",
+  "IP families held at rest",
   "writes for Ingresses",
   "writes for Services",
   "writes for DNSEndpoints",
@@ -58,6 +66,7 @@ export const STATES = [
   "adoptions from a former owner",
   "adoptions from external-dns",
   "clean deletions",
+  "resources that left their records",
   "backups of one chunk",
   "backups of several chunks",
   "backups refused by a quota",
@@ -68,6 +77,8 @@ export const STATES = [
   "restores blocked by a newcomer",
   "restores pinned at rest",
   "restores that ended by themselves",
+  "finished restores put back",
+  "restores asked for again",
 ] as const;
 export type Counts = Record<(typeof STATES)[number], number>;
 
@@ -77,6 +88,8 @@ export type Invariant =
   | "gate"
   | "policy"
   | "withdrawal"
+  | "yield"
+  | "orphan"
   | "namespace"
   | "delegation"
   | "backup"
@@ -119,6 +132,7 @@ export class World {
   readonly counts: Counts;
   readonly trace: string[] | undefined;
   faultRate: number;
+  isTunnelApiDown = false;
   /** To Cloudflare and to Kubernetes. */
   writes = 0;
   violation: string | undefined;
