@@ -131,8 +131,12 @@ export function mergeNamespace(
   const fellows = ranked.filter(({ source }) => source.namespace === oldest.source.namespace);
   const { missingShare, missingFamily, ...leader }: Leader = leaderOfFamilies(fellows, published, defaults) ?? oldest;
   const valid = leader.hold ? [] : fellows.filter(({ hold }) => !hold);
+  const givesFamily = ({ speaksFor, targets }: Endpoint): boolean =>
+    speaksFor !== undefined && Boolean(targets?.value.every((a) => leader.targets?.value.some((b) => sameValue(a, b))));
+  // Whoever gives one IP family its addresses comes first for that family's TTL.
+  const ttlSources = [...valid.filter(givesFamily), ...valid];
   const mergedFor = (type: string | undefined): Endpoint => {
-    const ttls = valid.flatMap(({ ttl, speaksFor = type }) => (speaksFor === type && ttl) || []);
+    const ttls = ttlSources.flatMap(({ ttl, speaksFor = type }) => (speaksFor === type && ttl) || []);
     return {
       ...leader,
       proxied: valid.find(({ proxied }) => proxied)?.proxied,

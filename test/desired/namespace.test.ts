@@ -70,6 +70,11 @@ describe("a DNSEndpoint's address", () => {
       [ingress({ addresses: ["192.0.2.7", "2001:db8::7"] }), six()],
       ["192.0.2.7 1", "2001:db8::1 600"],
     ],
+    [
+      "keeps its TTL beside an older Ingress that states one",
+      [ingress({ addresses: ["192.0.2.7"], annotations: { "cfgate.io/ttl": "300" } }), six()],
+      ["192.0.2.7 300", "2001:db8::1 600"],
+    ],
     ["beats a newer one of its own family", [four, six(), dnsEndpoint([{ targets: ["192.0.2.9"] }], { day: 3 })], BOTH],
     ["beats a load balancer's hostname", [ingress({ addresses: ["lb.example.net"] }), six()], ["2001:db8::1 600"]],
     [
