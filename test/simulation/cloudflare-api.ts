@@ -21,6 +21,7 @@ const BATCH_FAULTS = [
   "late crash",
   "raced",
   "outrun",
+  "outrun",
 ] as const;
 const REFUSALS: Partial<Record<string, ApiReply>> = {
   500: failure(500, 10001, "Internal error"),

@@ -28,6 +28,7 @@ import { OLD_OWNER, TIMES, type World, ZONES } from "./world.ts";
 
 const TAGS = [["env:prod"], null, [], ["env:test", "tier:1"], null];
 const TARGETS = ["192.0.2.1", "192.0.2.2", "origin.example.net", "2001:db8::2"];
+const NO_TARGET = { externalTarget: null, gatewayTarget: null, tunnelRef: null };
 const ZONE_LISTS = [ZONES, ZONES.slice(0, 1), ZONES, ZONES.slice(1)];
 const SAFETIES = [
   null,
@@ -99,10 +100,9 @@ function selectionFor({ spec }: CloudflareDns, { kind, family }: Topic, side: Si
 
 function targetFor({ spec }: CloudflareDns, variant: number) {
   const value = nth(TARGETS, variant);
-  const cleared = { externalTarget: null, gatewayTarget: null, tunnelRef: null };
-  if (variant % 5 === 4) return { ...cleared, tunnelRef: { name: TUNNEL } };
-  if (variant % 3 === 2 && spec.source?.gatewayRoutes?.gatewayRefs) return { ...cleared, gatewayTarget: {} };
-  return { ...cleared, externalTarget: { type: typeOf("address", value), value } };
+  if (variant % 5 === 4) return { ...NO_TARGET, tunnelRef: { name: TUNNEL } };
+  if (variant % 3 === 2 && spec.source?.gatewayRoutes?.gatewayRefs) return { ...NO_TARGET, gatewayTarget: {} };
+  return { ...NO_TARGET, externalTarget: { type: typeOf("address", value), value } };
 }
 
 /** Each is a new tunnel in Cloudflare. */
@@ -264,8 +264,10 @@ export function act(world: World, installations: Installation[], topics: Topic[]
     mistypeAsker: () => cluster.setAsker({ ...(asker && variant % 4 ? asker : added), isValid: false }),
     loseAddresses: () =>
       askers
-        .filter((each) => (each.kind === "Ingress" || each.kind === "Service") && each.name.endsWith("-2"))
-        .map((each) => cluster.setAsker({ ...each, values: [] })),
+        .filter(({ kind, family, name }) => kind !== "HTTPRoute" && family === "address" && name.endsWith("-2"))
+        .map((each) =>
+          cluster.setAsker({ ...each, ...(each.kind === "DNSEndpoint" ? { isValid: false } : { values: [] }) }),
+        ),
     toggleEntry: () => setEntry(false),
     editEntry: () => setEntry(true),
     toggleSource: () => resource && editSpec({ source: sourceFor(kind, !kindsOf(resource).includes(kind)) }),
@@ -275,10 +277,11 @@ export function act(world: World, installations: Installation[], topics: Topic[]
       const isWhole = cluster.view.gateways?.some((each) => each.name === name && each.listener === LISTENER);
       cluster.setGateway(name, isWhole ? nth([undefined, "web"], variant) : LISTENER);
     },
-    changeTunnel: () =>
-      cluster.view.tunnel && variant % 3 > 0
-        ? cluster.setTunnel(undefined)
-        : makeTunnel(world, cluster, variant % 2 > 0),
+    changeTunnel: () => {
+      if (step.name % 2) editSpec({ ...NO_TARGET, tunnelRef: { name: TUNNEL } });
+      if (cluster.view.tunnel && variant % 3 > 0) cluster.setTunnel(undefined);
+      else makeTunnel(world, cluster, variant % 2 > 0);
+    },
     toggleTunnelApi: () => {
       world.isTunnelApiDown = !world.isTunnelApiDown;
     },

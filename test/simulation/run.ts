@@ -20,14 +20,12 @@ const PASSES_AFTER_A_CRASH = 5;
 function addFirstAskers(cluster: Cluster, hostname: string, topics: Topic[]) {
   for (const topic of new Set([anyOf(topics), anyOf(topics)])) {
     for (const namespace of anyOf(FIRST_ASKERS)) {
-      if (topic.kind !== "Ingress" && topic.kind !== "Service") {
-        cluster.setAsker(askerFor(topic, namespace, hostname, between(0, 60)));
-        continue;
-      }
-      // Load balancers come in pairs, whose addresses unite.
-      const first = askerFor(topic, namespace, hostname, between(0, 2));
+      const isPair = topic.family === "address" && topic.kind !== "HTTPRoute";
+      const first = askerFor(topic, namespace, hostname, between(0, isPair ? 2 : 60));
       cluster.setAsker(first);
-      cluster.setAsker({ ...askerFor(topic, namespace, hostname, between(1, 3)), name: `${first.name}-2` });
+      // Load balancers come in pairs, whose addresses unite, and so do DNSEndpoints, often with one IP family each.
+      const variant = topic.kind === "DNSEndpoint" ? between(2.5, 4.5) : between(1, 3);
+      if (isPair) cluster.setAsker({ ...askerFor(topic, namespace, hostname, variant), name: `${first.name}-2` });
     }
   }
 }
