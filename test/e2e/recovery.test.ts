@@ -165,7 +165,7 @@ test("a rebuilt cluster sweeps its predecessor and external-dns by plan's hash, 
 
 test("a backup of several chunks restores whole, and a damaged one restores nothing", async ({ scenario: s }) => {
   const name = `${s.namespace}/dns`;
-  const dns = await s.create(s.make.explicit([APP]));
+  const dns = await s.create(s.make.explicit([APP], { safety: { maxDeletions: 1000 } }));
   const first = await run(s);
   const { ownerId } = (await s.ready(dns, { synced: 1 })).status;
   await first.stop();
