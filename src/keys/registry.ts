@@ -318,6 +318,14 @@ export const REGISTRY = {
     readBy: "cfdns",
     meaning: "The class that `ingressClassNames` goes by, where `spec.ingressClassName` is not set.",
   },
+  isDefaultClass: {
+    key: "ingressclass.kubernetes.io/is-default-class",
+    kind: "annotation",
+    on: ["IngressClass"],
+    setBy: "administrator",
+    readBy: "the API server; `cfdns plan -f`",
+    meaning: "`true` makes it the class of each new Ingress that states none.",
+  },
   kubectlLastApplied: {
     key: "kubectl.kubernetes.io/last-applied-configuration",
     kind: "annotation",

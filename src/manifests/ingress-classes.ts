@@ -4,17 +4,16 @@ import { describeIssue } from "../api/gateway.ts";
 import { type ClusterView, describeSource, KINDS } from "../api/kinds.ts";
 import type { Ingress } from "../api/load-balancers.ts";
 import { compareText, firstFew } from "../dns/text.ts";
+import { KEYS } from "../keys/registry.ts";
 import { NOT_YET, withRemedy } from "./admission.ts";
 import { unrenderedText } from "./placeholders.ts";
 import { type Fields, isFields } from "./spelling.ts";
-
-const IS_DEFAULT = "ingressclass.kubernetes.io/is-default-class";
 
 const classSchema = z.object({
   metadata: z.object({
     name: z.string(),
     creationTimestamp: z.string().nullish(),
-    annotations: z.object({ [IS_DEFAULT]: z.string().nullish() }).nullish(),
+    annotations: z.object({ [KEYS.isDefaultClass]: z.string().nullish() }).nullish(),
   }),
 });
 
@@ -36,9 +35,9 @@ export class IngressClasses {
     const { data, error } = classSchema.safeParse(object);
     if (error) return [withRemedy(describeIssue(error))];
     const { name, creationTimestamp, annotations } = data.metadata;
-    const stated = annotations?.[IS_DEFAULT] ?? "";
+    const stated = annotations?.[KEYS.isDefaultClass] ?? "";
     this.#isEmpty = false;
-    if (stated !== "true") return unrenderedText(stated, `metadata.annotations.${IS_DEFAULT}`);
+    if (stated !== "true") return unrenderedText(stated, `metadata.annotations.${KEYS.isDefaultClass}`);
     this.#defaults.push({ name, createdAt: creationTimestamp ?? NOT_YET });
     return unrenderedText(name, "metadata.name");
   }

@@ -13,17 +13,31 @@ import type { Endpoint, Reading, SourceReader, Warning } from "./source.ts";
 
 const NAMESPACE = /\{namespace\}/gi;
 
-function patternFor(typed: string, namespace: string): string {
-  return normalName(typed.replace(NAMESPACE, namespace));
+/** Before a wildcard, it means that record alone. */
+const LITERAL = /^\s*\\(?=\*\.)/;
+
+interface Pattern {
+  readonly name: string;
+  /** It stands for every name below its star. */
+  readonly expands: boolean;
 }
 
-function matches(pattern: string, hostname: string): boolean {
-  return pattern.startsWith("*.") ? hostname.endsWith(pattern.slice(1)) : hostname === pattern;
+export function literalPattern(wildcard: string): string {
+  return `\\${wildcard}`;
+}
+
+function patternFor(typed: string, namespace: string): Pattern {
+  const name = normalName(typed.replace(LITERAL, "").replace(NAMESPACE, namespace));
+  return { name, expands: name.startsWith("*.") && !LITERAL.test(typed) };
+}
+
+function matches({ name, expands }: Pattern, hostname: string): boolean {
+  return expands ? hostname.endsWith(name.slice(1)) : hostname === name;
 }
 
 function patternHold(filter: HostnameFilter): Hold | undefined {
   for (const list of ["include", "exclude"] as const) {
-    const bad = filter[list]?.find((typed) => parseName(typed.replace(NAMESPACE, "x")).error !== undefined);
+    const bad = filter[list]?.find((typed) => parseName(patternFor(typed, "x").name).error !== undefined);
     if (bad === undefined) continue;
     const fault = `hostnameFilter.${list}: ${quote(bad)} is not a name or *.name, which may contain {namespace}`;
     return pending(`${fault}; the names of objects are held`, "InvalidSelector");
@@ -39,7 +53,7 @@ export function strayPattern(
 ): string | undefined {
   const stray = filter[list]?.find((typed) => {
     const shared = patternFor(typed.replace(/^.*\{namespace\}[^.]*\./i, "*."), "");
-    return !zones.some((zone) => isWithin(shared, zone) || matches(shared, zone));
+    return !zones.some((zone) => isWithin(shared.name, zone) || matches(shared, zone));
   });
   return stray === undefined ? undefined : `hostnameFilter.${list} has ${quote(stray)}, which is in no zone`;
 }
@@ -106,8 +120,8 @@ export class FilteredReader implements SourceReader {
       const hostname = normalName(typed);
       const isIncluded = include.length === 0 || include.some((pattern) => matches(pattern, hostname));
       // Whoever a name is delegated to has every name below it.
-      const takes = (pattern: string): boolean =>
-        matches(pattern, hostname) || (family === "NS" && isWithin(pattern, hostname));
+      const takes = (pattern: Pattern): boolean =>
+        matches(pattern, hostname) || (family === "NS" && isWithin(pattern.name, hostname));
       return isIncluded && !exclude.some(takes);
     };
   }

@@ -72,6 +72,7 @@ describe("a backup", () => {
 
   test("of a second installation is left in the status, until there is a new one of ours", async () => {
     const rig = await published([APP]);
+    await rig.run(70_000);
     const backups = [{ serial: 9, takenAt: "2030-01-01T00:00:00Z", updates: 1, deletes: 0 }];
     rig.edit({ status: { backups } });
     await rig.run(130_000);

@@ -43,7 +43,7 @@ function externalDns(namespace: string, args: string[]) {
   const env = [
     { name: "CF_API_TOKEN", valueFrom: { secretKeyRef: { name: SECRET_NAME, key: "CLOUDFLARE_API_TOKEN" } } },
   ];
-  const containers = [{ name: "external-dns", image: "external-dns:v0.22.0", args, env }];
+  const containers = [{ name: "external-dns", image: "external-dns:v0.21.0", args, env }];
   const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } };
   return { apiVersion: "apps/v1", kind: "Deployment", metadata: { name: "external-dns", namespace }, spec };
 }
@@ -201,10 +201,11 @@ test("From cfgate: a resource keeps its saved owner, and nothing is written", as
 });
 
 test("the commands for approving a plan show it and release it", async ({ scenario: s }) => {
-  const web = await s.create(s.make.explicit([APP], { safety: { applyPolicy: "Manual" } }, { name: "web" }));
+  const web = await s.create(s.make.explicit([APP], { safety: { maxDeletions: 0 } }, { name: "web" }));
   await s.run();
+  await s.setEntries(await s.ready(web), []);
   const { status } = await s.condition(web, { reason: "AwaitingApproval" });
   const commands = block("approvals.md", "Approving a plan", "sh").replace("HASH", status.plan.planHash);
-  expect(await (await terminal(s)).type(commands)).toContain(`+ ${APP}`);
-  await s.published([APP]);
+  expect(await (await terminal(s)).type(commands)).toContain(`- ${APP}`);
+  await s.published([]);
 });

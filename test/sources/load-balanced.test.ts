@@ -142,6 +142,8 @@ test.for<[Fields, string, string]>([
   [{ include: ["*.example.com"] }, "example.com", "nothing"],
   [{ include: [" App.Example.com. "] }, APP, AT_BALANCER],
   [{ include: ["*.example.com"], exclude: [APP] }, APP, "nothing"],
+  [{ exclude: ["\\*.example.com"] }, APP, AT_BALANCER],
+  [{ exclude: ["\\*.Example.com."] }, "*.example.com", "nothing"],
   [{ include: ["*.exmaple.com"] }, APP, "which is in no zone"],
   [{ exclude: ["app-*.example.com"] }, APP, "is not a name or *.name"],
   [{ include: ["{namespcae}.example.com"] }, "infra.example.com", "is not a name or *.name"],

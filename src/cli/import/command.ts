@@ -5,7 +5,6 @@ import { cleanToken } from "../../observe/credentials.ts";
 import { environmentToken, openTokenClients, TOKEN_VARIABLE } from "../cloudflare.ts";
 import type { ResourceName } from "../flags.ts";
 import { type Line, line } from "../terminal.ts";
-import { excludedWildcards } from "./domains.ts";
 import { chooseOne, installationsIn } from "./installations.ts";
 import { Notes } from "./notes.ts";
 import { inCluster, inFiles } from "./origin.ts";
@@ -63,7 +62,7 @@ export async function importExternalDns(overrides: readonly string[], options: I
   const settings = new Settings(container, environment, overrides);
   requireCloudflare(settings);
 
-  const dependsOnObjects = excludedWildcards(settings).length > 0 || !configuredPrefix(installation, settings);
+  const dependsOnObjects = !configuredPrefix(installation, settings);
   const around = await origin.around(dependsOnObjects ? ASKING_KINDS : kindsToSee(sourceNames(settings), settings));
   // A token in a file may be a stand-in, or an old one.
   const ownToken = filename ? undefined : environment.variables.get(TOKEN)?.value;

@@ -1,6 +1,7 @@
 // external-dns's domain filters, and the patterns of `hostnameFilter` that say the same.
 import { isWithin, parseDomain, parseName } from "../../dns/names.ts";
 import { type Parsed, quote } from "../../dns/text.ts";
+import type { Notes } from "./notes.ts";
 import type { Settings } from "./settings.ts";
 
 /** A name and all below it. With a leading dot, only what is below it. */
@@ -10,7 +11,7 @@ export interface Domain {
 }
 
 /** external-dns expands no star, so such a value matches no zone, and no record but the wildcard of that very name. */
-export function isStarred(text: string): boolean {
+function isStarred(text: string): boolean {
   return text.includes("*");
 }
 
@@ -39,6 +40,13 @@ export function domainsIn(settings: Settings, flag: DomainFlag): Domain[] {
 
 export function excludedWildcards(settings: Settings): string[] {
   return settings.list("exclude-domains").flatMap((text) => (isStarred(text) && parseName(text).value) || []);
+}
+
+export function noteStars(settings: Settings, notes: Notes): void {
+  for (const flag of ["domain-filter", "exclude-domains"] as const) {
+    for (const text of settings.list(flag).filter(isStarred))
+      notes.warn(`--${flag} ${quote(text)} covers no other name than itself, since external-dns expands no star`);
+  }
 }
 
 /** Whether it takes in the whole zone. */

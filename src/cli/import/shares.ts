@@ -2,7 +2,8 @@
 import { MAX_ZONES } from "../../api/spec.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { isWithin } from "../../dns/names.ts";
-import { covers, type Domain, domainsIn, patternsOf } from "./domains.ts";
+import { literalPattern } from "../../sources/hostname-filter.ts";
+import { covers, type Domain, domainsIn, excludedWildcards, patternsOf } from "./domains.ts";
 import type { Settings } from "./settings.ts";
 import type { Zone } from "./zones.ts";
 
@@ -27,12 +28,19 @@ function pack(zones: readonly string[]): string[][] {
   return packs;
 }
 
-function filterFor(zones: readonly string[], filters: Domain[], exclusions: Domain[]): Share["hostnameFilter"] {
+function filterFor(
+  zones: readonly string[],
+  filters: Domain[],
+  exclusions: Domain[],
+  wildcards: readonly string[],
+): Share["hostnameFilter"] {
   const inZones = ({ name }: Domain): boolean => zones.some((zone) => isWithin(name, zone));
   const whole = zones.filter((zone) => filters.length === 0 || filters.some((filter) => covers(filter, zone)));
   const include = whole.length < zones.length ? [...whole.map((name) => ({ name })), ...filters.filter(inZones)] : [];
-  const lists = Object.entries({ include, exclude: exclusions.filter(inZones) }).filter(([, list]) => list.length > 0);
-  return lists.length > 0 ? Object.fromEntries(lists.map(([field, list]) => [field, patternsOf(list)])) : undefined;
+  const literals = wildcards.filter((name) => inZones({ name })).map(literalPattern);
+  const patterns = { include: patternsOf(include), exclude: [...patternsOf(exclusions.filter(inZones)), ...literals] };
+  const lists = Object.entries(patterns).filter(([, list]) => list.length > 0);
+  return lists.length > 0 ? Object.fromEntries(lists) : undefined;
 }
 
 export function sharesOf(all: readonly Zone[], settings: Settings): Share[] {
@@ -44,7 +52,7 @@ export function sharesOf(all: readonly Zone[], settings: Settings): Share[] {
     return pack(ofAccount.map(({ name }) => name)).map((zones) => ({
       accountId,
       zones,
-      hostnameFilter: filterFor(zones, filters, [...exclusions, ...elsewhere]),
+      hostnameFilter: filterFor(zones, filters, [...exclusions, ...elsewhere], excludedWildcards(settings)),
     }));
   });
 }

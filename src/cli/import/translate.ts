@@ -10,13 +10,13 @@ import { OBJECT_NAME } from "../../manifests/admission.ts";
 import { adoptionAnnotations } from "./adoption.ts";
 import type { Installation } from "./container.ts";
 import { tokenRefOf } from "./credentials.ts";
+import { noteStars } from "./domains.ts";
 import { noteLeftovers } from "./leftovers.ts";
 import type { Notes } from "./notes.ts";
 import { configuredPrefix, noteUnknownPrefix, prefixOf } from "./prefix.ts";
 import type { Settings } from "./settings.ts";
 import { sharesOf } from "./shares.ts";
 import { sourceNames, sourceOf } from "./sources.ts";
-import { noteStars } from "./stars.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { forcedTarget } from "./targets.ts";
 import type { Environment } from "./variables.ts";
@@ -114,7 +114,7 @@ export function translate(
     }),
   );
   if (!configuredPrefix(installation, settings)) noteUnknownPrefix(resources, around, notes);
-  noteStars(settings, resources, around, notes);
+  noteStars(settings, notes);
   return notes.risks.length > 0
     ? resources.map((each) => ({ ...each, spec: { suspend: true, ...each.spec } }))
     : resources;

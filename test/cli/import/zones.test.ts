@@ -31,33 +31,23 @@ test.for([
   expect(result.spec.cloudflare.accountId).toBe(ACCOUNT.id);
 });
 
-test.for([
-  ["--exclude-domains=*.example.com"],
-  ["--exclude-domains=*-dev.example.com"],
-  ["--exclude-domains=*"],
-  ["--domain-filter=*.example.org"],
-])("%s is no pattern, so it changes neither the zones nor the filter", async ([flag]) => {
-  const { resources, notes } = await run([...filters("example.com"), flag]);
-  expect(resources).toEqual((await run(filters("example.com"))).resources);
-  expect(notes).toContain("external-dns expands no star");
-});
+test.for([["--exclude-domains=*-dev.example.com"], ["--exclude-domains=*"], ["--domain-filter=*.example.org"]])(
+  "%s is no pattern, so it changes neither the zones nor the filter",
+  async ([flag]) => {
+    const { resources, notes } = await run([...filters("example.com"), flag]);
+    expect(resources).toEqual((await run(filters("example.com"))).resources);
+    expect(notes).toContain("external-dns expands no star");
+  },
+);
 
 test("a starred domain filter that stands alone does not come to mean every zone", async () => {
   const { cloudflare } = await account("example.com");
   await expect(run(filters("*.example.com"), { cloudflare })).rejects.toThrow("matches no zone");
 });
 
-test("an excluded wildcard suspends the resource if an object that counts asks for it", async () => {
-  const flags = ["--provider=cloudflare", "--source=ingress", "--ingress-class=public", ...filters("example.com")];
-  const beside = (host, ingressClassName) =>
-    imported([
-      deployment([...flags, "--exclude-domains=*.Example.com."]),
-      new Manifests("web").ingress("app", [host], { spec: { ingressClassName } }),
-    ]);
-  const { spec, notes } = await beside("*.example.com", "public");
-  expect([spec.suspend, notes]).toEqual([true, expect.stringMatching(/suspended: .*Ingress web\/app/)]);
-  expect((await beside("app.example.com", "public")).spec.suspend).toBeUndefined();
-  expect((await beside("*.example.com", "private")).spec.suspend).toBeUndefined();
+test("an excluded wildcard keeps out that record alone", async () => {
+  const { spec } = await run([...filters("example.com"), "--exclude-domains=*.Example.com."]);
+  expect([spec.source.hostnameFilter, spec.suspend]).toEqual([{ exclude: ["\\*.example.com"] }, undefined]);
 });
 
 test("--account-id saves the request, unless a filter may lie within a zone", async () => {
