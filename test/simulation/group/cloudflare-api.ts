@@ -1,10 +1,12 @@
 // Cloudflare as one member reaches it: through its own partitions and faults, and with its own lag.
 import type { ApiReply, ApiRequest, BatchBody } from "../../../src/cloudflare/transport.ts";
 import { modelRequest } from "../../cloudflare/model-transport.ts";
+import type { DnsRecord } from "../../support/cloudflare/record.ts";
 import { failure } from "../../support/cloudflare/reply.ts";
-import { after, anyOf, between, withSkew } from "../clock.ts";
+import { after, anyOf, between, trueTime, withSkew } from "../clock.ts";
 import type { Network } from "../network.ts";
 import { TOKEN } from "../world.ts";
+import { checkHeartbeats } from "./heartbeat.ts";
 import type { Member } from "./member.ts";
 import { describe, MEMBERS } from "./records.ts";
 import type { Stage } from "./stage.ts";
@@ -17,33 +19,47 @@ function isTouch({ deletes, patches, posts }: BatchBody) {
 }
 
 export function requestCloudflare(stage: Stage, member: Member, network: Network, request: ApiRequest) {
-  const { tally } = stage;
-  const { passBeganAt, cluster } = member;
+  if (!network.isUp) return new Promise<ApiReply>(() => {});
+  const { tally, home } = stage;
+  const { passBeganAt, cluster, owner, sightings, tunnel } = member;
+  const sent = { author: member, owner, sightings, passBeganAt, sentAt: trueTime() };
+  const listing = request.operation === "list_records" ? JSON.stringify([request.filter ?? "all", request.page]) : "";
   const batch = request.operation === "batch" ? request.body : undefined;
   const isWrite = batch !== undefined && !isTouch(batch);
   const fault = isWrite ? stage.fault(BATCH_FAULTS, 3) : stage.fault(READ_FAULTS);
-  if (batch && network.isUp) tally[isWrite ? "batches" : "touches"]++;
-  if (isWrite && network.isUp) stage.batches++;
+  if (batch) tally[isWrite ? "batches" : "touches"]++;
+  if (batch && !isWrite && member.hindrances.has("no tunnel")) tally["touches with no tunnel ID"]++;
+  if (isWrite) stage.batches++;
+  if (listing) sightings.asked(listing);
 
   const serve = () => stage.cloudflare.handle(modelRequest(request, TOKEN));
   const read = () => {
     const reply = member.lag.behind(between(0, member.lagMs), serve);
     if (member.lag.isBehind) tally["lagging reads"]++;
-    const filter = request.operation === "list_records" && request.filter;
-    stage.note?.(`${cluster.name} reads${member.lag.isBehind ? " (behind)" : ""} ${JSON.stringify(filter ?? "all")}`);
+    if (listing) sightings.answered(listing, (reply.body.result ?? []) as DnsRecord[]);
+    stage.note?.(`${cluster.name} reads${member.lag.isBehind ? " (behind)" : ""} ${listing || request.operation}`);
     return reply;
   };
+  const lookUpTunnel = () => {
+    stage.note?.(`${cluster.name} looks up its tunnel (${tunnel.trouble ?? "ok"})`);
+    if (tunnel.trouble) tally["failed tunnel lookups"]++;
+    // An answer to a process that has crashed tells its successor nothing.
+    return network.isUp ? tunnel.lookUp(serve) : serve();
+  };
   const write = () => {
-    const before = stage.home.records;
+    checkHeartbeats(stage);
+    const { records } = home;
     const reply = serve();
+    const replaced = records.filter((record) => home.get(record.id) !== record);
+    const written = home.records.filter((record) => !records.includes(record));
     stage.note?.(
       isWrite
-        ? `${cluster.name} WRITES (${fault ?? "ok"}, ${reply.status}) -${describe(before.filter((each) => !stage.home.records.includes(each)))} +${describe(stage.home.records.filter((each) => !before.includes(each)))}`
+        ? `${cluster.name} WRITES (${fault ?? "ok"}, ${reply.status}) -${describe(replaced)} +${describe(written)}`
         : `${cluster.name} touches (${reply.status})`,
     );
     if (reply.body.success) {
       stage.noteEdit();
-      stage.referee.batchLanded(member, passBeganAt, before);
+      stage.referee.batchLanded({ ...sent, before: { records }, replaced, written });
     } else if (isWrite) tally["stale batches refused"]++;
     return reply;
   };
@@ -63,6 +79,7 @@ export function requestCloudflare(stage: Stage, member: Member, network: Network
     }
     if (fault === "late" || fault === "dropped") return new Error("no reply");
     if (fault === "500") return failure(500, 10001, "Internal error");
+    if (request.operation === "list_tunnels") return lookUpTunnel();
     const reply = batch ? write() : read();
     if (fault !== "reply lost") return reply;
     tally["lost replies"]++;

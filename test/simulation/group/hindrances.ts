@@ -1,31 +1,41 @@
-// When a member could not do its work.
+// When a member could not do its work, and why.
 import { trueTime } from "../clock.ts";
 
-type Cause = "down" | "killed" | "partition" | "stranger";
+export type Cause = "down" | "killed" | "partition" | "fault" | "no tunnel" | `stranger at ${string}`;
+
+/** What may keep a member from writing to the zone at all. */
+export const CUT_OFF: readonly Cause[] = ["down", "killed", "partition", "fault"];
 
 export class Hindrances {
-  readonly #causes = new Set<Cause>();
-  /** The stretches in which nothing hindered it. The last may be open. */
-  readonly #clear = [{ from: 0, to: Infinity }];
+  /** In the order in which they began. */
+  readonly #spells: { cause: Cause; from: number; to: number }[] = [];
+  readonly #open = new Map<Cause, { to: number }>();
 
   has(cause: Cause) {
-    return this.#causes.has(cause);
+    return this.#open.has(cause);
   }
 
   set(cause: Cause, isHindered: boolean) {
-    if (isHindered === this.has(cause)) return;
-    if (isHindered) this.#causes.add(cause);
-    else this.#causes.delete(cause);
-    this.noteFault();
+    const open = this.#open.get(cause);
+    if (open && !isHindered) {
+      open.to = trueTime();
+      this.#open.delete(cause);
+    } else if (!open && isHindered) {
+      const spell = { cause, from: trueTime(), to: Infinity };
+      this.#spells.push(spell);
+      this.#open.set(cause, spell);
+    }
   }
 
   noteFault() {
-    const last = this.#clear.at(-1);
-    if (last) last.to = Math.min(last.to, trueTime());
-    if (this.#causes.size === 0) this.#clear.push({ from: trueTime(), to: Infinity });
+    this.#spells.push({ cause: "fault", from: trueTime(), to: trueTime() });
   }
 
-  longestClearMs(since: number, until: number) {
-    return Math.max(...this.#clear.map(({ from, to }) => Math.min(to, until) - Math.max(from, since)));
+  /** The longest stretch since then that was free of these causes. */
+  longestClearMs(since: number, causes: readonly Cause[]) {
+    let [longest, clearFrom] = [0, since];
+    for (const { from, to } of this.#spells.filter(({ cause }) => causes.includes(cause)))
+      [longest, clearFrom] = [Math.max(longest, from - clearFrom), Math.max(clearFrom, to)];
+    return Math.max(longest, trueTime() - clearFrom);
   }
 }

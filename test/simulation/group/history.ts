@@ -7,6 +7,7 @@ const WEIGHTS = {
   setTarget: 4,
   toggleName: 5,
   dropNameEverywhere: 1,
+  dropWhereServed: 3,
   setMail: 2,
   setFailAfter: 1,
   leaveOrJoin: 4,
@@ -14,6 +15,7 @@ const WEIGHTS = {
   killOrRestart: 2,
   togglePartition: 2,
   toggleOutage: 1,
+  toggleTunnelTrouble: 3,
   toggleStranger: 2,
 };
 
@@ -35,6 +37,8 @@ export interface History {
   /** The share of requests that go wrong. Batches go wrong three times as often. */
   faultRate: number;
   steps: Step[];
+  /** A restore after those steps, at once or at rest, and the steps that come while it stands. */
+  undo: { isAtRest: boolean; steps: Step[] } | undefined;
 }
 
 const actions = Object.entries(WEIGHTS).flatMap(([action, weight]) => Array<Action>(weight).fill(action as Action));
@@ -45,6 +49,11 @@ const step = fc.record(
   { noNullPrototype: true },
 );
 
+const undo = fc.record(
+  { isAtRest: fc.boolean(), steps: fc.array(step, { maxLength: 4, size: "max" }) },
+  { noNullPrototype: true },
+);
+
 export const histories: fc.Arbitrary<History> = fc.noBias(
   fc.record(
     {
@@ -52,6 +61,7 @@ export const histories: fc.Arbitrary<History> = fc.noBias(
       members: fc.constantFrom(2, 2, 3, 3, 4),
       faultRate: fc.constantFrom(0, 0.02, 0.1),
       steps: fc.array(step, { maxLength: 10, size: "max" }),
+      undo: fc.oneof({ arbitrary: fc.constant(undefined), weight: 2 }, { arbitrary: undo, weight: 1 }),
     },
     { noNullPrototype: true },
   ),

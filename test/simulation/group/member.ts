@@ -2,17 +2,20 @@
 import { inspect } from "node:util";
 import { ReadLag } from "../../support/cloudflare/lag.ts";
 import { after, anyOf, between, trueTime, withSkew } from "../clock.ts";
-import { Cluster } from "../cluster.ts";
 import { Knowledge } from "../knowledge.ts";
 import { KubeApi } from "../kube-api.ts";
 import { Network } from "../network.ts";
 import { Watches } from "../watches.ts";
 import { startController } from "../wiring.ts";
 import { requestCloudflare } from "./cloudflare-api.ts";
+import { MemberCluster, RESOURCE } from "./cluster.ts";
 import { Hindrances } from "./hindrances.ts";
+import { checkFinished, finishedBy, type Restore } from "./restores.ts";
+import { Sightings } from "./sightings.ts";
 import type { Stage } from "./stage.ts";
+import { Tunnel } from "./tunnel.ts";
+import { Wants } from "./wants.ts";
 
-export const RESOURCE = "main";
 const SKEWS_MS = [0, 700, -45_000, 200_000, -3_600_000, 86_400_000];
 const DEAF = { secretRead() {}, saveSent: () => () => {} };
 
@@ -20,6 +23,7 @@ const DEAF = { secretRead() {}, saveSent: () => () => {} };
 export interface Wish {
   priority: number;
   failAfter: string | undefined;
+  hasTunnelRef: boolean;
   /** By name. Those of `MAIL` are exchangers. */
   targets: Map<string, readonly string[]>;
 }
@@ -33,23 +37,31 @@ class WatchedNetwork extends Network {
 }
 
 export class Member {
-  readonly cluster: Cluster;
+  readonly cluster: MemberCluster;
   readonly lag: ReadLag;
   /** The most that its listings run behind the writes. */
   readonly lagMs = anyOf([0, 0, 500, 5000]);
   readonly hindrances = new Hindrances();
   /** Undefined before it joins, and once it is told to leave. */
   wish: Wish | undefined;
-  /** By name, since when it has been wanted. */
-  readonly wantedSince = new Map<string, number>();
+  /** The restore that stands and has not finished. */
+  restore: Restore | undefined;
+  readonly wants = new Wants();
+  readonly tunnel: Tunnel;
+  /** The running process's. */
+  sightings = new Sightings();
   passBeganAt = 0;
   readonly #stage: Stage;
   readonly #skewMs = anyOf(SKEWS_MS);
   #network: Network | undefined;
+  /** The owner ID, and the value of the last restore that it finished. */
+  #finished: string | undefined;
 
   constructor(stage: Stage, name: string) {
     this.#stage = stage;
-    this.cluster = new Cluster(name, stage);
+    this.cluster = new MemberCluster(name, stage);
+    this.cluster.onPatched = (before, after) => this.#noteFinished(finishedBy(before, after));
+    this.tunnel = new Tunnel(stage.cloudflare, name, this.hindrances);
     this.cluster.configMaps.quota = Infinity;
     this.lag = new ReadLag(stage.home);
     this.#startSoon(0);
@@ -65,6 +77,25 @@ export class Member {
 
   get isRunning() {
     return this.#network?.isUp === true;
+  }
+
+  /** Call after each change to the wish. Deletion wins over a restore. */
+  noteWish() {
+    if (!this.wish) this.restore = undefined;
+    this.wants.set(new Map([...(this.wish?.targets ?? []), ...(this.restore?.saved ?? [])]));
+  }
+
+  setRestore(restore: Restore | undefined) {
+    this.restore = `${this.owner} ${restore?.value}` === this.#finished ? undefined : restore;
+    this.noteWish();
+  }
+
+  #noteFinished(value: string | undefined) {
+    if (!this.restore || value !== this.restore.value) return;
+    this.#stage.note?.(`${this.cluster.name} finishes its restore`);
+    checkFinished(this.#stage, this, this.restore);
+    this.#finished = `${this.owner} ${value}`;
+    this.setRestore(undefined);
   }
 
   onItsClock(body: () => void) {
@@ -96,7 +127,8 @@ export class Member {
       this.#startSoon(between(100, 5000));
     });
     network.onFault = () => hindrances.noteFault();
-    this.#network = network;
+    const sightings = new Sightings();
+    [this.#network, this.sightings, this.tunnel.isKnown] = [network, sightings, false];
     hindrances.set("down", false);
     stage.note?.(`${cluster.name} starts`);
     const watches = new Watches(stage, cluster, network, new Knowledge(() => {}));
@@ -109,7 +141,7 @@ export class Member {
       onPass: () => {
         stage.tally.passes++;
         this.passBeganAt = trueTime();
-        return () => {};
+        return () => sightings.passEnds();
       },
       onDropped() {},
       onError: (details) => stage.violate("convergence", `the controller logged an error: ${inspect(details)}`),

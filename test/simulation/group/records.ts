@@ -4,8 +4,10 @@ import type { Zone } from "../../support/cloudflare/zone.ts";
 import { markerOf } from "../standing.ts";
 
 export const GROUP = "shop";
+export const STRANGER = "elsewhere/other";
 export const NAMES = ["app.example.com", "www.example.com"];
 export const MAIL = "mail.example.com";
+export const ALL_NAMES = [...NAMES, MAIL];
 export const MEMBERS = "_members._cfgate.example.com";
 
 /** They overlap, so that two members often want one address. */
@@ -21,10 +23,13 @@ export const TARGETS = [
   ["blue.example.net"],
   ["green.example.net"],
 ];
-export const EXCHANGERS = [[], ["mx1.example.net"], ["mx2.example.net"], ["mx1.example.net", "mx3.example.net"]];
+export const EXCHANGERS = [["mx1.example.net"], ["mx2.example.net"], ["mx1.example.net", "mx3.example.net"]];
+
+/** The zone, now or at some earlier moment. */
+export type ZoneState = Pick<Zone, "records">;
 
 export function typeOf(target: string) {
-  return target.includes(":") ? "AAAA" : target.endsWith(".net") ? "CNAME" : "A";
+  return target.includes(":") ? "AAAA" : /[a-z]$/.test(target) ? "CNAME" : "A";
 }
 
 export function claimName(name: string) {
@@ -32,16 +37,45 @@ export function claimName(name: string) {
 }
 
 /** The addresses or CNAME of a name, or the MX records of `MAIL`. */
-export function answerAt(zone: Zone, name: string) {
-  return zone.at(name).filter(({ type }) => type !== "TXT");
+export function answerAt({ records }: ZoneState, name: string) {
+  return records.filter((record) => record.name === name && record.type !== "TXT");
 }
 
-export function markedBy(zone: Zone, name: string, owner: string | undefined) {
-  return zone.at(name).find((record) => owner !== undefined && markerOf(record) === owner);
+/** A backup has an exchanger's preference before it. */
+export function targetIn({ content }: Pick<DnsRecord, "content">) {
+  return content.replace(/^\d+ |\.$/g, "");
 }
 
-export function priorityIn({ content }: DnsRecord) {
-  return Number(/priority=(\d+)/.exec(content)?.[1]);
+export function markedBy({ records }: ZoneState, name: string, owner: string | undefined) {
+  return records.find((record) => record.name === name && owner !== undefined && markerOf(record) === owner);
+}
+
+export function isStrangers(record: DnsRecord) {
+  return [undefined, STRANGER].includes(markerOf(record));
+}
+
+export function isOlder(a: DnsRecord, b: DnsRecord) {
+  return `${a.created_on} ${a.id}` < `${b.created_on} ${b.id}`;
+}
+
+/** As its member record says; 0 with none. */
+export function priorityOf(zone: ZoneState, owner: string | undefined) {
+  return Number(/priority=(\d+)/.exec(markedBy(zone, MEMBERS, owner)?.content ?? "")?.[1] ?? 0);
+}
+
+/** Its claim or, in a set that has no claims, its oldest record that it has not released. */
+export function bidOf(zone: ZoneState, name: string, owner: string | undefined) {
+  if (name !== MAIL) return markedBy(zone, claimName(name), owner);
+  const held = answerAt(zone, name).filter((record) => markerOf(record) === owner && !isReleased(record));
+  return held.find((record) => !held.some((other) => isOlder(other, record)));
+}
+
+export function hasLeft(zone: ZoneState, name: string, owner: string | undefined) {
+  return priorityOf(zone, owner) === 0 || !bidOf(zone, name, owner);
+}
+
+function isReleased({ comment }: DnsRecord) {
+  return comment?.endsWith(",op=_released_") === true;
 }
 
 /** Infinite where the member record states none. */
@@ -53,7 +87,7 @@ export function describe(records: readonly DnsRecord[]) {
   const lines = records.map((record) => {
     const { id, type, name, content } = record;
     const value = type === "TXT" ? (/priority=[^"]*/.exec(content)?.[0] ?? "") : content;
-    return `${id.slice(-4)} ${type} ${name} ${value} (${markerOf(record) ?? "unmarked"})`;
+    return `${id.slice(-4)} ${type} ${name} ${value} (${markerOf(record) ?? "unmarked"}${isReleased(record) ? ", released" : ""})`;
   });
   return `[${lines.join("; ")}]`;
 }

@@ -1,5 +1,6 @@
 // Brings a group to rest, and judges it there.
 import { advance, runWhile, trueTime } from "../clock.ts";
+import { checkHeartbeats } from "./heartbeat.ts";
 import { countRest, restFault } from "./oracle.ts";
 import { leave } from "./person.ts";
 import { describe, failAfterIn, MEMBERS, markedBy } from "./records.ts";
@@ -8,14 +9,19 @@ import type { Stage } from "./stage.ts";
 /** The longest backoff, then a settle time for each of a leaver's steps. */
 const PATIENCE_MS = 900_000;
 const SLOWEST_REQUEST_MS = 7000;
+/** Twice the longest failAfter. */
+const FAILOVER_MS = 180_000;
+/** Long enough for the controller to look a tunnel up again. */
+const LOOKUP_AGE_MS = 600_000;
 const LOOK_EVERY_MS = 10_000;
 const MAX_PASSES_IN_A_LOOK = 200;
 
 /** Runs until the oracle is content, and has been for a whole resync in which nothing but touches was written. */
-async function comeToRest(stage: Stage) {
+export async function comeToRest(stage: Stage) {
   const deadline = trueTime() + PATIENCE_MS;
   let [calmSince, writes] = [trueTime(), -1];
   while (!stage.violation) {
+    checkHeartbeats(stage);
     const fault = restFault(stage);
     if (fault || writes !== stage.batches + stage.writes)
       [calmSince, writes] = [trueTime(), stage.batches + stage.writes];
@@ -25,6 +31,17 @@ async function comeToRest(stage: Stage) {
     await advance(LOOK_EVERY_MS);
     if (stage.tally.passes - passes > MAX_PASSES_IN_A_LOOK) stage.violate("quiet", "passes keep following each other");
   }
+}
+
+/** Trouble with a tunnel outlasts the other faults. A member that has its ID must even come to rest under it. */
+async function outlastTunnels(stage: Stage) {
+  const troubled = () => stage.members.filter(({ wish, tunnel }) => wish?.hasTunnelRef && tunnel.trouble);
+  if (troubled().length > 0) await advance(FAILOVER_MS);
+  for (const { tunnel, isRunning, wish } of stage.members)
+    if (!wish || !isRunning || !tunnel.isKnown || tunnel.trouble === "missing") tunnel.trouble = undefined;
+  if (troubled().length === 0) return;
+  await advance(LOOKUP_AGE_MS - FAILOVER_MS);
+  stage.tally["rests with the tunnel API unavailable"]++;
 }
 
 /** Ends the faults. Killed members that their fellows can tell to be dead stay away for a first rest. */
@@ -40,6 +57,7 @@ export async function recover(stage: Stage) {
     return hindrances.has("killed") && record && failAfterIn(record) < Infinity;
   });
   for (const member of stage.members) if (!dead.includes(member)) member.setKilled(false);
+  await outlastTunnels(stage);
   if (dead.length > 0) {
     await comeToRest(stage);
     stage.tally["rests with a dead member"]++;
@@ -48,6 +66,7 @@ export async function recover(stage: Stage) {
   // The oracle counts only the members that run, and a restart takes up to this long.
   await advance(5000);
   await comeToRest(stage);
+  for (const { tunnel } of stage.members) tunnel.trouble = undefined;
 }
 
 export async function disband(stage: Stage) {

@@ -3,10 +3,10 @@ import type { RecordInput } from "../../support/cloudflare/record.ts";
 import { Refusal } from "../../support/cloudflare/reply.ts";
 import { nth } from "../clock.ts";
 import { hasStrangerAt } from "./oracle.ts";
-import { claimName, describe, GROUP, MAIL, MEMBERS, NAMES } from "./records.ts";
+import { ALL_NAMES, claimName, describe, GROUP, MAIL, MEMBERS, STRANGER } from "./records.ts";
 import type { Stage } from "./stage.ts";
 
-const OWNER = "cfgate/owner=elsewhere/other";
+const OWNER = `cfgate/owner=${STRANGER}`;
 const CLAIM = `heritage=cfgate,${OWNER},cfgate/resource=CloudflareDNS/dns/other`;
 
 function recordsFor(name: string, variant: number): RecordInput[] {
@@ -31,8 +31,8 @@ function recordsFor(name: string, variant: number): RecordInput[] {
 function noteStrangers(stage: Stage) {
   stage.noteEdit();
   stage.note?.(`the strangers have ${describe(stage.home.records.filter(({ id }) => stage.strangers.has(id)))}`);
-  const isBlocking = NAMES.some((name) => hasStrangerAt(stage, name));
-  for (const { hindrances } of stage.members) hindrances.set("stranger", isBlocking);
+  for (const name of ALL_NAMES)
+    for (const { hindrances } of stage.members) hindrances.set(`stranger at ${name}`, hasStrangerAt(stage, name));
 }
 
 export function addStranger(stage: Stage, name: string, variant: number) {
@@ -42,6 +42,11 @@ export function addStranger(stage: Stage, name: string, variant: number) {
     if (!(error instanceof Refusal)) throw error;
   }
   noteStrangers(stage);
+}
+
+/** An unmarked record that blocks the name, unless a CNAME is there. */
+export function addStrangerAt(stage: Stage, name: string) {
+  addStranger(stage, name, name === MAIL ? 1 : 0);
 }
 
 export function removeStrangers(stage: Stage) {
