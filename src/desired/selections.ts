@@ -12,6 +12,8 @@ import { ALL_SOURCES, enabledSources, isEnabled, watchedKinds } from "../sources
 
 /** More than this many are replaced by one that selects every object. */
 const MAX_FORMER = 8;
+/** So is a longer one, in the status. */
+const MAX_SAVED_LENGTH = 10_000;
 
 const selectionSchema = z.object({ source: specSchema.shape.source, tunnelRef: specSchema.shape.tunnelRef });
 
@@ -61,6 +63,7 @@ export function formerKinds(resource: CloudflareDns): Kind[] {
 export class Selections {
   #former: readonly string[];
   #current: string | undefined;
+  #resource: CloudflareDns | undefined;
   /** Set until the resource is known, if its status has records but does not say how they were selected. */
   #publishedKinds: readonly (string | undefined)[] | undefined;
 
@@ -75,14 +78,20 @@ export class Selections {
   }
 
   get saved(): Status["selections"] {
-    const all = this.#former.concat(this.#current ?? []);
-    return all.length > 0 ? all : undefined;
+    const resource = this.#resource;
+    const all = this.#former
+      .concat(this.#current ?? [])
+      .map((each) =>
+        resource && each.length > MAX_SAVED_LENGTH ? widestSelection([withSelection(resource, each)]) : each,
+      );
+    return all.length > 0 ? [...new Set(all)] : undefined;
   }
 
   follow(resource: CloudflareDns): void {
     const unknown = this.#publishedKinds ? [widestSelection([resource], this.#publishedKinds)] : [];
-    const earlier = [...unknown, ...(this.saved ?? [])];
+    const earlier = [...unknown, ...this.#former.concat(this.#current ?? [])];
     this.#publishedKinds = undefined;
+    this.#resource = resource;
     this.#current = selectionOf(resource);
     const former = earlier.filter((selection) => selection !== this.#current);
     const readers = (): CloudflareDns[] => former.map((selection) => withSelection(resource, selection));

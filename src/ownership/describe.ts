@@ -95,7 +95,6 @@ export function describeTakeover({ foreignOwner }: Foreign): string {
   return `${describeForeignOwner(foreignOwner)} has taken the name from this resource, so it is not taken again until the annotation ${KEYS.adoptFrom} changes; take this resource off that owner's list first`;
 }
 
-/** `origin` is the default that would switch the record's proxy. */
-export function describeProxySwitch({ type, proxied }: DnsRecord, origin: string): string {
-  return `adopting the ${type} record would switch its proxy ${proxied ? "off" : "on"}, and only a default asks for that (${origin}); to keep it as it is, state proxied: ${proxied}, and to switch it, proxied: ${!proxied}, on the entry, on the zone, or with the object's annotation ${KEYS.proxied}`;
+export function describeProxySwitch({ type, proxied }: DnsRecord): string {
+  return `adopting the ${type} record would switch its proxy ${proxied ? "off" : "on"}, which only a default asks for; to keep it as it is, state proxied: ${proxied}, and to switch it, proxied: ${!proxied}, on the entry, on the zone, or with the object's annotation ${KEYS.proxied}`;
 }

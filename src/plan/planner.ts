@@ -80,8 +80,7 @@ function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Out
     };
   }
   const switched = switchedByDefault(desired, adopted);
-  if (switched)
-    return { verdict: { kind: "held", hold: failed(describeProxySwitch(switched.record, desired.proxied.origin)) } };
+  if (switched) return { verdict: { kind: "held", hold: failed(describeProxySwitch(switched.record)) } };
   const outcome = serve(desired, beforeSweep(home), adopted, input);
   // A sweep awaits approval, so what needs none goes first.
   return !outcome.operations?.length && sweepsFellow(home)

@@ -186,6 +186,15 @@ describe("an edit of the resource", () => {
     expect(rig.status.plan?.deletes).toBe(2);
   });
 
+  test("waits where the selection is too long for the status", async () => {
+    const rig = await published({ source: { gatewayRoutes: {}, hostnameFilter: { exclude: hostnames(2000) } } });
+    expect(JSON.stringify(rig.status.selections).length).toBeLessThan(200);
+    rig.editSpec(routes({ labelSelector: "dns=private" }));
+    rig.restart();
+    await rig.run(1000);
+    expect(rig.status.plan?.deletes).toBe(2);
+  });
+
   test("that is taken back leaves nothing to approve", async () => {
     const rig = await published();
     for (const labelSelector of ["dns=private", "dns"]) {

@@ -80,13 +80,13 @@ test("a tripped gate lets creates through, stays shut across a restart, and open
   expect((await s.ready(dns)).metadata.annotations).toBeUndefined();
 });
 
-test("a gate that a deleted Gateway trips opens by itself when the names return", async ({ scenario: s }) => {
+test("a gate that a deleted route trips opens by itself when the names return", async ({ scenario: s }) => {
   await s.run();
-  const gateway = await s.create(s.make.route("app", hostnames(4)), s.make.gateway());
+  const route = await s.create(s.make.gateway(), s.make.route("app", hostnames(4)));
   const dns = await s.ready(await s.create(s.make.dns({ safety: { maxDeletions: "30%" } })));
-  await s.kube.delete(gateway);
+  await s.kube.delete(route);
   expect(await awaitedPlan(s, dns)).toMatchObject({ deletes: 4 });
-  await s.create(s.make.gateway());
+  await s.create(s.make.route("app", hostnames(4)));
   expect((await s.ready(dns, { synced: 4 })).status?.plan).toBeUndefined();
   expect(s.cloudflare.writes).toHaveLength(1);
 });

@@ -324,6 +324,8 @@ describe.skipIf(!helm)("the chart", () => {
     await s.kube.patch(dns, {
       spec: { source: { gatewayRoutes: { namespaceSelector: { matchNames: [s.namespace] } } } },
     });
+    const { plan } = (await s.condition(dns, { reason: "AwaitingApproval" })).status ?? {};
+    await s.kube.annotate(dns, { "cfgate.io/approve-destructive-plan": plan.planHash });
     await s.published([EDGE]);
     expect(confined.output).not.toMatch(/forbidden/i);
   });

@@ -157,6 +157,9 @@ test("a new Ingress or a changed MX set costs three requests, and only kinds in 
   expect(values(s, "example.com", "MX")).toEqual(["a.example.net", "c.example.net"]);
 
   await s.kube.patch(dns, { spec: { source: { ingresses: null, dnsEndpoints: {} } } });
+  const { plan } = (await s.condition(dns, { reason: "AwaitingApproval" })).status ?? {};
+  expect(await watched()).toContain("ingresses");
+  await s.kube.annotate(dns, { "cfgate.io/approve-destructive-plan": plan.planHash });
   await s.eventually(async () => expect(await watched()).toEqual(["dnsendpoints"]), { intervalMs: 500 });
 });
 

@@ -100,7 +100,7 @@ test("a record whose comment a person replaces is theirs from then on", async ({
 });
 
 test("adopt-existing takes the listed names in place, and no others", async ({ scenario: s }) => {
-  const { id } = s.zone.add({ type: "CNAME", name: APP, content: "before.example.net" });
+  const { id } = s.zone.add({ type: "CNAME", name: APP, content: "before.example.net", proxied: true });
   s.foreign({ type: "CNAME", name: "unlisted", content: "before.example.net" });
   const controller = await s.run({ flags: { "resync-interval": "1h" } });
   const dns = await s.create(s.make.explicit([APP, "unlisted.example.com"]));

@@ -12,8 +12,6 @@ test("upsert-only updates, but neither deletes nor changes a type", async ({ sce
   const { status } = await s.condition(dns, { reason: "RecordsSkipped" });
   expect(status).toMatchObject({ syncedRecords: 1, pendingRecords: 1, failedRecords: 0 });
   await s.entry(dns, OLD, "Skipped");
-  const told = { reason: "RecordSkipped", message: expect.stringContaining(`${RETYPED}: policy upsert-only`) };
-  await s.eventually(async () => expect(await s.events(dns)).toContainEqual(expect.objectContaining(told)));
   expect(s.zone.at(APP)).toMatchObject([{ content: MOVED.target }]);
   expect(s.zone.at(RETYPED)).toMatchObject([{ type: "CNAME" }]);
 
@@ -71,4 +69,12 @@ test("a suspended resource writes nothing until it is resumed, or deleted", asyn
   await s.kube.delete(dns);
   await s.gone(dns);
   expect(s.zone.size).toBe(0);
+});
+
+test("a route hears that the policy forbids its change", async ({ scenario: s }) => {
+  await s.run();
+  const route = await s.create(s.make.gateway(), s.make.route("app", [APP]));
+  const dns = await s.ready(await s.create(s.make.dns({ policy: "upsert-only" })), { synced: 1 });
+  await s.kube.patch(dns, { spec: { externalTarget: { type: "A", value: "198.51.100.7" } } });
+  expect((await s.event(route, "RecordSkipped")).message).toContain("policy upsert-only forbids");
 });

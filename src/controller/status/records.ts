@@ -10,8 +10,8 @@ import type { Change } from "../../plan/change.ts";
 import { UNCONFIRMED } from "../../plan/schedule.ts";
 import type { Entries } from "./entries.ts";
 
-/** With 1,000 of the longest intents and the controller's other fields, this keeps the object under etcd's 1.5 MiB. */
-const MAX_BYTES = 550_000;
+/** With 1,000 of the longest intents, a plan and an approval, this keeps the object under etcd's 1.5 MiB. */
+const MAX_BYTES = 700_000;
 const ERROR_LENGTHS = [1024, 400, 200, 100];
 const HALTED = "held; see the Ready condition";
 
@@ -24,27 +24,32 @@ function storedBytes(value: unknown): number {
   return Buffer.byteLength(json) + 5 * (json.match(/[<>&]/g)?.length ?? 0);
 }
 
-/** Shortens errors before it drops entries. */
-function cut(all: readonly RecordStatus[]): RecordStatus[] | undefined {
+/** Shortens errors before it drops entries. The report gives way to what a restart needs. */
+function cut(all: readonly RecordStatus[], status: Status): RecordStatus[] | undefined {
+  const { selections, recentDeletions, unclaimedSources, replacedTexts } = status;
+  const room = MAX_BYTES - storedBytes([selections, recentDeletions, unclaimedSources, replacedTexts]);
   let records = all.slice(0, MAX_RECORDS);
   for (const length of ERROR_LENGTHS) {
     records = records.map((record) =>
       record.error && record.error.length > length ? { ...record, error: clip(record.error, length) } : record,
     );
-    if (storedBytes(records) <= MAX_BYTES) return records.length > 0 ? records : undefined;
+    if (storedBytes(records) <= room) return records.length > 0 ? records : undefined;
   }
   let bytes = 0;
   return records.filter((record) => {
     bytes += storedBytes(record);
-    return bytes <= MAX_BYTES;
+    return bytes <= room;
   });
 }
 
-export function recordFields({ entries, unlisted }: Entries): RecordFields {
+export function recordFields({ entries, unlisted }: Entries, status: Status = {}): RecordFields {
   const count = (...statuses: string[]): number =>
     entries.filter(({ record, retained }) => !retained && statuses.includes(record.status)).length;
   return {
-    records: cut(entries.map(({ record }) => record)),
+    records: cut(
+      entries.map(({ record }) => record),
+      status,
+    ),
     syncedRecords: count("Synced") + unlisted,
     pendingRecords: count("Pending", "Skipped"),
     failedRecords: count("Failed"),
@@ -74,22 +79,18 @@ export function withSourcesOf(changes: readonly Change[], status: Status): Recor
     const source = sources.get(setKeyOfStatus(record));
     return source ? { ...record, source: plainSource(source) } : record;
   });
-  return cut([...updated, ...added]);
+  return cut([...updated, ...added], status);
 }
 
 /** When a pass cannot even look, everything that was Synced is held. */
-export function haltedRecordFields({
-  records = [],
-  syncedRecords = 0,
-  pendingRecords = 0,
-  failedRecords = 0,
-  standbyRecords = 0,
-}: Status): RecordFields {
+export function haltedRecordFields(status: Status): RecordFields {
+  const { records = [], syncedRecords = 0, pendingRecords = 0, failedRecords = 0, standbyRecords = 0 } = status;
   return {
     records: cut(
       records.map((record) =>
         ["Synced", "Standby"].includes(record.status) ? { ...record, status: "Pending", error: HALTED } : record,
       ),
+      status,
     ),
     syncedRecords: 0,
     pendingRecords: pendingRecords + syncedRecords + standbyRecords,

@@ -39,7 +39,7 @@ export async function saveReport(pass: ObservedPass, report: Report): Promise<Re
   await intents.save({
     ...conditionFields(patcher, report),
     ...(heads && pass.state.backups.isNews(backups, patcher.status) ? { backups } : {}),
-    ...recordFields(report),
+    ...recordFields(report, patcher.status),
     ...(members || !hasUnreadZone ? { members } : {}),
     ...(isDeleted(patcher.resource) ? {} : target),
     ...pass.state.saved,
