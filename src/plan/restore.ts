@@ -213,8 +213,17 @@ function decideForm(set: PinnedSet, form: SavedForm, input: PlannerInput): Decis
   const outcome = restore(desired, form, zone, input);
   const synced = set.synced.find((each) => each.zoneId === id && goesOn(each, outcome.verdict.kind === "blocked"));
   const decision = synced ?? decisionOf(desired, source, zone, outcome);
+  // On standby, a set with no claim leaves sync nothing to withdraw, yet only the pin would ever publish it.
+  const isUnwantedStandby =
+    outcome.verdict.kind === "pinned" &&
+    desired.state === "absent" &&
+    form.own.length > 0 &&
+    zone.ownership.records.length === 0;
   const isNeeded =
-    decision.change !== undefined || input.mayBeStale({ zoneId: id, setKey: desired.setKey }) || !syncAgrees(set, form);
+    decision.change !== undefined ||
+    isUnwantedStandby ||
+    input.mayBeStale({ zoneId: id, setKey: desired.setKey }) ||
+    !syncAgrees(set, form);
   return { ...decision, pin: { serial: form.serial, isNeeded } };
 }
 

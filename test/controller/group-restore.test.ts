@@ -45,6 +45,18 @@ test("a pinned member is outranked, and fails over to its saved address", async 
   expect(group.history.slice(1)).toEqual([TWO, WRONG, TWO, ONE, TWO]);
 });
 
+test("a dropped MX set stays pinned while a fellow serves it, and comes back when that one leaves", async () => {
+  const group = new GroupRig();
+  const mail = (host: string) => ({ source: { records: [{ hostname: APP, type: "MX", values: [`10 ${host}`] }] } });
+  const member = (await group.join(mail("a.example.net"), {})).keepBackups();
+  const fellow = await group.join(mail("b.example.net"), {});
+  await group.change(member, () => member.editSpec({ source: { records: [] } }), 2 * RESYNC);
+  await group.change(member, restore, RESYNC);
+  expect(group.zone.at(APP)).toMatchObject([{ content: "b.example.net" }]);
+  await group.change(fellow, () => fellow.delete(), 3 * RESYNC);
+  expect(group.zone.at(APP)).toMatchObject([{ content: "a.example.net" }]);
+});
+
 test("a standby gives no adopted record back, and still takes over from a leaver", async () => {
   const group = new GroupRig();
   const member = (await group.join({}, {})).keepBackups();
