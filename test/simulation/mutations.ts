@@ -15,7 +15,7 @@ export const MUTATIONS = [
     replace: "if (isOurRecord(record, owner.id)) records.push(record);",
     by: "if (isAddress(record)) records.push(record);",
     broken: /^ownership:/,
-    seed: 1,
+    seed: 4,
   },
   {
     without: "the settle wait",
@@ -23,7 +23,7 @@ export const MUTATIONS = [
     replace: "new Date(Date.now() + this.#settleMs)",
     by: "new Date(Date.now())",
     broken: /^(leak|convergence):/,
-    seed: 247,
+    seed: 18585,
   },
   {
     without: "the wait for a lagging read",
@@ -31,7 +31,7 @@ export const MUTATIONS = [
     replace: "passStart < accepted.until",
     by: "false",
     broken: /^(leak|convergence):/,
-    seed: 285,
+    seed: 49081,
   },
   {
     without: "the approval gates",
@@ -39,7 +39,7 @@ export const MUTATIONS = [
     replace: "if (gates.kept.has(change)) return AWAITING_APPROVAL;",
     by: "",
     broken: /^gate:/,
-    seed: 3,
+    seed: 6,
   },
   {
     without: "the wake-up after the withdraw delay",
@@ -47,7 +47,7 @@ export const MUTATIONS = [
     replace: "if (delayedUntil !== undefined) nextDueAt = Math.min(nextDueAt, delayedUntil);",
     by: "",
     broken: /^convergence:/,
-    seed: 1,
+    seed: 3,
   },
   {
     without: "the wait before a name changes namespace",
@@ -55,7 +55,7 @@ export const MUTATIONS = [
     replace: "namespace !== undefined && !hasLapsed",
     by: "false",
     broken: /^namespace:/,
-    seed: 29,
+    seed: 30,
   },
   {
     without: "the delegation check",
@@ -63,7 +63,7 @@ export const MUTATIONS = [
     replace: "if (delegation) return",
     by: "if (false) return",
     broken: /^delegation:/,
-    seed: 13,
+    seed: 1,
   },
   {
     without: "marking a changed route's names dirty",
@@ -72,7 +72,7 @@ export const MUTATIONS = [
       "this.#dirtySets.add(setKey);\n    for (const endpoint of reading?.endpoints ?? NONE) this.#dirtySets.add(setKeyOfEndpoint(endpoint));",
     by: ";",
     broken: /^convergence:/,
-    seed: 2,
+    seed: 1,
   },
   {
     without: "the pass that a changed route asks for",
@@ -80,7 +80,7 @@ export const MUTATIONS = [
     replace: "noteClusterChange();\n    this.#options.requestPass();",
     by: "noteClusterChange();",
     broken: /^convergence:/,
-    seed: 12,
+    seed: 36,
   },
   {
     without: "the hold on a list with a bad value",
@@ -88,7 +88,7 @@ export const MUTATIONS = [
     replace: "if (!targets) return held(error);",
     by: "if (!targets) return [];",
     broken: /^withdrawal:/,
-    seed: 51,
+    seed: 1,
   },
   {
     without: "the rule that a name has one SPF policy",
@@ -96,7 +96,7 @@ export const MUTATIONS = [
     replace: "(spf1|dmarc1|dkim1)",
     by: "(dmarc1|dkim1)",
     broken: /^(ownership|namespace|policy|convergence): .*v=spf1/,
-    seed: 7,
+    seed: 26,
   },
   {
     without: "the hold on the share of a load balancer with no address",
@@ -104,7 +104,7 @@ export const MUTATIONS = [
     replace: "if (!desired.missingShare) return desired;",
     by: "if (true) return desired;",
     broken: /^policy: .* held object/,
-    seed: 45,
+    seed: 15904,
   },
   {
     without: "the check for names that a delegation would hide",
@@ -120,7 +120,7 @@ export const MUTATIONS = [
     replace: "(!tags || sameTags(record.tags ?? [], tags))",
     by: "true",
     broken: /^convergence:/,
-    seed: 7,
+    seed: 25,
   },
   {
     without: "the hold on changes whose backup failed",
@@ -128,7 +128,7 @@ export const MUTATIONS = [
     replace: "return changes.filter((change) => !unsaved.has(change));",
     by: "return changes;",
     broken: /^backup:/,
-    seed: 1,
+    seed: 5,
   },
   {
     without: "keeping the restore annotation until the restore is done",
@@ -136,7 +136,7 @@ export const MUTATIONS = [
     replace: "!pins.some(({ pin }) => pin?.isNeeded) &&",
     by: "",
     broken: /^restore:/,
-    seed: 1,
+    seed: 10,
   },
   {
     without: "the rule that a record beats a bare claim",
@@ -144,7 +144,7 @@ export const MUTATIONS = [
     replace: "if (!a.record !== !b.record) return a.record !== undefined;",
     by: "",
     broken: /^yield:/,
-    seed: 1,
+    seed: 1110,
   },
   {
     without: "the backup of a yield",
@@ -152,7 +152,7 @@ export const MUTATIONS = [
     replace: 'kind !== "membership" &&',
     by: 'kind !== "membership" && kind !== "yield" &&',
     broken: /^backup:/,
-    seed: 1,
+    seed: 4,
   },
   {
     without: "the release of an orphaned resource",
@@ -160,7 +160,7 @@ export const MUTATIONS = [
     replace: "&& !isOrphaned(resource)",
     by: "",
     broken: /^orphan:/,
-    seed: 1,
+    seed: 3,
   },
   {
     without: "the hold for a route's missing Gateway or listener",
@@ -168,7 +168,7 @@ export const MUTATIONS = [
     replace: "return attachment.missing ?",
     by: "return false ?",
     broken: /^withdrawal: .* Gateway or listener was missing/,
-    seed: 1,
+    seed: 412,
   },
   {
     without: "the hold for a missing Gateway of gatewayRefs",
@@ -176,7 +176,7 @@ export const MUTATIONS = [
     replace: " ?? missingGatewayHold(view, scope);",
     by: ";",
     broken: /^(withdrawal|convergence): .* Gateway of gatewayRefs/,
-    seed: 1,
+    seed: 2,
   },
   {
     without: "the gate for deselected names",
@@ -184,7 +184,7 @@ export const MUTATIONS = [
     replace: "deselected?.has(setKey) === true",
     by: "false",
     broken: /^gate: .* edit of the resource/,
-    seed: 1,
+    seed: 62,
   },
   {
     without: "the selections from before a restart",
@@ -192,7 +192,7 @@ export const MUTATIONS = [
     replace: "this.#former = status.selections ?? [];",
     by: "this.#former = [];",
     broken: /^gate: .* edit of the resource/,
-    seed: 1,
+    seed: 85,
   },
   {
     without: "the deletions from before a restart",
@@ -200,7 +200,7 @@ export const MUTATIONS = [
     replace: "of recentDeletions ?? []",
     by: "of []",
     broken: /^gate: .* across a crash/,
-    seed: 1,
+    seed: 29,
   },
   {
     without: "the hold for a missing tunnel",
@@ -208,7 +208,7 @@ export const MUTATIONS = [
     replace: "if (tunnel) return tunnel;",
     by: "return tunnel;",
     broken: /^(policy|withdrawal): |with no tunnel/,
-    seed: 1,
+    seed: 38,
   },
   {
     without: "keeping a tunnel's ID while it cannot be looked up",
@@ -216,7 +216,7 @@ export const MUTATIONS = [
     replace: 'if (!this.#found || !isFailure(error, "throttled", "unavailable")) throw error;',
     by: "throw error;",
     broken: /^(convergence|quiet):/,
-    seed: 1,
+    seed: 2,
   },
   {
     without: "the memory of a finished restore",
@@ -224,7 +224,7 @@ export const MUTATIONS = [
     replace: " || spentRestore(resource) ?",
     by: " ?",
     broken: /^(restore|convergence|policy|ownership):/,
-    seed: 1,
+    seed: 3,
   },
   {
     without: "the check for a default that would switch an adopted record's proxy",
@@ -232,7 +232,7 @@ export const MUTATIONS = [
     replace: "isProxyStated ? undefined : adopted.find(isSwitched)",
     by: "undefined",
     broken: /^policy: .* switched its proxy/,
-    seed: 1,
+    seed: 74192,
   },
   {
     without: "the rule that a stated target beats a load balancer's",
@@ -240,7 +240,7 @@ export const MUTATIONS = [
     replace: "return isStated ?",
     by: "return false ?",
     broken: /^(policy|convergence):/,
-    seed: 1,
+    seed: 2903,
   },
   {
     without: "the hold for an entry that can name no record",
@@ -248,6 +248,6 @@ export const MUTATIONS = [
     replace: "this.#unusableEntry = unusableEntryHold(entries);",
     by: "",
     broken: /^withdrawal: .* entry's zone/,
-    seed: 1,
+    seed: 19466,
   },
 ];
