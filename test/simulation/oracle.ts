@@ -114,12 +114,15 @@ export function failuresAt(resource: CloudflareDns, view: View, hostname: string
     records.some((entry) => entry.hostname === hostname && entry.values.includes(BAD_VALUE)) ||
     hasEntryInNoZone(resource);
   const here = view.askers.filter((asker) => asker.hostname === hostname);
+  // An entry that was removed may be meant to pass its name to a route that a missing Gateway hides.
+  const isHidden = (asker: Asker) =>
+    isStranded(resource, view, asker) || (asker.kind === "HTTPRoute" && lacksGateway(resource, view));
   return [
     ...here
       .filter((asker) => !asker.isValid && selects(resource, asker))
       .map(({ kind, namespace }) => ({ kind, namespace })),
     ...here.filter((asker) => isStranded(resource, view, asker)),
-    ...(hasFailedEntry ? [{ kind: "CloudflareDNS" }] : []),
+    ...(hasFailedEntry || here.some(isHidden) ? [{ kind: "CloudflareDNS" }] : []),
     ...(lacksGateway(resource, view) ? [{ kind: "HTTPRoute" }] : []),
   ];
 }

@@ -8,6 +8,7 @@ import { allowedDeletions } from "./deletion-gate.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { linesAbout } from "./liveness.ts";
 import {
+  type Answer,
   askersFor,
   entryFor,
   failuresAt,
@@ -381,8 +382,9 @@ export class Referee {
       this.#violate("policy", write, "was written with a value or settings that nothing valid asks for");
     if (!mayDelete(resource) && deleted.some((record) => isData(record) && !types.includes(record.type)))
       this.#violate("policy", write, "lost a record that the policy retains");
-    if (deleted.some(isData) && kept.every((answer) => !answers.includes(answer)))
-      this.#violate("policy", write, "lost addresses that may be those of a held object");
+    const losesKept = (answer: Answer) =>
+      !answers.includes(answer) && deleted.some((record) => answer.values.includes(plainValueOf(record)));
+    if (kept.every(losesKept)) this.#violate("policy", write, "lost addresses that may be those of a held object");
   }
 
   /** A set that shrinks may lose all that it had in an earlier state, and is not withdrawn for that. */
