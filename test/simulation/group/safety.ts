@@ -28,6 +28,8 @@ export class Referee {
   readonly #stage: Stage;
   /** By owner and name: when it last gave the name up. */
   readonly #leftAt = new Map<string, number>();
+  /** By name: when a member that served it last gave it up. Until then, others may have been on standby. */
+  readonly #vacatedAt = new Map<string, number>();
   /** By owner: each stretch of its failAfter or more in which its member record did not change. */
   readonly #silences: { owner: string | undefined; from: number; to: number }[] = [];
 
@@ -47,8 +49,10 @@ export class Referee {
     checkWritten(stage, batch);
     checkTakeovers(stage, batch);
     for (const name of ALL_NAMES) {
-      if (!hasLeft(before, name, owner) && hasLeft(stage.home, name, owner))
+      if (!hasLeft(before, name, owner) && hasLeft(stage.home, name, owner)) {
         this.#leftAt.set(`${owner} ${name}`, trueTime());
+        if (markedBy(before, name, owner)) this.#vacatedAt.set(name, trueTime());
+      }
       if (answerAt(before, name).length > 0 && answerAt(stage.home, name).length === 0) this.#checkGap(name, batch);
     }
   }
@@ -85,13 +89,14 @@ export class Referee {
       // Only the author's own wish is known to it other than by a claim.
       const isUnseen = claimedAt >= seenAt || (member === author && askedAt + WATCH_LAG_MS >= passBeganAt);
       const leftAt = this.#leftAt.get(`${owner} ${name}`) ?? Infinity;
-      const hasWaited = trueTime() - leftAt >= times.settleMs;
       const causes = [...CUT_OFF, "no tunnel", `stranger at ${name}`] as const;
-      const clearMs = member.hindrances.longestClearMs(Math.max(leftAt, askedAt), causes);
+      const waitedInVain = (since: number) =>
+        trueTime() - since >= times.settleMs &&
+        member.hindrances.longestClearMs(Math.max(since, askedAt), causes) < times.resyncMs + WORK_MS;
       if (isUnseen) tally["gaps: the claim came after the leaver's read"]++;
       else if (member !== author && this.#wasSilent(member.owner, seenAt, author.lagMs))
         tally["gaps: the member was silent for its failAfter"]++;
-      else if (hasWaited && clearMs < times.resyncMs + WORK_MS)
+      else if (waitedInVain(leftAt) || waitedInVain(Math.max(leftAt, this.#vacatedAt.get(name) ?? 0)))
         tally["gaps: the member was hindered while the leaver waited"]++;
       else stage.violate("answer", `${author.cluster.name} emptied ${name}, which ${member.cluster.name} wants`);
     }
