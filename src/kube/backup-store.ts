@@ -11,18 +11,19 @@ import type { Chunk } from "./backup-chunks.ts";
 import { backupIn, chunkSchema, chunksOf, headsOf, labelOf, stated } from "./backup-chunks.ts";
 import { headsAmong, isSound, packOf, unpacked } from "./backup-packs.ts";
 import type { KubeClient, RequestOptions } from "./client.ts";
-import { KubeError, unlessMissing } from "./client.ts";
+import { unlessMissing } from "./client.ts";
+import { type LeaderWrite, leaderWrite } from "./leader-write.ts";
 import { listAll, pathOf } from "./listing.ts";
 
 export class BackupStore {
   readonly namespace: string;
   readonly #client: KubeClient;
-  readonly #mayWrite: () => boolean;
+  readonly #write: LeaderWrite;
 
   constructor(client: KubeClient, namespace: string, mayWrite: () => boolean) {
     this.#client = client;
     this.namespace = namespace;
-    this.#mayWrite = mayWrite;
+    this.#write = leaderWrite(client, mayWrite);
   }
 
   /** Those of one resource, or of all. Oldest first. */
@@ -90,7 +91,7 @@ export class BackupStore {
   }
 
   async remove(chunks: readonly string[]): Promise<void> {
-    for (const name of chunks) await this.#write("DELETE", name).catch(unlessMissing);
+    for (const name of chunks) await this.#write("DELETE", this.#path(name), {}).catch(unlessMissing);
   }
 
   /** Whether the namespace is being deleted, so that nothing can be saved there ever again. */
@@ -117,12 +118,7 @@ export class BackupStore {
 
   async #create({ metadata: { name, labels, annotations }, binaryData }: Chunk): Promise<void> {
     const metadata = { name, labels, annotations };
-    await this.#write("POST", "", { apiVersion: "v1", kind: "ConfigMap", metadata, binaryData });
-  }
-
-  async #write(method: "POST" | "DELETE", name: string, body?: object): Promise<unknown> {
-    if (!this.#mayWrite()) throw new KubeError(0, "this replica is not the leader");
-    return this.#client.request(method, this.#path(name), { body });
+    await this.#write("POST", this.#path(""), { body: { apiVersion: "v1", kind: "ConfigMap", metadata, binaryData } });
   }
 
   #path(name: string): string {

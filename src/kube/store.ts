@@ -6,7 +6,8 @@ import type { DnsEndpoint } from "../api/dns-endpoint.ts";
 import { CFGATE_GROUP, KINDS } from "../api/kinds.ts";
 import { metadataSchema, type ObjectName, type StringMap, stringMapSchema } from "../api/metadata.ts";
 import type { SourceObject } from "../api/source-object.ts";
-import { type KubeClient, KubeError, type RequestOptions, unlessMissing } from "./client.ts";
+import { type KubeClient, KubeError, unlessMissing } from "./client.ts";
+import { type LeaderWrite, leaderWrite } from "./leader-write.ts";
 import { pathOf } from "./listing.ts";
 
 export const RESOURCE_API_VERSION = `${CFGATE_GROUP}/v1alpha1`;
@@ -36,12 +37,11 @@ export interface Store extends SecretReader {
 
 export class KubeStore implements Store {
   readonly #client: KubeClient;
-  readonly #mayWrite: () => boolean;
+  readonly #write: LeaderWrite;
 
-  /** `mayWrite` is asked before every write, so that a leader which has lost its Lease changes nothing. */
   constructor(client: KubeClient, mayWrite: () => boolean) {
     this.#client = client;
-    this.#mayWrite = mayWrite;
+    this.#write = leaderWrite(client, mayWrite);
   }
 
   async secret(name: ObjectName): Promise<StringMap | undefined> {
@@ -84,14 +84,6 @@ export class KubeStore implements Store {
 
   async createEvent(namespace: string, body: object): Promise<void> {
     await this.#write("POST", pathOf("v1", "events", { namespace, name: "" }), { body });
-  }
-
-  async #write(method: "POST" | "PATCH", path: string, options: RequestOptions): Promise<unknown> {
-    const requireLead = (): void => {
-      if (!this.#mayWrite()) throw new KubeError(0, "this replica is not the leader");
-    };
-    requireLead();
-    return this.#client.request(method, path, { ...options, beforeSend: requireLead });
   }
 
   async #patch(

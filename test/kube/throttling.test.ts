@@ -2,6 +2,7 @@ import { createServer, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import type { CloudflareDns } from "../../src/api/cloudflare-dns.ts";
+import { BackupStore } from "../../src/kube/backup-store.ts";
 import { KubeStore } from "../../src/kube/store.ts";
 import { clientOf, serve } from "./loopback-server.ts";
 
@@ -56,5 +57,12 @@ test("a replica that loses the Lease while it waits does not retry its write", a
   const { client, bodies } = await throttled(["0"]);
   const save = new KubeStore(client, () => bodies.length === 0).patchStatus(RESOURCE, {});
   await expect(save).rejects.toThrow("not the leader");
+  expect(bodies).toHaveLength(1);
+});
+
+test("nor does it retry the removal of a backup", async () => {
+  const { client, bodies } = await throttled(["0"]);
+  const removal = new BackupStore(client, "cfdns", () => bodies.length === 0).remove(["backup-1"]);
+  await expect(removal).rejects.toThrow("not the leader");
   expect(bodies).toHaveLength(1);
 });
