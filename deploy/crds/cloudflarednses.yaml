@@ -1056,6 +1056,9 @@ spec:
                 restored:
                   description: The last value of cfgate.io/restore that was carried out and removed.
                   type: string
+                reappliedRestore:
+                  description: The last value of cfgate.io/restore that was put back after it had been carried out.
+                  type: string
                 selections:
                   description: The forms of spec.source under which the records were published. For the controller's own use.
                   type: array

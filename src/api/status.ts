@@ -184,6 +184,10 @@ export const statusSchema = z
       .optional()
       .describe("Other owners whose claims were seen to name this resource. For the controller's own use."),
     restored: z.string().optional().describe(`The last value of ${KEYS.restore} that was carried out and removed.`),
+    reappliedRestore: z
+      .string()
+      .optional()
+      .describe(`The last value of ${KEYS.restore} that was put back after it had been carried out.`),
     selections: z
       .array(z.string())
       .optional()

@@ -26,19 +26,36 @@ export function parseSerials(text: string): Parsed<number[]> {
   return { value: [...serials].sort((a, b) => a - b) };
 }
 
-/** The annotation, if it is the one that was last carried out and removed, as when Git has put it back. */
-function spentRestore(resource: CloudflareDns): string | undefined {
-  const [text, { restored }] = [valueAt(resource.metadata.annotations, KEYS.restore), ownStatus(resource)];
+function withoutWords(text: string): string {
+  return text.replace(/\s*@[^,]*/g, "").trim();
+}
+
+/** The last value to be carried out, with or without its word, and the last to be put back after that, as Git does. */
+function isSpent(text: string, resource: CloudflareDns): boolean {
+  const { restored, reappliedRestore } = ownStatus(resource);
   const plain = (value: string): string => value.replace(/\s/g, "").toLowerCase();
-  return text !== undefined && restored !== undefined && plain(text) === plain(restored) ? text : undefined;
+  return [restored, restored && withoutWords(restored), reappliedRestore].some(
+    (spent) => spent !== undefined && plain(spent) === plain(text),
+  );
+}
+
+/** The annotation, if it has been carried out and so does nothing. */
+export function spentRestore(resource: CloudflareDns): string | undefined {
+  const text = valueAt(resource.metadata.annotations, KEYS.restore);
+  return text !== undefined && isSpent(text, resource) ? text : undefined;
+}
+
+/** A value for these serials that the resource would act on. */
+export function unspentRestore(serials: string, resource: CloudflareDns): string {
+  const values = [serials, `${serials}@again`, `${serials}@again-2`];
+  return values.find((value) => !isSpent(value, resource)) ?? `${serials}@again-3`;
 }
 
 export function spentRestoreRemark(resource: CloudflareDns): string | undefined {
   const text = spentRestore(resource);
-  const again = `${text?.replace(/\s*@[^,]*/g, "").trim()}@again${text?.includes("@") ? "-WORD" : ""}`;
   return (
     text &&
-    `annotation ${KEYS.restore}=${quote(text)} has been carried out, and does nothing; to restore anew, write ${quote(again)}`
+    `annotation ${KEYS.restore}=${quote(text)} has been carried out, and does nothing; to restore anew, write ${quote(unspentRestore(withoutWords(text), resource))}`
   );
 }
 

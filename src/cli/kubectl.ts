@@ -1,5 +1,8 @@
 // The commands that the output tells a person to run.
+
+import type { CloudflareDns } from "../api/cloudflare-dns.ts";
 import type { ObjectName } from "../api/metadata.ts";
+import { unspentRestore } from "../backup/serials.ts";
 import { KEYS } from "../keys/registry.ts";
 
 /** With no value, it removes the annotation. */
@@ -8,10 +11,10 @@ export function annotateCommand({ namespace, name }: ObjectName, key: string, va
   return `kubectl annotate cloudflaredns ${name} -n ${namespace} ${edit}`;
 }
 
-/** `serials` ascend. A run of them is written as a range. */
-export function restoreCommand(resource: ObjectName, serials: readonly number[]): string {
+/** `serials` ascend. A run of them is written as a range. The `resource`, if it exists, may have restored them already. */
+export function restoreCommand(name: ObjectName, serials: readonly number[], resource?: CloudflareDns): string {
   const firsts = serials.filter((serial, index) => serials[index - 1] !== serial - 1);
   const lasts = serials.filter((serial, index) => serials[index + 1] !== serial + 1);
   const runs = firsts.map((first, index) => (first === lasts[index] ? first : `${first}-${lasts[index]}`));
-  return annotateCommand(resource, KEYS.restore, runs.join());
+  return annotateCommand(name, KEYS.restore, resource ? unspentRestore(runs.join(), resource) : runs.join());
 }

@@ -23,6 +23,7 @@ import type { Defaults } from "./defaults.ts";
 import { defaultsOf } from "./defaults.ts";
 import type { DesiredSet, HeldSet, PresentSet } from "./desired-set.ts";
 import { EndpointIndex } from "./endpoint-index.ts";
+import { withUnknownFamily } from "./namespace.ts";
 import type { Endpoints, Incumbent } from "./precedence.ts";
 import { resolveEntries, resolveObjects, tellLosers } from "./precedence.ts";
 import { withSelection } from "./selections.ts";
@@ -32,6 +33,7 @@ import {
   absenceHold,
   failedSiblingHold,
   kindHold,
+  unknownFamilyHold,
   unknownSourceHold,
   unreadableKindsHold,
   unusableEntryHold,
@@ -58,6 +60,10 @@ export interface History {
 
 function isNonEmpty(endpoints: readonly Endpoint[]): endpoints is Endpoints {
   return endpoints.length > 0;
+}
+
+function inNamespace(endpoints: readonly Endpoint[], { namespace }: ClaimSource): Endpoint[] {
+  return endpoints.filter(({ source }) => source.namespace === namespace);
 }
 
 function basisOf({ resource: { metadata, spec }, cluster, tunnelDomain, prefix, hold }: DesiredInput): string {
@@ -140,12 +146,15 @@ export class DesiredState {
     return asked.some(Boolean) ? asked.flatMap((setKeys) => setKeys ?? []) : undefined;
   }
 
+  /** The set's endpoints, now or under a former `selection`. */
+  requestsFor(setKey: SetKey, selection?: string): Endpoint[] {
+    const { index } = selection === undefined ? this : this.#under(selection);
+    return index.endpointsFor(setKey).filter(({ caveat }) => !caveat);
+  }
+
   /** Whether an object would ask for the set under a former `selection`, or might for all that can be read. */
   wouldAskFor(setKey: SetKey, selection: string, history: History): boolean {
-    const former =
-      this.#former.get(selection) ??
-      new DesiredState({ ...this.#input, resource: withSelection(this.#input.resource, selection) });
-    this.#former.set(selection, former);
+    const former = this.#under(selection);
     if (former.resolve(setKey, history).state !== "absent") return true;
     const last = history.sources.get(setKey) ?? history.published(setKey)?.source;
     return former.unreadableHold !== undefined && (!last || readsKind(former.resource, last.kind));
@@ -181,6 +190,14 @@ export class DesiredState {
       : this.#resolveObjects(setKey, endpoints, history);
     const advice = set.state === "present" && adviceOnName(set, this.#input.resource);
     return advice ? { ...set, warnings: [...(set.warnings ?? []), advice] } : set;
+  }
+
+  #under(selection: string): DesiredState {
+    const former =
+      this.#former.get(selection) ??
+      new DesiredState({ ...this.#input, resource: withSelection(this.#input.resource, selection) });
+    this.#former.set(selection, former);
+    return former;
   }
 
   /** An unusable hostname is reported, unless that would hold what was published for something else. */
@@ -219,7 +236,10 @@ export class DesiredState {
       last && last.kind !== "CloudflareDNS"
         ? { namespace: last.namespace, source, hasLapsed: history.hasLapsed(setKey) }
         : this.#unnamedIncumbent(hostname, last ? undefined : published, unnamed);
-    return this.#withHiddenShare(resolveObjects(endpoints, incumbent, this.#defaults));
+    const set = this.#withHiddenShare(resolveObjects(endpoints, incumbent, this.#defaults));
+    if (set.state === "held" || set.source.namespace !== last?.namespace) return set;
+    const unknown = unknownFamilyHold(last.namespace, this.#unknowns(history.sources));
+    return unknown ? withUnknownFamily(set, inNamespace(endpoints, last), unknown, this.#defaults) : set;
   }
 
   /** Records that nothing names a source for may be those of an entry that now fails, or of an `unseen` object. */
@@ -229,7 +249,7 @@ export class DesiredState {
   }
 
   /** An object that may or may not be selected may have given the set some of its addresses. */
-  #withHiddenShare(set: PresentSet | HeldSet): DesiredSet {
+  #withHiddenShare(set: PresentSet | HeldSet): PresentSet | HeldSet {
     if (set.state === "held") return set;
     const isFellow = ({ kind, namespace }: SourceRef): boolean =>
       kind === set.source.kind && namespace === set.source.namespace;
@@ -239,7 +259,7 @@ export class DesiredState {
     return hidden ? { ...set, missingShare: hidden.hold } : set;
   }
 
-  /** Set if what the set was `last` published for may still ask for it, and nothing in that namespace does for sure. */
+  /** Set if what the set was `last` published for may still ask for it, and nothing in that namespace outranks it for sure. */
   #presumption(
     setKey: SetKey,
     endpoints: readonly Endpoint[],
@@ -252,17 +272,34 @@ export class DesiredState {
     if (last.kind === "CloudflareDNS") {
       // The entry is gone: perhaps mistyped, or meant to pass to an object that a mistake in the spec hides.
       const mistake = this.#unusableEntry ?? this.#siblingHold(hostname, last);
-      return mistake ?? (endpoints.length > 0 ? undefined : this.#hiddenHold(setKey));
+      const hidden = this.index.endpointsFor(setKey).find(({ caveat, hold }) => caveat === "hidden" && hold?.cause);
+      return mistake ?? (endpoints.length > 0 ? undefined : hidden?.hold);
     }
-    if (endpoints.some((endpoint) => endpoint.source.namespace === last.namespace)) return undefined;
-    if (!readsKind(this.#input.resource, last.kind)) return undefined;
+    const fellows = inNamespace(endpoints, last);
+    const isAsking = source && fellows.some((each) => isSameSource(each.source, source));
+    if (isAsking || !readsKind(this.#input.resource, last.kind)) return undefined;
     const unknowns = this.#unknowns(sources);
+    const unread = unseenSourceHold(this.#input.resource, this.#view, last) ?? kindHold(unknowns.kinds, last.kind);
+    if (fellows.some(({ targetsFrom }) => targetsFrom !== "load-balancer")) return unread;
+    if (fellows.length > 0) return unread ?? this.#statedTargetHold(setKey, source, last, unknowns);
     // A claim names no object, so where a rival waits, any object that cannot be read may be the one.
     const doubt = source
       ? this.index.readingOf(source)?.doubt
       : (this.#hiddenHold(setKey, last) ?? (endpoints[0] && unknownSourceHold(unknowns)));
-    const unseen = unseenSourceHold(this.#input.resource, this.#view, last);
-    return unseen ?? kindHold(unknowns.kinds, last.kind) ?? doubt ?? this.#siblingHold(hostname, last);
+    return unread ?? doubt ?? this.#siblingHold(hostname, last);
+  }
+
+  /** A target that an object in doubt states still outranks a load balancer's. A claim does not say which object. */
+  #statedTargetHold(
+    setKey: SetKey,
+    source: SourceRef | undefined,
+    last: ClaimSource,
+    unknowns: UnknownsInput,
+  ): Hold | undefined {
+    const objects = source ? [source] : inNamespace(this.index.endpointsFor(setKey), last).map((each) => each.source);
+    const stating = objects.map((object) => this.index.readingOf(object)).find((reading) => reading?.statesTargets);
+    const mayBeAny = !source && last.kind === "DNSEndpoint";
+    return stating?.doubt ?? (mayBeAny ? unknownFamilyHold(last.namespace, unknowns) : undefined);
   }
 
   /** Set if an object states the name, and it cannot be told whether it may have it. */

@@ -34,7 +34,7 @@ function withNormalName(endpoint: Endpoint): Endpoint {
 
 /** Endpoints outside the resource's zones are dropped, and a fault of the object becomes a Warning on it. */
 function toIndexed(object: SourceObject, reading: Reading, zones: readonly string[]): IndexedReading | undefined {
-  const { doubt } = reading;
+  const { doubt, statesTargets } = reading;
   const endpoints = reading.endpoints
     .map(withNormalName)
     .filter(({ hostname }) => zoneOf(hostname, zones) !== undefined);
@@ -49,7 +49,7 @@ function toIndexed(object: SourceObject, reading: Reading, zones: readonly strin
       ]
     : reading.warnings;
   if (endpoints.length === 0 && !doubt && warnings.length === 0) return undefined;
-  return { uid: object.uid, endpoints, doubt, warnings: warnings.length > 0 ? warnings : NONE };
+  return { uid: object.uid, endpoints, doubt, statesTargets, warnings: warnings.length > 0 ? warnings : NONE };
 }
 
 export class EndpointIndex {
@@ -64,6 +64,8 @@ export class EndpointIndex {
   readonly #warnings = new Map<string, readonly Warning[]>();
   readonly #bySet = new Map<SetKey, readonly Endpoint[]>();
   readonly #unbounded = new Set<string>();
+  /** By namespace: the objects in doubt that speak for single IP families. */
+  readonly #familyDoubts = new Map<string, readonly string[]>();
   #firstInDoubt: string | undefined;
   #dirtySets = new Set<SetKey>();
   #dirtyObjects = new Map<string, SourceRef>();
@@ -76,7 +78,7 @@ export class EndpointIndex {
     this.#tracked = new TrackedView(view);
     for (const source of enabledSources(resource)) {
       this.#renewReader(source);
-      for (const object of objectsOf(source, view)) this.#store(describeSource(object), this.#read(object));
+      for (const object of objectsOf(source, view)) this.#store(object, this.#read(object));
     }
   }
 
@@ -111,6 +113,11 @@ export class EndpointIndex {
 
   *warnings(): Generator<Warning> {
     for (const warnings of this.#warnings.values()) yield* warnings;
+  }
+
+  /** One object of the namespace that may state one IP family of any name, chosen stably. */
+  familyDoubtIn(namespace: string): string | undefined {
+    return this.#familyDoubts.get(namespace)?.[0];
   }
 
   endpointsFor(setKey: SetKey): readonly Endpoint[] {
@@ -183,7 +190,7 @@ export class EndpointIndex {
       const others = this.endpointsFor(setKey).filter((other) => other !== endpoint);
       setOrDelete(this.#bySet, setKey, others.length > 0 ? others : undefined);
     }
-    this.#store(key, reading);
+    this.#store(object, reading);
     const before = (earlier?.endpoints ?? NONE).map(setKeyOfEndpoint);
     for (const setKey of before) this.#dirtySets.add(setKey);
     for (const endpoint of reading?.endpoints ?? NONE) this.#dirtySets.add(setKeyOfEndpoint(endpoint));
@@ -191,7 +198,11 @@ export class EndpointIndex {
     return before;
   }
 
-  #store(key: string, reading: IndexedReading | undefined): void {
+  #store(object: SourceObject, reading: IndexedReading | undefined): void {
+    const key = describeSource(object);
+    const others = this.#familyDoubts.get(object.namespace)?.filter((each) => each !== key) ?? [];
+    const inDoubt = reading?.statesTargets === "family" ? [...others, key].sort() : others;
+    setOrDelete(this.#familyDoubts, object.namespace, inDoubt.length > 0 ? inDoubt : undefined);
     const isUnbounded = reading?.doubt !== undefined && !reading.doubt.isBounded;
     if (this.#unbounded.has(key) !== isUnbounded) this.#firstInDoubt = undefined;
     if (isUnbounded) this.#unbounded.add(key);

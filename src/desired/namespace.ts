@@ -97,11 +97,29 @@ function leaderOfFamilies(
   );
   return {
     ...first,
+    // A load balancer must not become the name's source while the object that outranks it fails.
+    source: best.source,
     targets: unite(served.map(({ targets }) => targets)),
     targetsFrom: statesPrivate ? "object" : "load-balancer",
     missingShare: served.find(({ missingShare }) => missingShare)?.missingShare,
     missingFamily,
   };
+}
+
+/** Leaves an IP family as it is published, if the set's other family is stated and this one is not. */
+export function withUnknownFamily(
+  set: PresentSet,
+  fellows: readonly Endpoint[],
+  hold: Hold,
+  defaults: Defaults,
+): PresentSet {
+  const stated = fellows
+    .filter((each) => !each.hold && each.targetsFrom !== "load-balancer")
+    .flatMap(({ targets = defaults.targets.value }) => targets?.value ?? []);
+  const [type, other] = IP_FAMILIES.filter((family) => !stated.some((each) => each.type === family));
+  if (!type || other || set.missingFamily || set.targets.value.some(standsAlone)) return set;
+  const value = set.targets.value.filter((each) => each.type !== type);
+  return { ...set, targets: { ...set.targets, value }, missingFamily: { type, hold } };
 }
 
 function overruled(merged: Endpoint, endpoint: Endpoint): Warning[] {

@@ -7,6 +7,7 @@ import type { Kind } from "../api/kinds.ts";
 import { specSchema } from "../api/spec.ts";
 import type { Status } from "../api/status.ts";
 import { recordedZones } from "../api/status.ts";
+import { RECORD_TYPES } from "../dns/record-types.ts";
 import { ownStatus } from "../ownership/owner.ts";
 import { ALL_SOURCES, enabledSources, isEnabled, watchedKinds } from "../sources/registry.ts";
 
@@ -24,18 +25,26 @@ export function selectionOf(resource: CloudflareDns): string | undefined {
   return JSON.stringify({ source: { ...source, explicit: undefined, records: undefined }, tunnelRef });
 }
 
-/** Of each source in `resources`, and of each that has one of these `kinds`, every object. */
-function widestSelection(resources: readonly CloudflareDns[], kinds: readonly (string | undefined)[] = []): string {
-  const sources = ALL_SOURCES.flatMap(([field, source]) => {
+/** Of each source in `resources`, every object. */
+function widestSelection(resources: readonly CloudflareDns[]): string {
+  const sources = ALL_SOURCES.flatMap(([field]) => {
     const reader = resources.findLast((resource) => isEnabled(resource, field));
-    const isUsed = reader !== undefined || source.kinds.some((kind) => kinds.includes(kind));
-    const { externalDnsAnnotations, recordTypes }: Record<string, unknown> = reader?.spec.source?.[field] ?? {
-      externalDnsAnnotations: true,
-    };
-    return isUsed ? [[field, { externalDnsAnnotations, recordTypes }] as const] : [];
+    const { externalDnsAnnotations, recordTypes }: Record<string, unknown> = reader?.spec.source?.[field] ?? {};
+    return reader ? [[field, { externalDnsAnnotations, recordTypes }] as const] : [];
   });
   const externalDnsPrefix = resources.at(-1)?.spec.source?.externalDnsPrefix;
   return JSON.stringify({ source: { ...Object.fromEntries(sources), externalDnsPrefix } });
+}
+
+/** Between them, every object under any options that a release which saved no selection could have had. */
+function unsavedSelections(resource: CloudflareDns, kinds: readonly (string | undefined)[]): string[] {
+  const fields = ALL_SOURCES.flatMap(([field, source]) =>
+    isEnabled(resource, field) || source.kinds.some((kind) => kinds.includes(kind)) ? field : [],
+  );
+  return [true, false].map((externalDnsAnnotations) => {
+    const options = { externalDnsAnnotations, allowCustomTarget: true, recordTypes: RECORD_TYPES };
+    return JSON.stringify({ source: Object.fromEntries(fields.map((field) => [field, options])) });
+  });
 }
 
 function parseSelection(text: string): z.infer<typeof selectionSchema> | undefined {
@@ -88,7 +97,7 @@ export class Selections {
   }
 
   follow(resource: CloudflareDns): void {
-    const unknown = this.#publishedKinds ? [widestSelection([resource], this.#publishedKinds)] : [];
+    const unknown = this.#publishedKinds ? unsavedSelections(resource, this.#publishedKinds) : [];
     const earlier = [...unknown, ...this.#former.concat(this.#current ?? [])];
     this.#publishedKinds = undefined;
     this.#resource = resource;

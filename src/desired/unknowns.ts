@@ -45,6 +45,17 @@ export function unknownSourceHold({ resource, index, kinds, sources }: UnknownsI
   return kind && unservedHold(kind);
 }
 
+/** Set while a DNSEndpoint of the namespace may state one IP family of a name, though no endpoint says so. */
+export function unknownFamilyHold(
+  namespace: string,
+  { resource, index, kinds, sources }: UnknownsInput,
+): Hold | undefined {
+  const [kind, object] = ["DNSEndpoint" as const, index.familyDoubtIn(namespace)];
+  if (object) return pending(`some of its addresses may be those of ${object}, whose names cannot be read`);
+  const mayExist = kinds.unreadable.includes(kind) || sources.hasKind(kind);
+  return mayExist && readsKind(resource, kind) ? kindHold(kinds, kind) : undefined;
+}
+
 /** Why a record set with no endpoint must not be withdrawn yet. */
 export function absenceHold(setKey: SetKey, input: UnknownsInput): Hold | undefined {
   const { resource, index, kinds, sources } = input;

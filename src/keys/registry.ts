@@ -177,7 +177,7 @@ export const REGISTRY = {
     setBy: "administrator; cfdns removes it once used",
     readBy: "cfdns",
     meaning:
-      "Set to `status.plan.planHash`, it releases a sweep, or the withdrawals that `safety.maxDeletions` or `safety.approveCleanup` keeps back.",
+      "Set to `status.plan.planHash`, it releases a sweep, a mass withdrawal, what an edited selector would withdraw or repoint, or what `safety.maxDeletions` or `safety.approveCleanup` keeps back.",
   },
   restore: {
     key: "cfgate.io/restore",

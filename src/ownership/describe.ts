@@ -96,5 +96,5 @@ export function describeTakeover({ foreignOwner }: Foreign): string {
 }
 
 export function describeProxySwitch({ type, proxied }: DnsRecord): string {
-  return `adopting the ${type} record would switch its proxy ${proxied ? "off" : "on"}, which only a default asks for; to keep it as it is, state proxied: ${proxied}, and to switch it, proxied: ${!proxied}, on the entry, on the zone, or with the object's annotation ${KEYS.proxied}`;
+  return `adopting the ${type} record would switch its proxy ${proxied ? "off" : "on"}, which only a default asks for; to keep it as it is, state proxied: ${proxied}, and to switch it, proxied: ${!proxied}, on the entry or with the object's annotation ${KEYS.proxied}; for the names of HTTP routes and Ingresses, the zone may state it too`;
 }

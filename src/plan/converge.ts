@@ -1,5 +1,6 @@
 // The operations that turn the records of a set into the desired ones, as far as the policy allows.
 
+import type { Hold } from "../api/hold.ts";
 import type { PresentSet } from "../desired/desired-set.ts";
 import { desiredRecords } from "../desired/desired-set.ts";
 import type { SetKey } from "../dns/record-sets.ts";
@@ -101,6 +102,17 @@ function withMissingFamily(desired: PresentSet, have: readonly DnsRecord[]): Pre
     targets: { ...targets, value: distinctTargets([...targets.value, ...targetsIn(kept)]) },
     ttlByType: proxied.value ? undefined : { ...ttlByType, [kept[0].type]: kept[0].ttl },
   };
+}
+
+/** Set if the records of a missing IP family would get other settings, since the object that stated them has failed. */
+export function missingSettingsHold(
+  { missingFamily, proxied, tags }: PresentSet,
+  ownership: Ownership,
+  adopted: readonly Foreign[],
+): Hold | undefined {
+  const differs = (record: DnsRecord): boolean =>
+    record.type === missingFamily?.type && !satisfies(record, { ...record, proxied: proxied.value, tags: tags?.value });
+  return missingFamily && recordsInHand(ownership, adopted).some(differs) ? missingFamily.hold : undefined;
 }
 
 /** Addresses that would merely go may be those of an object that cannot state its own, so they stay. */

@@ -11,15 +11,17 @@ export function retainsOnDeletion({ spec }: CloudflareDns): boolean {
   return spec.policy !== "sync" || spec.cleanupPolicy?.deleteOnResourceRemoval === false;
 }
 
-/** An unknown value is an error, and so is `orphan` under a key that is no other tool's, since either may ask to keep the records. */
+/** A key with no domain or with ours, or another domain's deletion policy. */
+const POLICY_KEY = /^(?:cfgate\.io\/)?[^/]*$|\/deletion[-_]?policy$/i;
+
+/** An unknown value is an error, and so is `orphan` under a `POLICY_KEY`, since either may ask to keep the records. */
 export function deletionPolicyOf({ metadata: { annotations, labels } }: CloudflareDns): Parsed<"delete" | "orphan"> {
   const text = valueAt(annotations, KEYS.deletionPolicy);
   const value = text?.trim().toLowerCase();
   if (value === "delete" || value === "orphan") return { value };
   const [typo] =
     Object.entries({ ...labels, ...annotations }).find(
-      ([key, stated]) =>
-        key === KEYS.deletionPolicy || (/^(?:cf[^/]*\/)?[^/]*$/i.test(key) && /^orphan$/i.test(stated.trim())),
+      ([key, stated]) => key === KEYS.deletionPolicy || (POLICY_KEY.test(key) && /^orphan$/i.test(stated.trim())),
     ) ?? [];
   if (typo === undefined) return { value: "delete" };
   const fault =

@@ -28,7 +28,7 @@ export interface GateInput {
   /** Not counting any that are among the recently withdrawn. */
   readonly ownedNames: number;
   readonly recentlyWithdrawn: number;
-  /** The sets that only an edit of the resource keeps an object from asking for. */
+  /** The sets that go, or are diverted, only because an edit of the resource leaves an object out. */
   readonly deselected?: ReadonlySet<SetKey>;
   /** Something cannot be read, so a withdrawal that is missing from `changes` may not have returned. */
   readonly mayHideChanges?: boolean;
@@ -52,9 +52,10 @@ function approvalKey(resource: CloudflareDns, { sweeps }: PlanStatus): string {
 
 function whyWithdrawalsWait({ spec }: CloudflareDns, { tripped }: PlanStatus): string {
   if (spec.safety?.maxDeletions !== undefined) return "would exceed safety.maxDeletions";
-  return tripped
-    ? `awaits approval, since more than ${DEFAULT_ALLOWANCE} names and more than half of those owned would go within 10 minutes`
-    : "awaits approval, since an edit of this resource leaves out objects that still ask for what would go";
+  if (!tripped)
+    return "awaits approval, since an edit of this resource leaves out what objects still ask for. If the edit is a mistake, take it back";
+  const lately = tripped.withdrawn > 0 ? `, counting ${tripped.withdrawn} that already went` : "";
+  return `awaits approval, since more than ${DEFAULT_ALLOWANCE} names and more than half of those owned would go within 10 minutes${lately}`;
 }
 
 function whatWaits(resource: CloudflareDns, plan: PlanStatus): string {
@@ -64,8 +65,9 @@ function whatWaits(resource: CloudflareDns, plan: PlanStatus): string {
   if (isManual(resource) && sweeps === 0)
     return `A plan of ${counted(creates, "create")}, ${counted(updates, "update")} and ${counted(deletes, "delete")} awaits approval`;
   const withdrawals = updates + deletes - sweeps;
+  const verb = updates > sweeps ? "Withdrawing or repointing" : "Withdrawing";
   return [
-    withdrawals > 0 ? `Withdrawing ${counted(withdrawals, "name")} ${whyWithdrawalsWait(resource, plan)}` : [],
+    withdrawals > 0 ? `${verb} ${counted(withdrawals, "name")} ${whyWithdrawalsWait(resource, plan)}` : [],
     sweeps > 0 ? `Sweeping ${counted(sweeps, "name")} of former owners awaits approval` : [],
   ]
     .flat()
@@ -145,12 +147,13 @@ export function applyGates(input: GateInput): GateResult {
   const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
   const counts = manual || isCleanup ? undefined : tripped(input, withdrawals.length);
   const isShut = manual || isCleanup || counts !== undefined;
+  const deselected = isCleanup || resource.spec.safety?.maxDeletions !== undefined ? undefined : input.deselected;
+  const isDeselected = ({ kind, setKey }: Change): boolean =>
+    (kind === "withdraw" || kind === "update") && deselected?.has(setKey) === true;
   const ordinary = manual
     ? changes.filter(({ kind }) => !["yield", "restore", "sweep", "membership"].includes(kind))
-    : withdrawals;
-  const deselected = isCleanup || resource.spec.safety?.maxDeletions !== undefined ? undefined : input.deselected;
-  const needsApproval = ({ kind, setKey }: Change): boolean =>
-    isShut || kind === "sweep" || (kind === "withdraw" && deselected?.has(setKey) === true);
+    : changes.filter((change) => change.kind === "withdraw" || isDeselected(change));
+  const needsApproval = (change: Change): boolean => isShut || change.kind === "sweep" || isDeselected(change);
   const gated = [
     ...(status.approval ? ordinary : ordinary.filter(needsApproval)),
     ...changes.filter(({ kind }) => kind === "sweep"),

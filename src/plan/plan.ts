@@ -14,13 +14,14 @@ import type { SetKey } from "../dns/record-sets.ts";
 import { familyOf, hostnameOf, setKeyOf } from "../dns/record-sets.ts";
 import type { ZoneRecords } from "../dns/records.ts";
 import { isMemberKey } from "../ownership/members.ts";
-import { addMarkedSets, isMarked, markedSetsAt } from "../ownership/ownership.ts";
+import { addMarkedSets, markedSetsAt } from "../ownership/ownership.ts";
 import type { Published } from "../ownership/published.ts";
 import { publishedAt } from "../ownership/published.ts";
 import type { Warning } from "../sources/source.ts";
 import type { Decision, PlannerInput } from "./decision.ts";
 import { mayBeUnseen } from "./decision.ts";
 import { Decisions } from "./decisions.ts";
+import { isAbandoned, isDiverted } from "./deselection.ts";
 import type { Group, IsDead } from "./group.ts";
 import { groupsIn } from "./group.ts";
 import { planMembership } from "./membership.ts";
@@ -54,13 +55,6 @@ function isUnseen(setKey: SetKey, input: Pick<PlanInput, "observed" | "mayBeStal
   );
 }
 
-/** We have it, and nothing is known to ask for it in the namespace that it is published for. */
-function isAbandoned({ desired, ownership }: Decision): boolean {
-  const isAskedFor =
-    desired.state === "present" || (desired.state === "held" && !desired.isPresumed && !desired.awaitsHandover);
-  return !isAskedFor && isMarked(ownership);
-}
-
 export class Plan {
   readonly decisions = new Decisions();
   readonly sourceLog: SourceLog;
@@ -85,7 +79,7 @@ export class Plan {
     return { selections: this.#selections.saved, unclaimedSources: this.#unclaimed.saved };
   }
 
-  /** The sets of ours that only an edit of the resource keeps an object from asking for. */
+  /** The sets of ours that go, or are diverted, only because an edit of the resource leaves an object out. */
   get deselected(): ReadonlySet<SetKey> {
     return this.#deselected;
   }
@@ -185,8 +179,13 @@ export class Plan {
     const [{ former }, history] = [this.#selections, { ...this.#history(input), hasLapsed: (): boolean => true }];
     const [deselected, needed] = [new Set<SetKey>(), new Set<string>()];
     const isAsked = former.length > 0 && !rules.isLeaving;
-    for (const { setKey } of isAsked ? this.decisions.open.filter(isAbandoned) : []) {
-      for (const selection of former.filter((each) => desired.wouldAskFor(setKey, each, history))) {
+    for (const decision of isAsked ? this.decisions.open : []) {
+      const { setKey } = decision;
+      const dependsOn = (selection: string): boolean =>
+        isAbandoned(decision)
+          ? desired.wouldAskFor(setKey, selection, history)
+          : isDiverted(decision, selection, desired);
+      for (const selection of former.filter(dependsOn)) {
         deselected.add(setKey);
         needed.add(selection);
       }
@@ -242,7 +241,7 @@ export class Plan {
 
   #decideSet(desired: DesiredSet, input: PlannerInput): void {
     const { setKey, hostname } = desired;
-    const decisions = planSet(desired, this.sourceLog.get(setKey), input);
+    const decisions = planSet(desired, this.sourceLog.get(setKey), input).map((each) => this.#unlessDiverted(each));
     const isOutOfSight = this.isOutOfSight(hostname);
     this.decisions.set(setKey, decisions);
     this.takeovers.note(setKey, decisions, isOutOfSight);
@@ -255,6 +254,14 @@ export class Plan {
     const mayExist = decisions.length > 0 || isOutOfSight || isUnseen(setKey, input);
     const source = this.sourceLog.get(setKey) ?? (mayExist ? this.#unclaimed.get(setKey) : undefined);
     this.#unclaimed.set(setKey, source?.kind === "CloudflareDNS" ? undefined : source);
+  }
+
+  /** A set stays its last source's until it is diverted, so that taking the edit back keeps it there. */
+  #unlessDiverted(decision: Decision): Decision {
+    const [desired, { former }] = [this.#desired, this.#selections];
+    if (!desired || former.length === 0) return decision;
+    const kept = { ...decision, source: this.sourceLog.get(decision.setKey) };
+    return former.some((selection) => isDiverted(kept, selection, desired)) ? kept : decision;
   }
 
   /** Returns whether the basis is new, as it is after each listing. */

@@ -16,7 +16,7 @@ import type { Foreign, Ownership } from "../ownership/ownership.ts";
 import { delegationOver, isMarked } from "../ownership/ownership.ts";
 import type { ChangeKind, Operation } from "./change.ts";
 import { subjectOf } from "./change.ts";
-import { claimOperations, converge, remove, withMissingAddresses } from "./converge.ts";
+import { claimOperations, converge, missingSettingsHold, remove, withMissingAddresses } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
 import { blocked, decisionOf, delegationVerdict, isSynced, mayBeUnseen, setInZone } from "./decision.ts";
 import type { ObservedState } from "./observed-state.ts";
@@ -81,6 +81,8 @@ function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Out
   }
   const switched = switchedByDefault(desired, adopted);
   if (switched) return { verdict: { kind: "held", hold: failed(describeProxySwitch(switched.record)) } };
+  const unsure = missingSettingsHold(desired, ownership, adopted);
+  if (unsure) return { verdict: { kind: "held", hold: unsure } };
   const outcome = serve(desired, beforeSweep(home), adopted, input);
   // A sweep awaits approval, so what needs none goes first.
   return !outcome.operations?.length && sweepsFellow(home)

@@ -3,6 +3,7 @@ import { groupBy } from "../dns/collections.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import type { Change, Place } from "./change.ts";
 import { placeOf } from "./change.ts";
+import type { Decisions } from "./decisions.ts";
 
 const HISTORY_MS = 600_000;
 /** Saved times are rounded up to this, which bounds the number of entries. */
@@ -14,6 +15,8 @@ export interface Withdrawn {
   readonly places: readonly Place[];
   /** How many more there were, whose names the status had no room for. */
   readonly unnamed: number;
+  /** The fewest names that were owned when one of the withdrawals that now wait was planned. */
+  readonly ownedBefore: number;
 }
 
 type Sent = Place & { readonly at: number };
@@ -22,6 +25,8 @@ type Sent = Place & { readonly at: number };
 export class RecentWithdrawals {
   readonly #sent = new Map<string, Sent>();
   readonly #unnamed: RecentDeletion[] = [];
+  /** By place. */
+  #planned = new Map<string, { readonly at: number; readonly owned: number }>();
 
   constructor({ recentDeletions }: Status) {
     for (const { at, zoneId, count, names = [] } of recentDeletions ?? []) {
@@ -36,7 +41,19 @@ export class RecentWithdrawals {
     return {
       places: [...this.#sent.values()],
       unnamed: this.#unnamedAt(now).reduce((sum, { count }) => sum + count, 0),
+      ownedBefore: [...this.#planned.values()]
+        .filter(({ at }) => at > now - HISTORY_MS)
+        .reduce((fewest, { owned }) => Math.min(fewest, owned), Number.POSITIVE_INFINITY),
     };
+  }
+
+  /** When every name is replaced, the new ones land first, and must not make the old ones seem few. */
+  notePlanned({ open, ownedNames }: Decisions, now: number): void {
+    const places = open.flatMap(({ desired, change }) =>
+      desired.state === "absent" && change?.kind === "withdraw" ? placeOf(change) : [],
+    );
+    const first = { at: now, owned: ownedNames };
+    this.#planned = new Map(places.map((place) => [place, this.#planned.get(place) ?? first]));
   }
 
   /** What to save before these changes are sent. Entries expire only then, or that would be a write at rest. */

@@ -81,7 +81,7 @@ export function gatesOf(input: GatesInput): GateResult {
   const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
   const planned = new Set(withdrawals.map(placeOf));
   // One that is planned again is counted as planned, and one that is back is not counted again among those owned.
-  const { places, unnamed } = input.recentlyWithdrawn;
+  const { places, unnamed, ownedBefore } = input.recentlyWithdrawn;
   const recent = planned.size > 0 ? places.filter((place) => !planned.has(placeOf(place))) : [];
   const republished = recent.filter(({ zoneId, setKey }) =>
     plan.decisions.about(setKey).some((decision) => decision.zoneId === zoneId && isMarked(decision.ownership)),
@@ -92,7 +92,7 @@ export function gatesOf(input: GatesInput): GateResult {
     status,
     changes,
     withdrawalsDue: withdrawals.filter((change) => !delayed.has(change)).length,
-    ownedNames: ownedNames - republished.length,
+    ownedNames: Math.min(ownedNames - republished.length, ownedBefore),
     recentlyWithdrawn: recent.length + unnamed,
     deselected: plan.deselected,
     mayHideChanges: hidden.any,

@@ -3,7 +3,8 @@ import type { Hold } from "../api/hold.ts";
 /** Whether something counts: yes, with what follows; certainly not, with why; or it cannot be told. */
 export type Answer<T> =
   | { readonly is: "yes"; readonly value: T }
-  | { readonly is: "no"; readonly why: string; readonly isMissing?: true }
+  /** `wouldNotCount`: what is missing would give no names if it were there. */
+  | { readonly is: "no"; readonly why: string; readonly isMissing?: true; readonly wouldNotCount?: boolean }
   | { readonly is: "unknown"; readonly hold: Hold };
 
 export const YES: Answer<true> = { is: "yes", value: true };

@@ -118,6 +118,11 @@ class DnsEndpointReader implements SourceReader<DnsEndpoint> {
   }
 
   read(object: DnsEndpoint): Reading {
+    const reading = this.#readNames(object);
+    return reading.doubt ? { ...reading, statesTargets: "family" } : reading;
+  }
+
+  #readNames(object: DnsEndpoint): Reading {
     const selected = this.#selection.selects(object);
     if (selected.is === "no") return NO_READING;
     if (selected.is === "yes") return this.#readSelected(object);

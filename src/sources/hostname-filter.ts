@@ -97,6 +97,7 @@ export class FilteredReader implements SourceReader {
     );
     const stray = refused.length > 0 && strayPattern(this.#filter, "include", this.#zones);
     return {
+      ...reading,
       endpoints: reading.endpoints.filter(allows),
       doubt: reading.doubt ?? (stray ? pending(stray) : undefined),
       warnings: reading.warnings.concat(warnings),

@@ -108,7 +108,7 @@ export function withUnusable(input: HostnameInput, hostnames: Hostnames, reading
 export function withMissingReference(input: HostnameInput, hold: Hold, reading: Reading): Reading {
   const source = endpointSource(input.object);
   const { stated = [], isOpen = true } = hostnamesOf(input).value ?? {};
-  const isBounded = !isOpen && !stated.some((hostname) => hostname.startsWith("*"));
+  const isBounded = hold.isBounded || (!isOpen && !stated.some((hostname) => hostname.startsWith("*")));
   const hidden = stated
     .filter((hostname) => !reading.endpoints.some((each) => each.hostname === hostname))
     .map((hostname): Endpoint => ({ hostname, source, isHttp: true, hold, caveat: "hidden" }));

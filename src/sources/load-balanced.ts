@@ -59,6 +59,12 @@ export class LoadBalancedReader<T extends LoadBalanced> implements SourceReader<
   }
 
   read(object: T): Reading {
+    const reading = this.#readNames(object);
+    const isStated = reading.doubt && this.#targeting(object).targetsFrom === "object";
+    return isStated ? { ...reading, statesTargets: "name" } : reading;
+  }
+
+  #readNames(object: T): Reading {
     const selected = this.#selects(object);
     if (selected.is === "no") return NO_READING;
     const input = this.#hostnameInput(object);

@@ -31,6 +31,15 @@ describe("a mass withdrawal", () => {
     expect([rig.status.plan?.deletes, rig.zone.hostnames.length]).toEqual([waiting, waiting ? owned : owned - lost]);
   });
 
+  test("waits though as many new names land first", async () => {
+    const rig = new PassRig(hostnames(40), {}, { plan: "enterprise" });
+    rig.settings.withdrawDelayMs = 15_000;
+    await rig.pass();
+    rig.want(hostnames(40).map((hostname) => `new-${hostname}`));
+    await rig.run(70_000);
+    expect([rig.status.plan?.deletes, rig.zone.hostnames.length]).toEqual([40, 80]);
+  });
+
   test("says why it waits, and goes on once approved", async () => {
     const rig = await losing(20, 15);
     expect(rig.ready?.message).toContain("more than 10 names and more than half of those owned");

@@ -186,6 +186,14 @@ describe("a restore", () => {
     expect(rig.ready?.message).toContain('write "1@again"');
     await restore(rig, "1@again");
     expect(target()).toBe(externalTarget?.value);
+
+    rig.editSpec({ externalTarget });
+    await rig.run(1000);
+    expect(rig.status.restored).toBe("1@again");
+    rig.restart();
+    rig.editSpec({ externalTarget: { value: "last.example.net" } });
+    await restore(rig, 1);
+    expect([target(), rig.ready?.status]).toEqual(["last.example.net", "True"]);
   });
 
   test("of an edited text removes the new one, though the process restarted during the edit", async () => {

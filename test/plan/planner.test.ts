@@ -211,6 +211,7 @@ test.for<[Record<string, string>, string | undefined]>([
   [{ "deletion-policy": "Orphan" }, undefined],
   [{ "example.com/prune": "orphan" }, "delete"],
   [{ "cfdns.io/deletionPolicy": "orphan" }, undefined],
+  [{ "cgfate.io/deletion-policy": "orphan" }, undefined],
   [{ "example.com/deletion-policy": "retain" }, "delete"],
 ])("with the annotations %j, the deletion policy is %s", ([annotations, policy]) => {
   expect(deletionPolicyOf(resource({}, annotations)).value).toBe(policy);

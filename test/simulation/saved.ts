@@ -58,7 +58,10 @@ export function isMarkerOnly({ own, foreign }: SavedForm) {
 /** The annotation's value, unless it is that of a restore that has finished. */
 export function restoreAsked({ metadata, status }: CloudflareDns) {
   const value = metadata.annotations?.[RESTORE];
-  return metadata.deletionTimestamp || value === status?.restored ? undefined : value;
+  return metadata.deletionTimestamp ||
+    [status?.restored, status?.restored?.split("@")[0], status?.reappliedRestore].includes(value)
+    ? undefined
+    : value;
 }
 
 /** The oldest form of each set in the backups that the annotation lists. */

@@ -2,6 +2,7 @@
 import { keyOf } from "../../api/metadata.ts";
 import { BackupStore } from "../../kube/backup-store.ts";
 import { type KubeClient, KubeError } from "../../kube/client.ts";
+import { takeSnapshot } from "../../kube/snapshot.ts";
 import { connectToCluster } from "../environment.ts";
 import type { ResourceName } from "../flags.ts";
 import { installationFor } from "../installation.ts";
@@ -26,10 +27,12 @@ async function list(store: BackupStore, key: string | undefined, namespace: stri
   return { json: report, lines: listLines(report, scope, [...new Set(others)].sort()), errors: [] };
 }
 
-async function show(store: BackupStore, key: string, serial: number): Promise<Result> {
+async function show(client: KubeClient, store: BackupStore, key: string, serial: number): Promise<Result> {
   const { value, error } = await store.read(key)(serial);
   if (!value) throw new Error(error);
-  const report = backupReport(store.namespace, value);
+  // The right to read backups is enough to see one.
+  const snapshot = await takeSnapshot(client, ["CloudflareDNS"]).catch(() => undefined);
+  const report = backupReport(store.namespace, value, snapshot?.view.CloudflareDNS.get(key));
   return { json: report, lines: backupLines(report), errors: [] };
 }
 
@@ -39,7 +42,7 @@ async function read(client: KubeClient, key: string | undefined, options: Backup
     options.installationNamespace ?? (await installationFor(client, key)),
     () => false,
   );
-  return key && options.serial ? show(store, key, options.serial) : list(store, key, options.namespace);
+  return key && options.serial ? show(client, store, key, options.serial) : list(store, key, options.namespace);
 }
 
 export async function backups(named: ResourceName | undefined, options: BackupsOptions): Promise<Result> {

@@ -1,4 +1,6 @@
 // The JSON output of `cfdns backups`, from which its text is made too.
+
+import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { ObjectName } from "../../api/metadata.ts";
 import type { BackupStatus, SourceRef } from "../../api/status.ts";
 import type { Backup, BackupHead, SavedRecord, SavedSet } from "../../backup/format.ts";
@@ -80,7 +82,11 @@ function savedName({ hostname, family, zone, action, source, before, after }: Sa
   };
 }
 
-export function backupReport(installationNamespace: string, backup: Backup): BackupReport {
+export function backupReport(
+  installationNamespace: string,
+  backup: Backup,
+  owner: CloudflareDns | undefined,
+): BackupReport {
   const { resource, serial, takenAt, ownerId, sets } = backup;
   const deletes = sets.filter(({ action }) => action === "delete").length;
   return {
@@ -95,6 +101,6 @@ export function backupReport(installationNamespace: string, backup: Backup): Bac
     names: sets
       .map((set) => savedName(set, ownerId))
       .sort((a, b) => compareText(a.hostname, b.hostname) || compareText(a.type ?? "", b.type ?? "")),
-    restoreCommand: restoreCommand(objectName(resource), [serial]),
+    restoreCommand: restoreCommand(objectName(resource), [serial], owner),
   };
 }

@@ -62,7 +62,7 @@ export function resourcePlan(
     predecessors: live?.predecessors,
     group: groupOf(preview),
     approval: approvalOf(preview),
-    restoreCommand: serials && live?.rules.restore && restoreCommand(resource.metadata, serials),
+    restoreCommand: serials && live?.rules.restore && restoreCommand(resource.metadata, serials, resource),
     names,
     leftBehind: leftBehind(preview, view),
     warnings: warnings.concat(suspension, advice.filter((text) => !stated.has(text)).sort()),

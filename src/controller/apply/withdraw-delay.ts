@@ -27,6 +27,11 @@ function awaitsHandover({ desired }: Decision): boolean {
   return desired.state === "held" && desired.awaitsHandover === true;
 }
 
+/** It has lapsed, but stays its namespace's until the update for the next one is approved and sent. */
+function isChangingHands({ desired, source }: Decision): boolean {
+  return desired.state === "present" && source !== undefined && source.namespace !== desired.source.namespace;
+}
+
 /** A sweep says nothing of our own records, which may be held beside it. */
 function isUnwanted({ desired, verdict }: Decision): boolean {
   return desired.state === "absent" && verdict.kind !== "held" && verdict.kind !== "leftover";
@@ -55,7 +60,7 @@ export class WithdrawDelay {
   /** Keeps a clock running for each of the decisions that needs one, and says how long each has yet to wait. */
   track(resource: CloudflareDns, decisions: readonly Decision[]): Delays {
     const withdrawals = decisions.flatMap(({ change }) => (change && isRemoval(change) ? change : []));
-    const vacant = decisions.filter((each) => awaitsHandover(each) || isUnwanted(each));
+    const vacant = decisions.filter((each) => awaitsHandover(each) || isChangingHands(each) || isUnwanted(each));
     this.#zoneIds = new Set(withdrawals.map(({ zoneId }) => zoneId));
     this.#unwantedSince = clocksFor(withdrawals.map(placeOf), this.#unwantedSince);
     this.#vacantSince = clocksFor(

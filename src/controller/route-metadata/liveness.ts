@@ -27,9 +27,9 @@ function lingeringSources(plan: Plan, { index }: DesiredState): Set<string> {
   return new Set(sources.map(describeSource));
 }
 
-/** The record sets that have failed and have no record. */
-export function deadSetsIn(records: readonly RecordStatus[]): Set<SetKey> {
-  const failed = records.filter(({ status }) => status === "Failed");
+/** The record sets that have failed, and are seen to have no record. */
+export function deadSetsIn(records: readonly RecordStatus[], plan: Plan): Set<SetKey> {
+  const failed = records.filter(({ status, hostname }) => status === "Failed" && !plan.isOutOfSight(hostname));
   const dead = new Set(failed.map(setKeyOfStatus));
   for (const record of dead.size > 0 ? records : []) if (record.recordId) dead.delete(setKeyOfStatus(record));
   return dead;

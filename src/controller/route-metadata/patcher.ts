@@ -87,7 +87,7 @@ export class RouteMetadataPatcher {
     const candidates = desired === this.#desired ? changed : everySourceObject(this.#options.cache.view);
     this.#desired = desired;
     // A name can fail with no change to its object, as when someone else takes it.
-    const deadSets = deadSetsIn(records);
+    const deadSets = deadSetsIn(records, plan);
     const bereft = [...deadSets].flatMap((setKey) => desired.index.endpointsFor(setKey)).map(({ source }) => source);
     for (const ref of [...candidates, ...bereft]) this.#unfinished.set(describeSource(ref), ref);
 

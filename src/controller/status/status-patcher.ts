@@ -18,6 +18,7 @@ const DISPENSABLE = [
   "predecessors",
   "members",
   "restored",
+  "reappliedRestore",
   "selections",
   "recentDeletions",
   "replacedTexts",

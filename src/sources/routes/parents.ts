@@ -111,6 +111,7 @@ function countedGateway(view: SourceView, scope: RouteScope, name: ObjectName): 
   // An entry that names nothing may be meant for this Gateway.
   const hold = gateway.is === "no" ? missingGatewayHold(view, scope) : undefined;
   if (hold) return unknown(hold);
+  if (gateway.is === "no" && refs?.length && !isListed) return { ...gateway, wouldNotCount: true };
   if (gateway.is !== "yes" || refs?.length || !scope.tunnel) return gateway;
   const serves = servesTunnel(view, gateway.value, scope.tunnel);
   return serves.is === "yes" ? gateway : serves;

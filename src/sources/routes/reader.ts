@@ -93,8 +93,12 @@ export class RouteReader implements SourceReader<Route> {
 
   read(route: Route): Reading {
     const attachment = this.#attach(route);
-    const reading = this.#readAttached(route, attachment);
-    return attachment.missing ? withMissingReference(this.#hostnameInput(route), attachment.missing, reading) : reading;
+    const attached = this.#readAttached(route, attachment);
+    const { missing } = attachment;
+    const reading = missing ? withMissingReference(this.#hostnameInput(route), missing, attached) : attached;
+    const isStated =
+      reading.doubt && this.#scope.options.allowCustomTarget && readAnnotation(route.annotations, "target");
+    return isStated ? { ...reading, statesTargets: "name" } : reading;
   }
 
   #readAttached(route: Route, { links, doubt }: Attachment): Reading {
@@ -140,8 +144,10 @@ export class RouteReader implements SourceReader<Route> {
     let missing: Hold | undefined;
     const accept = <T>(answer: Answer<T>): answer is Extract<Answer<T>, { is: "yes" }> => {
       if (answer.is === "no") exclusions.push(answer.why);
-      if (answer.is === "no" && answer.isMissing)
-        missing ??= pending(`${answer.why}, so the route's names are kept until it is mended, ignored or deleted`);
+      if (answer.is === "no" && answer.isMissing && (!missing || missing.isBounded)) {
+        const reason = `${answer.why}, so the route's names are kept until it is mended, ignored or deleted`;
+        missing = { ...pending(reason), isBounded: answer.wouldNotCount };
+      }
       if (answer.is === "unknown") doubt ??= answer.hold;
       return answer.is === "yes";
     };
