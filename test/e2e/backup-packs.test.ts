@@ -17,7 +17,7 @@ function clientOf(s: Scenario) {
   return new KubeClient(loadConfig({ file: s.cluster.kubeconfig(), files: undefined, inCluster: false, home: "" }));
 }
 
-const storeOf = (s: Scenario, mayWrite = () => true) => new BackupStore(clientOf(s), s.namespace, mayWrite);
+const storeOf = (s: Scenario) => new BackupStore(clientOf(s), s.namespace, () => true);
 
 function backup(resource: string, serial: number, hostname = APP): Backup {
   const set = {
@@ -91,7 +91,12 @@ test.for([0, 1, 2, 3])("packing that ends after %i writes loses nothing", async 
     upTo(3).map((serial) => backup("a/b", serial)),
   );
   let left = writes;
-  await expect(storeOf(s, () => left-- > 0).pack("a/b", await namesOf(s))).rejects.toThrow("not the leader");
+  const request: KubeClient["request"] = (method, ...rest) =>
+    clientOf(s)
+      .request(method, ...rest)
+      .finally(() => (left -= method === "GET" ? 0 : 1));
+  const deposed = new BackupStore({ request } as KubeClient, s.namespace, () => left > 0);
+  await expect(deposed.pack("a/b", await namesOf(s))).rejects.toThrow("not the leader");
   expect(await readAll(storeOf(s), "a/b")).toEqual(saved);
 
   await storeOf(s).pack("a/b", await namesOf(s));

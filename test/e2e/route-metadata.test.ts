@@ -53,6 +53,12 @@ test("a route gets the metadata once all its names are live, and until it stops 
   await s.entry(dns, APP, "Failed");
   await s.resyncs();
   await labelled(s, route, LIVE);
+  // While the zone cannot be listed, the status shows no record at the failed name.
+  const outage = s.cloudflare.faults.fail("any", { status: 503, times: Infinity });
+  await s.eventually(async () => expect((await s.entry(dns, APP, "Failed")).recordId).toBeUndefined());
+  outage.remove();
+  await s.eventually(async () => expect((await s.entry(dns, APP, "Failed")).recordId).toBeDefined());
+  await labelled(s, route, LIVE);
   await s.kube.annotate(route, { "cfgate.io/ttl": null });
   await s.kube.patch(route, { spec: { parentRefs: [] } });
   await labelled(s, route, {});
