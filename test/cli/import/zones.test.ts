@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { ACCOUNT } from "../../support/cloudflare/model.ts";
-import { Manifests } from "../../support/manifests.ts";
 import { account, deployment, imported } from "./rig.ts";
 
 const OTHER = { id: "b".repeat(32), name: "Other account" };
