@@ -46,8 +46,9 @@ export function targetIn({ content }: Pick<DnsRecord, "content">) {
   return content.replace(/^\d+ |\.$/g, "");
 }
 
+/** The oldest, since a write that lands late may leave a copy for a while. */
 export function markedBy({ records }: ZoneState, name: string, owner: string | undefined) {
-  return records.find((record) => record.name === name && owner !== undefined && markerOf(record) === owner);
+  return oldest(records.filter((record) => record.name === name && owner !== undefined && markerOf(record) === owner));
 }
 
 export function isStrangers(record: DnsRecord) {
@@ -56,6 +57,10 @@ export function isStrangers(record: DnsRecord) {
 
 export function isOlder(a: DnsRecord, b: DnsRecord) {
   return `${a.created_on} ${a.id}` < `${b.created_on} ${b.id}`;
+}
+
+function oldest(records: readonly DnsRecord[]) {
+  return records.find((record) => !records.some((other) => isOlder(other, record)));
 }
 
 /** As its member record says; 0 with none. */
@@ -67,7 +72,7 @@ export function priorityOf(zone: ZoneState, owner: string | undefined) {
 export function bidOf(zone: ZoneState, name: string, owner: string | undefined) {
   if (name !== MAIL) return markedBy(zone, claimName(name), owner);
   const held = answerAt(zone, name).filter((record) => markerOf(record) === owner && !isReleased(record));
-  return held.find((record) => !held.some((other) => isOlder(other, record)));
+  return oldest(held);
 }
 
 export function hasLeft(zone: ZoneState, name: string, owner: string | undefined) {

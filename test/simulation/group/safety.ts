@@ -11,10 +11,13 @@ import {
   describe,
   failAfterIn,
   hasLeft,
+  isOlder,
   isStrangers,
   MAIL,
   MEMBERS,
   markedBy,
+  STRANGER,
+  type ZoneState,
 } from "./records.ts";
 import { checkWritten } from "./restores.ts";
 import type { Stage } from "./stage.ts";
@@ -23,6 +26,12 @@ import { WATCH_LAG_MS } from "./wants.ts";
 
 /** A pass with no fault, and one more if its reads lagged. */
 const WORK_MS = 15_000;
+
+/** Whether a stranger has a record at the name, and the older claim. */
+function mustYield(zone: ZoneState, name: string, owner: string | undefined) {
+  const [theirs, ours] = [STRANGER, owner].map((each) => markedBy(zone, claimName(name), each));
+  return theirs && ours && isOlder(theirs, ours) && markedBy(zone, name, STRANGER);
+}
 
 export class Referee {
   readonly #stage: Stage;
@@ -75,11 +84,15 @@ export class Referee {
     );
   }
 
-  #checkGap(name: string, { author, owner, passBeganAt, before }: Batch) {
+  #checkGap(name: string, { author, owner, passBeganAt, sentAt, before }: Batch) {
     const stage = this.#stage;
     const { tally, times } = stage;
     // The author has seen all that was in the zone by then.
     const seenAt = passBeganAt - author.lagMs;
+    if (stage.statesBetween(seenAt, sentAt).some((zone) => mustYield(zone, name, owner))) {
+      tally["gaps: a stranger left as a member yielded to it"]++;
+      return;
+    }
     for (const member of stage.members) {
       // Any member may want a set that has no claims, so its member record stands for one.
       const claim = markedBy(before, name === MAIL ? MEMBERS : claimName(name), member.owner);

@@ -38,6 +38,7 @@ const RARE_STATES = [
   "restores asked for again",
   "restores refused at rest",
   "pinned names that a fellow serves at rest",
+  "gaps: a stranger left as a member yielded to it",
   "gaps: the claim came after the leaver's read",
   "gaps: the member was silent for its failAfter",
   "gaps: the member was hindered while the leaver waited",
