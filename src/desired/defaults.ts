@@ -130,7 +130,8 @@ export function withDefaults(endpoint: Endpoint, defaults: Defaults): PresentSet
     source,
     targets: proxied.value && endpoint.targetsFrom === "load-balancer" ? proxiable(targets) : targets,
     proxied,
-    isProxyStated: proxied === endpoint.proxied || proxied === defaults.proxiedByZone.get(zone),
+    proxyStatedBy:
+      proxied === endpoint.proxied ? "request" : proxied === defaults.proxiedByZone.get(zone) ? "zone" : undefined,
     ttl,
     tags,
   };

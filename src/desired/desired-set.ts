@@ -18,8 +18,8 @@ export interface PresentSet extends AnySet {
   readonly source: SourceRef;
   readonly targets: Setting<readonly Target[]>;
   readonly proxied: Setting<boolean>;
-  /** Its entry, annotation or zone gives `proxied`, and no default does. */
-  readonly isProxyStated: boolean;
+  /** Who gives `proxied`: its entry or annotation, or its zone. Undefined if a default does. */
+  readonly proxyStatedBy: "request" | "zone" | undefined;
   readonly ttl: Setting<number>;
   /** For an IP family whose TTL is not `ttl`. */
   readonly ttlByType?: Readonly<Partial<Record<string, number>>>;

@@ -104,15 +104,16 @@ function withMissingFamily(desired: PresentSet, have: readonly DnsRecord[]): Pre
   };
 }
 
-/** Set if the records of a missing IP family would get other settings, since the object that stated them has failed. */
-export function missingSettingsHold(
-  { missingFamily, proxied, tags }: PresentSet,
+/** Set if a missing IP family's proxy would be switched, perhaps only because the object that stated it has failed. */
+export function missingProxyHold(
+  { missingFamily, proxied, proxyStatedBy }: PresentSet,
   ownership: Ownership,
   adopted: readonly Foreign[],
 ): Hold | undefined {
-  const differs = (record: DnsRecord): boolean =>
-    record.type === missingFamily?.type && !satisfies(record, { ...record, proxied: proxied.value, tags: tags?.value });
-  return missingFamily && recordsInHand(ownership, adopted).some(differs) ? missingFamily.hold : undefined;
+  if (!missingFamily || proxyStatedBy === "request") return undefined;
+  const isSwitched = (record: DnsRecord): boolean =>
+    record.type === missingFamily.type && record.proxied !== proxied.value;
+  return recordsInHand(ownership, adopted).some(isSwitched) ? missingFamily.hold : undefined;
 }
 
 /** Addresses that would merely go may be those of an object that cannot state its own, so they stay. */

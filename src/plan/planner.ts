@@ -16,7 +16,7 @@ import type { Foreign, Ownership } from "../ownership/ownership.ts";
 import { delegationOver, isMarked } from "../ownership/ownership.ts";
 import type { ChangeKind, Operation } from "./change.ts";
 import { subjectOf } from "./change.ts";
-import { claimOperations, converge, missingSettingsHold, remove, withMissingAddresses } from "./converge.ts";
+import { claimOperations, converge, missingProxyHold, remove, withMissingAddresses } from "./converge.ts";
 import type { Decision, Outcome, PlannerInput, SetInZone, Verdict } from "./decision.ts";
 import { blocked, decisionOf, delegationVerdict, isSynced, mayBeUnseen, setInZone } from "./decision.ts";
 import type { ObservedState } from "./observed-state.ts";
@@ -48,10 +48,10 @@ function overflows({ setKey, hostname, targets }: PresentSet, zone: ZoneRecords)
 }
 
 /** Only cfdns's own records are known to have the proxy setting that a default gave them. */
-function switchedByDefault({ proxied, isProxyStated }: PresentSet, adopted: readonly Foreign[]): Foreign | undefined {
+function switchedByDefault({ proxied, proxyStatedBy }: PresentSet, adopted: readonly Foreign[]): Foreign | undefined {
   const isSwitched = ({ surface, foreignOwner, record }: Foreign): boolean =>
     surface === "record" && foreignOwner.kind !== "resource" && record.proxied !== proxied.value;
-  return isProxyStated ? undefined : adopted.find(isSwitched);
+  return proxyStatedBy ? undefined : adopted.find(isSwitched);
 }
 
 function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Outcome {
@@ -81,7 +81,7 @@ function publish(desired: PresentSet, home: SetInZone, input: PlannerInput): Out
   }
   const switched = switchedByDefault(desired, adopted);
   if (switched) return { verdict: { kind: "held", hold: failed(describeProxySwitch(switched.record)) } };
-  const unsure = missingSettingsHold(desired, ownership, adopted);
+  const unsure = missingProxyHold(desired, ownership, adopted);
   if (unsure) return { verdict: { kind: "held", hold: unsure } };
   const outcome = serve(desired, beforeSweep(home), adopted, input);
   // A sweep awaits approval, so what needs none goes first.

@@ -229,7 +229,7 @@ export const MUTATIONS = [
   {
     without: "the check for a default that would switch an adopted record's proxy",
     file: "src/plan/planner.ts",
-    replace: "isProxyStated ? undefined : adopted.find(isSwitched)",
+    replace: "proxyStatedBy ? undefined : adopted.find(isSwitched)",
     by: "undefined",
     broken: /^policy: .* switched its proxy/,
     seed: 74192,

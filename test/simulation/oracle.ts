@@ -114,9 +114,8 @@ export function failuresAt(resource: CloudflareDns, view: View, hostname: string
     records.some((entry) => entry.hostname === hostname && entry.values.includes(BAD_VALUE)) ||
     hasEntryInNoZone(resource);
   const here = view.askers.filter((asker) => asker.hostname === hostname);
-  // An entry that was removed may be meant to pass its name to a route that a missing Gateway hides.
-  const isHidden = (asker: Asker) =>
-    isStranded(resource, view, asker) || (asker.kind === "HTTPRoute" && lacksGateway(resource, view));
+  // An entry that was removed may be meant to pass its name to a route that a mistake in gatewayRefs hides.
+  const isHidden = (asker: Asker) => asker.kind === "HTTPRoute" && lacksGateway(resource, view);
   return [
     ...here
       .filter((asker) => !asker.isValid && selects(resource, asker))

@@ -28,7 +28,7 @@ export function comingConflict(
     source,
     targets: standIn([{ type: "A", content: "192.0.2.1" }]),
     proxied: standIn(false),
-    isProxyStated: true,
+    proxyStatedBy: "request",
     ttl: standIn(AUTO_TTL),
   };
   const [decision] = planSet(addressed, source, {
