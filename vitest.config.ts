@@ -9,7 +9,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**"],
+          exclude: ["test/e2e/**", "test/simulation/**/mutations.test.ts"],
           // Loading the source anew for each file would take a third of the time.
           isolate: false,
           restoreMocks: true,

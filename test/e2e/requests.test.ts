@@ -2,7 +2,6 @@ import { expect } from "vitest";
 import { test } from "../support/fixture.ts";
 import { hostnames } from "../support/manifests.ts";
 import type { Scenario } from "../support/scenario.ts";
-import { RUNS_SLOW_TESTS } from "../support/slow.ts";
 
 const NO_DRIFT_CHECKS = { flags: { "resync-interval": "1h" } };
 const PATIENCE = { timeoutMs: 120_000, intervalMs: 250 };
@@ -28,7 +27,7 @@ async function passes(s: Scenario, count: number) {
 // Requests depend on hostnames and not on routes, so a few routes with long lists stand in for thousands.
 test.for([
   { names: 1000, pages: 1, batches: 1 },
-  RUNS_SLOW_TESTS ? { names: 10_000, pages: 4, batches: 10 } : { names: 3000, pages: 2, batches: 3 },
+  { names: 10_000, pages: 4, batches: 10 },
 ])(
   "$names hostnames cost a handful of requests",
   { timeout: 240_000 },

@@ -165,8 +165,8 @@ export const MUTATIONS = [
   {
     without: "the hold for a route's missing Gateway or listener",
     file: "src/sources/routes/reader.ts",
-    replace: "return attachment.missing ?",
-    by: "return false ?",
+    replace: "const reading = missing ?",
+    by: "const reading = false ?",
     broken: /^withdrawal: .* Gateway or listener was missing/,
     seed: 412,
   },

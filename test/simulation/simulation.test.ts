@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { RUNS_SLOW_TESTS } from "../support/slow.ts";
 import { loadSimulation } from "./load.ts";
-import { MUTATIONS } from "./mutations.ts";
 import { STATES } from "./world.ts";
 
 test("100 or more histories of edits and faults break no invariant, and reach every state of interest", async () => {
@@ -23,19 +21,4 @@ test("a seed always plays the same histories", async () => {
   const first = await play(2);
   expect(await play(3)).not.toEqual(first);
   expect(await play(2)).toEqual(first);
-});
-
-test.runIf(RUNS_SLOW_TESTS).each(MUTATIONS)(
-  "without $without, the simulation fails",
-  { timeout: 180_000 },
-  async ({ broken, seed, ...mutation }) => {
-    const { simulate } = await loadSimulation(mutation);
-    const { failure } = await simulate({ runs: 2000, seed, shrink: false });
-    expect(failure?.violation).toMatch(broken);
-  },
-);
-
-test("a mutation that no longer fits the source is an error", async () => {
-  const mutation = { file: "src/controller/apply/intent-log.ts", replace: "no such line", by: "" };
-  await expect(loadSimulation(mutation)).rejects.toThrow("0 matches");
 });

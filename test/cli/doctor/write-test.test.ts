@@ -10,7 +10,6 @@ import { ReadLag } from "../../support/cloudflare/lag.ts";
 import type { DnsRecord, Quirks } from "../../support/cloudflare/record.ts";
 import { failure, page, success } from "../../support/cloudflare/reply.ts";
 import type { ZoneOptions } from "../../support/cloudflare/zone.ts";
-import { RUNS_SLOW_TESTS } from "../../support/slow.ts";
 
 type Send = (body: Partial<BatchBody>) => ApiReply;
 
@@ -244,7 +243,7 @@ test.each(Object.entries(MISHAPS))("%s leaves nothing, whichever write it hits",
     return hasHit;
   };
   expect(await run((_p, body) => isRemoval(body))).toBe(true);
-  for (let nth = 1; await run((p) => p.batches.length === nth); ) nth += RUNS_SLOW_TESTS ? 1 : 13;
+  for (let nth = 1; await run((p) => p.batches.length === nth); ) nth++;
 });
 
 test("an interruption fails the test, and says so", async () => {
