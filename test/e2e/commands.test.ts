@@ -100,7 +100,7 @@ test("explain gives the controller's word on a name whose routes it may not list
   expect(asked + other).not.toMatch(/Nothing asks|no object or entry/);
 });
 
-test("import suspends where an object in the cluster asks for an excluded wildcard", async ({ scenario: s }) => {
+test("import excludes a wildcard alone, though an object in the cluster asks for it", async ({ scenario: s }) => {
   const args = [
     "--provider=cloudflare",
     "--source=ingress",
@@ -117,11 +117,10 @@ test("import suspends where an object in the cluster asks for an excluded wildca
     metadata: { name: "external-dns", namespace: s.namespace },
     spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } },
   });
-  const run = () => s.cli(["import", "external-dns", "-n", s.namespace, "--account-id", "a".repeat(32)]);
-  await s.create(s.make.ingress("app", [APP]));
-  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringMatching(/^apiVersion/) });
-  await s.create(s.make.ingress("all", ["*.example.com"]));
-  expect((await run()).stdout).toMatch(new RegExp(`^# Suspended: .*Ingress ${s.namespace}/all;`));
+  await s.create(s.make.ingress("app", [APP]), s.make.ingress("all", ["*.example.com"]));
+  const { code, stdout } = await s.cli(["import", "external-dns", "-n", s.namespace, "--account-id", "a".repeat(32)]);
+  expect([code, stdout.includes("suspend")]).toEqual([0, false]);
+  expect(stdout).toMatch(/exclude:\n +- \\\*\.example\.com\n$/);
 });
 
 test("-n says what other namespaces have", async ({ scenario: s }) => {
