@@ -1056,9 +1056,26 @@ spec:
                 restored:
                   description: The last value of cfgate.io/restore that was carried out and removed.
                   type: string
-                reappliedRestore:
-                  description: The last value of cfgate.io/restore that was put back after it had been carried out.
-                  type: string
+                reappliedRestores:
+                  description: The last values of cfgate.io/restore that were put back after they had been carried out.
+                  type: array
+                  items:
+                    type: string
+                ownedBeforeDeletions:
+                  description: What the deletions that now wait are measured against. For the controller's own use.
+                  type: object
+                  properties:
+                    at:
+                      type: string
+                      format: date-time
+                      description: When the deletions were planned.
+                    names:
+                      type: integer
+                      format: int32
+                      description: How many names were owned then.
+                  required:
+                    - at
+                    - names
                 selections:
                   description: The forms of spec.source under which the records were published. For the controller's own use.
                   type: array

@@ -184,10 +184,17 @@ export const statusSchema = z
       .optional()
       .describe("Other owners whose claims were seen to name this resource. For the controller's own use."),
     restored: z.string().optional().describe(`The last value of ${KEYS.restore} that was carried out and removed.`),
-    reappliedRestore: z
-      .string()
+    reappliedRestores: z
+      .array(z.string())
       .optional()
-      .describe(`The last value of ${KEYS.restore} that was put back after it had been carried out.`),
+      .describe(`The last values of ${KEYS.restore} that were put back after they had been carried out.`),
+    ownedBeforeDeletions: z
+      .object({
+        at: timestamp.describe("When the deletions were planned."),
+        names: int32.describe("How many names were owned then."),
+      })
+      .optional()
+      .describe("What the deletions that now wait are measured against. For the controller's own use."),
     selections: z
       .array(z.string())
       .optional()

@@ -9,6 +9,7 @@ import { KEYS } from "../keys/registry.ts";
 import { ownStatus } from "../ownership/owner.ts";
 
 const MAX_SERIALS = 1000;
+const MAX_REAPPLIED = 10;
 
 /** In ascending order. A word after `@` only makes the value a new one. */
 export function parseSerials(text: string): Parsed<number[]> {
@@ -30,25 +31,33 @@ function withoutWords(text: string): string {
   return text.replace(/\s*@[^,]*/g, "").trim();
 }
 
-/** The last value to be carried out, with or without its word, and the last to be put back after that, as Git does. */
+/** The last value to be carried out, with or without its word, and those that were put back afterwards, as Git does. */
 function isSpent(text: string, resource: CloudflareDns): boolean {
-  const { restored, reappliedRestore } = ownStatus(resource);
+  const { restored, reappliedRestores = [] } = ownStatus(resource);
   const plain = (value: string): string => value.replace(/\s/g, "").toLowerCase();
-  return [restored, restored && withoutWords(restored), reappliedRestore].some(
+  return [restored, restored && withoutWords(restored), ...reappliedRestores].some(
     (spent) => spent !== undefined && plain(spent) === plain(text),
   );
 }
 
 /** The annotation, if it has been carried out and so does nothing. */
-export function spentRestore(resource: CloudflareDns): string | undefined {
+function spentRestore(resource: CloudflareDns): string | undefined {
   const text = valueAt(resource.metadata.annotations, KEYS.restore);
   return text !== undefined && isSpent(text, resource) ? text : undefined;
 }
 
+/** Set if the annotation has been put back, and is not on record as such. What did so may do so after a later restore. */
+export function reappliedRestoresOf(resource: CloudflareDns): string[] | undefined {
+  const [text, { reappliedRestores = [] }] = [spentRestore(resource), ownStatus(resource)];
+  if (text === undefined || reappliedRestores.at(-1) === text) return undefined;
+  return [...reappliedRestores.filter((each) => each !== text), text].slice(-MAX_REAPPLIED);
+}
+
 /** A value for these serials that the resource would act on. */
 export function unspentRestore(serials: string, resource: CloudflareDns): string {
-  const values = [serials, `${serials}@again`, `${serials}@again-2`];
-  return values.find((value) => !isSpent(value, resource)) ?? `${serials}@again-3`;
+  let value = serials;
+  for (let nth = 1; isSpent(value, resource); nth++) value = `${serials}@again${nth > 1 ? `-${nth}` : ""}`;
+  return value;
 }
 
 export function spentRestoreRemark(resource: CloudflareDns): string | undefined {

@@ -54,7 +54,11 @@ export class ResourceState {
 
   /** Saved before each batch, and with each report. */
   get saved(): Status {
-    return { ...this.plan.saved, replacedTexts: this.backups.saved };
+    return {
+      ...this.plan.saved,
+      replacedTexts: this.backups.saved,
+      ownedBeforeDeletions: this.recentWithdrawals.ownedBefore,
+    };
   }
 
   /** The last with which a zone could be read, for a deletion that outlives its Secret. */

@@ -35,6 +35,7 @@ import {
   kindHold,
   unknownFamilyHold,
   unknownSourceHold,
+  unknownTargetHold,
   unreadableKindsHold,
   unusableEntryHold,
 } from "./unknowns.ts";
@@ -150,6 +151,11 @@ export class DesiredState {
   requestsFor(setKey: SetKey, selection?: string): Endpoint[] {
     const { index } = selection === undefined ? this : this.#under(selection);
     return index.endpointsFor(setKey).filter(({ caveat }) => !caveat);
+  }
+
+  /** What would be desired under a former `selection`. */
+  resolveUnder(setKey: SetKey, selection: string, history: History): DesiredSet {
+    return this.#under(selection).resolve(setKey, history);
   }
 
   /** Whether an object would ask for the set under a former `selection`, or might for all that can be read. */
@@ -281,7 +287,7 @@ export class DesiredState {
     const unknowns = this.#unknowns(sources);
     const unread = unseenSourceHold(this.#input.resource, this.#view, last) ?? kindHold(unknowns.kinds, last.kind);
     if (fellows.some(({ targetsFrom }) => targetsFrom !== "load-balancer")) return unread;
-    if (fellows.length > 0) return unread ?? this.#statedTargetHold(setKey, source, last, unknowns);
+    if (fellows.length > 0) return unread ?? this.#statedTargetHold(setKey, source, last);
     // A claim names no object, so where a rival waits, any object that cannot be read may be the one.
     const doubt = source
       ? this.index.readingOf(source)?.doubt
@@ -290,16 +296,10 @@ export class DesiredState {
   }
 
   /** A target that an object in doubt states still outranks a load balancer's. A claim does not say which object. */
-  #statedTargetHold(
-    setKey: SetKey,
-    source: SourceRef | undefined,
-    last: ClaimSource,
-    unknowns: UnknownsInput,
-  ): Hold | undefined {
+  #statedTargetHold(setKey: SetKey, source: SourceRef | undefined, last: ClaimSource): Hold | undefined {
     const objects = source ? [source] : inNamespace(this.index.endpointsFor(setKey), last).map((each) => each.source);
     const stating = objects.map((object) => this.index.readingOf(object)).find((reading) => reading?.statesTargets);
-    const mayBeAny = !source && last.kind === "DNSEndpoint";
-    return stating?.doubt ?? (mayBeAny ? unknownFamilyHold(last.namespace, unknowns) : undefined);
+    return stating?.doubt ?? (source ? undefined : unknownTargetHold(last, this.index));
   }
 
   /** Set if an object states the name, and it cannot be told whether it may have it. */

@@ -12,9 +12,11 @@ import type { SourceRef } from "../api/status.ts";
 import { setOrDelete } from "../dns/collections.ts";
 import { parseName, showableName, zoneOf } from "../dns/names.ts";
 import type { SetKey } from "../dns/record-sets.ts";
+import type { ClaimSource } from "../ownership/markers.ts";
 import { enabledSources, objectsOf, readerOf } from "../sources/registry.ts";
 import type { Endpoint, Reading, Source, SourceReader, Warning } from "../sources/source.ts";
 import { setKeyOfEndpoint } from "../sources/source.ts";
+import { KeySet } from "./key-set.ts";
 import { TrackedView } from "./tracked-view.ts";
 
 interface IndexedReading extends Reading {
@@ -63,10 +65,9 @@ export class EndpointIndex {
   readonly #doubts = new Map<string, Hold>();
   readonly #warnings = new Map<string, readonly Warning[]>();
   readonly #bySet = new Map<SetKey, readonly Endpoint[]>();
-  readonly #unbounded = new Set<string>();
-  /** By namespace: the objects in doubt that speak for single IP families. */
-  readonly #familyDoubts = new Map<string, readonly string[]>();
-  #firstInDoubt: string | undefined;
+  /** The objects that may ask for any name, and by `kind/namespace`, those of them that state their targets. */
+  readonly #unbounded = new KeySet();
+  readonly #stating = new Map<string, KeySet>();
   #dirtySets = new Set<SetKey>();
   #dirtyObjects = new Map<string, SourceRef>();
 
@@ -98,8 +99,7 @@ export class EndpointIndex {
 
   /** One object that may ask for any name, chosen stably. */
   get firstInDoubt(): string | undefined {
-    if (this.#unbounded.size > 0) this.#firstInDoubt ??= [...this.#unbounded].sort()[0];
-    return this.#firstInDoubt;
+    return this.#unbounded.first;
   }
 
   /** By `describeSource`: the objects whose names cannot all be read. */
@@ -115,9 +115,9 @@ export class EndpointIndex {
     for (const warnings of this.#warnings.values()) yield* warnings;
   }
 
-  /** One object of the namespace that may state one IP family of any name, chosen stably. */
-  familyDoubtIn(namespace: string): string | undefined {
-    return this.#familyDoubts.get(namespace)?.[0];
+  /** One object of this kind and namespace that may state a target for any name, chosen stably. */
+  firstStatingInDoubt({ kind, namespace }: ClaimSource): string | undefined {
+    return this.#stating.get(`${kind}/${namespace}`)?.first;
   }
 
   endpointsFor(setKey: SetKey): readonly Endpoint[] {
@@ -200,13 +200,12 @@ export class EndpointIndex {
 
   #store(object: SourceObject, reading: IndexedReading | undefined): void {
     const key = describeSource(object);
-    const others = this.#familyDoubts.get(object.namespace)?.filter((each) => each !== key) ?? [];
-    const inDoubt = reading?.statesTargets === "family" ? [...others, key].sort() : others;
-    setOrDelete(this.#familyDoubts, object.namespace, inDoubt.length > 0 ? inDoubt : undefined);
     const isUnbounded = reading?.doubt !== undefined && !reading.doubt.isBounded;
-    if (this.#unbounded.has(key) !== isUnbounded) this.#firstInDoubt = undefined;
-    if (isUnbounded) this.#unbounded.add(key);
-    else this.#unbounded.delete(key);
+    this.#unbounded.toggle(key, isUnbounded);
+    const [group, isStating] = [`${object.kind}/${object.namespace}`, isUnbounded && reading.statesTargets === true];
+    const stating = this.#stating.get(group) ?? (isStating ? new KeySet() : undefined);
+    stating?.toggle(key, isStating);
+    setOrDelete(this.#stating, group, stating?.size ? stating : undefined);
     setOrDelete(this.#readings, key, reading);
     setOrDelete(this.#doubts, key, reading?.doubt);
     setOrDelete(this.#warnings, key, reading?.warnings.length ? reading.warnings : undefined);

@@ -16,7 +16,7 @@ import { setKeyOfEndpoint } from "../sources/source.ts";
 import { contradiction } from "../sources/typed-values.ts";
 import type { Defaults } from "./defaults.ts";
 import { withDefaults } from "./defaults.ts";
-import type { HeldSet, PresentSet } from "./desired-set.ts";
+import type { DesiredSet, HeldSet, PresentSet } from "./desired-set.ts";
 import { desiredRecords } from "./desired-set.ts";
 import { byAge, mergeNamespace } from "./namespace.ts";
 
@@ -45,7 +45,8 @@ function isAmong(name: Resolved, records: readonly RecordValues[]): boolean {
   return name.state === "present" && desiredRecords(name).every((a) => records.some((b) => satisfies(b, a)));
 }
 
-function comesTo(name: Resolved, records: readonly RecordValues[]): boolean {
+/** Whether the name comes to exactly these records. */
+export function comesTo(name: DesiredSet, records: readonly RecordValues[]): boolean {
   return name.state === "present" && name.targets.value.length === records.length && isAmong(name, records);
 }
 

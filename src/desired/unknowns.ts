@@ -6,6 +6,7 @@ import { pending, unservedHold } from "../api/hold.ts";
 import type { Kind, KindAvailability } from "../api/kinds.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import { quote } from "../dns/text.ts";
+import type { ClaimSource } from "../ownership/markers.ts";
 import { enabledSources, readsKind, watchedKinds } from "../sources/registry.ts";
 import type { Endpoint } from "../sources/source.ts";
 import type { EndpointIndex } from "./endpoint-index.ts";
@@ -45,13 +46,20 @@ export function unknownSourceHold({ resource, index, kinds, sources }: UnknownsI
   return kind && unservedHold(kind);
 }
 
+/** Set while an object of this kind and namespace may state a target for any name. */
+export function unknownTargetHold(from: ClaimSource, index: EndpointIndex): Hold | undefined {
+  const object = index.firstStatingInDoubt(from);
+  return object ? pending(`its records may be those of ${object}, whose names cannot be read`) : undefined;
+}
+
 /** Set while a DNSEndpoint of the namespace may state one IP family of a name, though no endpoint says so. */
 export function unknownFamilyHold(
   namespace: string,
   { resource, index, kinds, sources }: UnknownsInput,
 ): Hold | undefined {
-  const [kind, object] = ["DNSEndpoint" as const, index.familyDoubtIn(namespace)];
-  if (object) return pending(`some of its addresses may be those of ${object}, whose names cannot be read`);
+  const kind = "DNSEndpoint";
+  const stated = unknownTargetHold({ kind, namespace }, index);
+  if (stated) return stated;
   const mayExist = kinds.unreadable.includes(kind) || sources.hasKind(kind);
   return mayExist && readsKind(resource, kind) ? kindHold(kinds, kind) : undefined;
 }

@@ -69,7 +69,7 @@ export function isPrivateAddress({ type, content }: Value): boolean {
 }
 
 function cannotProxy(what: string): string {
-  return `Cloudflare cannot proxy ${what}; set proxied to false (on an object, with ${KEYS.proxied})`;
+  return `Cloudflare cannot proxy ${what} (its error 9003); set proxied to false (on an object, with ${KEYS.proxied})`;
 }
 
 function unproxiable(record: RecordValues): string | undefined {

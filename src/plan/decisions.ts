@@ -11,6 +11,7 @@ import { isSynced } from "./decision.ts";
 function isPlain([decision, ...others]: readonly Decision[]): boolean {
   if (!decision || others.length > 0 || !isSynced(decision) || decision.desired.state !== "present") return false;
   return (
+    decision.source === decision.desired.source &&
     !decision.ownership.fellows &&
     !decision.desired.isContested &&
     decision.ownership.records.length === decision.desired.targets.value.length

@@ -1,6 +1,8 @@
 // What an edit of the resource does to a published set, when it leaves out an object that still asks for the set.
 
-import type { DesiredState } from "../desired/desired-state.ts";
+import type { SourceRef } from "../api/status.ts";
+import type { DesiredState, History } from "../desired/desired-state.ts";
+import { comesTo } from "../desired/precedence.ts";
 import type { DnsRecord } from "../dns/records.ts";
 import { sameValue } from "../dns/records.ts";
 import { isMarked } from "../ownership/ownership.ts";
@@ -15,25 +17,44 @@ export function isAbandoned({ desired, ownership }: Decision): boolean {
 }
 
 /**
- * Its update gives it to another namespace than its `source` is in, or overrides a target or a proxy setting that an
- * object states, and only the former `selection` would hear that object.
+ * The object that only the former `selection` would hear, if the set passes from it to another namespace, or its update
+ * overrides a target or a proxy setting that the object states.
  */
-export function isDiverted(decision: Decision, selection: string, state: DesiredState): boolean {
-  const { setKey, desired, source, ownership, change } = decision;
-  if (desired.state !== "present" || change?.kind !== "update") return false;
+export function divertedFrom(
+  decision: Decision,
+  selection: string,
+  state: DesiredState,
+  history: History,
+): SourceRef | undefined {
+  const { setKey, desired, ownership, change } = decision;
   // An entry is the administrator's own word on the name.
-  if (desired.source.kind === "CloudflareDNS") return false;
-  const [before, now] = [state.requestsFor(setKey, selection), state.requestsFor(setKey)];
-  const isIncumbent = (endpoint: Endpoint): boolean => endpoint.source.namespace === source?.namespace;
-  const onlyBefore = (says: (endpoint: Endpoint) => boolean | undefined): boolean =>
-    before.filter(isIncumbent).some(says) && !now.filter(isIncumbent).some(says);
-  const losesTarget = (record: DnsRecord): boolean =>
-    !desired.targets.value.some((next) => sameValue(record, next)) &&
-    onlyBefore(
-      ({ targetsFrom, targets }) => targetsFrom === "object" && targets?.value.some((each) => sameValue(record, each)),
-    );
-  const losesProxy = (record: DnsRecord): boolean =>
-    record.proxied !== desired.proxied.value && onlyBefore(({ proxied }) => proxied?.value === record.proxied);
-  const changesHands = onlyBefore(() => true);
-  return changesHands || ownership.records.some((record) => losesTarget(record) || losesProxy(record));
+  if (isAbandoned(decision) || !isMarked(ownership) || desired.source?.kind === "CloudflareDNS") return undefined;
+  const namespace = (history.sources.get(setKey) ?? history.published(setKey)?.source)?.namespace;
+  const isUpdate = change?.kind === "update";
+  if (namespace === undefined || (!isUpdate && desired.source?.namespace === namespace)) return undefined;
+  const isIncumbent = ({ source }: Endpoint): boolean => source.namespace === namespace;
+  const before = state.requestsFor(setKey, selection).filter(isIncumbent);
+  const now = state.requestsFor(setKey).filter(isIncumbent);
+  const onlyBefore = (says: (endpoint: Endpoint) => boolean | undefined): SourceRef | undefined =>
+    now.some(says) ? undefined : before.find(says)?.source;
+  const displaced = onlyBefore(() => true);
+  if (desired.state !== "present") return displaced;
+  // With nothing to write, it has either been diverted already, or still answers for both namespaces.
+  if (!isUpdate)
+    return displaced && comesTo(state.resolveUnder(setKey, selection, history), ownership.records)
+      ? displaced
+      : undefined;
+
+  const lostTarget = (record: DnsRecord): SourceRef | undefined =>
+    desired.targets.value.some((next) => sameValue(record, next))
+      ? undefined
+      : onlyBefore(
+          ({ targetsFrom, targets }) =>
+            targetsFrom === "object" && targets?.value.some((each) => sameValue(record, each)),
+        );
+  const lostProxy = (record: DnsRecord): SourceRef | undefined =>
+    record.proxied === desired.proxied.value
+      ? undefined
+      : onlyBefore(({ proxied }) => proxied?.value === record.proxied);
+  return displaced ?? ownership.records.map((record) => lostTarget(record) ?? lostProxy(record)).find(Boolean);
 }

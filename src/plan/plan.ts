@@ -21,7 +21,7 @@ import type { Warning } from "../sources/source.ts";
 import type { Decision, PlannerInput } from "./decision.ts";
 import { mayBeUnseen } from "./decision.ts";
 import { Decisions } from "./decisions.ts";
-import { isAbandoned, isDiverted } from "./deselection.ts";
+import { divertedFrom, isAbandoned } from "./deselection.ts";
 import type { Group, IsDead } from "./group.ts";
 import { groupsIn } from "./group.ts";
 import { planMembership } from "./membership.ts";
@@ -184,7 +184,7 @@ export class Plan {
       const dependsOn = (selection: string): boolean =>
         isAbandoned(decision)
           ? desired.wouldAskFor(setKey, selection, history)
-          : isDiverted(decision, selection, desired);
+          : divertedFrom(decision, selection, desired, history) !== undefined;
       for (const selection of former.filter(dependsOn)) {
         deselected.add(setKey);
         needed.add(selection);
@@ -239,9 +239,11 @@ export class Plan {
     return decision?.zoneId === undefined && !this.sourceLog.get(setKey) ? undefined : decision?.desired;
   }
 
-  #decideSet(desired: DesiredSet, input: PlannerInput): void {
+  #decideSet(desired: DesiredSet, input: PlannerInput & PlanInput): void {
     const { setKey, hostname } = desired;
-    const decisions = planSet(desired, this.sourceLog.get(setKey), input).map((each) => this.#unlessDiverted(each));
+    const decisions = planSet(desired, this.sourceLog.get(setKey), input).map((each) =>
+      this.#unlessDiverted(each, input),
+    );
     const isOutOfSight = this.isOutOfSight(hostname);
     this.decisions.set(setKey, decisions);
     this.takeovers.note(setKey, decisions, isOutOfSight);
@@ -257,11 +259,12 @@ export class Plan {
   }
 
   /** A set stays its last source's until it is diverted, so that taking the edit back keeps it there. */
-  #unlessDiverted(decision: Decision): Decision {
-    const [desired, { former }] = [this.#desired, this.#selections];
-    if (!desired || former.length === 0) return decision;
-    const kept = { ...decision, source: this.sourceLog.get(decision.setKey) };
-    return former.some((selection) => isDiverted(kept, selection, desired)) ? kept : decision;
+  #unlessDiverted(decision: Decision, input: PlannerInput & PlanInput): Decision {
+    const [{ desired }, { former }] = [input, this.#selections];
+    if (former.length === 0 || desired.resource.spec.safety?.maxDeletions !== undefined) return decision;
+    const history = this.#history(input);
+    const source = former.map((selection) => divertedFrom(decision, selection, desired, history)).find(Boolean);
+    return source ? { ...decision, source: this.sourceLog.get(decision.setKey) ?? source } : decision;
   }
 
   /** Returns whether the basis is new, as it is after each listing. */

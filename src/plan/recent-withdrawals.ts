@@ -3,7 +3,7 @@ import { groupBy } from "../dns/collections.ts";
 import type { SetKey } from "../dns/record-sets.ts";
 import type { Change, Place } from "./change.ts";
 import { placeOf } from "./change.ts";
-import type { Decisions } from "./decisions.ts";
+import type { Plan } from "./plan.ts";
 
 const HISTORY_MS = 600_000;
 /** Saved times are rounded up to this, which bounds the number of entries. */
@@ -19,16 +19,27 @@ export interface Withdrawn {
   readonly ownedBefore: number;
 }
 
+type Owned = NonNullable<Status["ownedBeforeDeletions"]>;
+
+function isRecent({ at }: Pick<Owned, "at">, now: number): boolean {
+  return Date.parse(at) > now - HISTORY_MS;
+}
+
 type Sent = Place & { readonly at: number };
 
 /** The withdrawals that still count against the limit on deletions. */
 export class RecentWithdrawals {
   readonly #sent = new Map<string, Sent>();
   readonly #unnamed: RecentDeletion[] = [];
-  /** By place. */
-  #planned = new Map<string, { readonly at: number; readonly owned: number }>();
+  /** By place: when its withdrawal was first planned. */
+  #planned = new Map<string, Owned>();
+  /** From the status, until a whole plan says which withdrawals it was for. */
+  #loaded: Owned | undefined;
+  #fewest: Owned | undefined;
 
-  constructor({ recentDeletions }: Status) {
+  constructor({ recentDeletions, ownedBeforeDeletions }: Status) {
+    this.#loaded = ownedBeforeDeletions;
+    this.#fewest = ownedBeforeDeletions;
     for (const { at, zoneId, count, names = [] } of recentDeletions ?? []) {
       for (const setKey of names as SetKey[])
         this.#sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: Date.parse(at) });
@@ -41,19 +52,29 @@ export class RecentWithdrawals {
     return {
       places: [...this.#sent.values()],
       unnamed: this.#unnamedAt(now).reduce((sum, { count }) => sum + count, 0),
-      ownedBefore: [...this.#planned.values()]
-        .filter(({ at }) => at > now - HISTORY_MS)
-        .reduce((fewest, { owned }) => Math.min(fewest, owned), Number.POSITIVE_INFINITY),
+      ownedBefore: this.#fewest && isRecent(this.#fewest, now) ? this.#fewest.names : Number.POSITIVE_INFINITY,
     };
   }
 
+  get ownedBefore(): Status["ownedBeforeDeletions"] {
+    return this.#fewest;
+  }
+
   /** When every name is replaced, the new ones land first, and must not make the old ones seem few. */
-  notePlanned({ open, ownedNames }: Decisions, now: number): void {
+  notePlanned({ decisions: { open, ownedNames }, isComplete }: Plan, now: number): void {
     const places = open.flatMap(({ desired, change }) =>
       desired.state === "absent" && change?.kind === "withdraw" ? placeOf(change) : [],
     );
-    const first = { at: now, owned: ownedNames };
+    const loaded = this.#loaded && isRecent(this.#loaded, now) ? this.#loaded : undefined;
+    const first = loaded ?? { at: new Date(now).toISOString(), names: ownedNames };
+    // Time alone changes nothing, or that would be a write at rest.
+    const isSame = places.length === this.#planned.size && places.every((place) => this.#planned.has(place));
+    const isUnchanged = isSame && (places.length > 0 || !isComplete);
+    if (isComplete) this.#loaded = undefined;
+    if (isUnchanged) return;
     this.#planned = new Map(places.map((place) => [place, this.#planned.get(place) ?? first]));
+    const recent = [...new Set(this.#planned.values())].filter((owned) => isRecent(owned, now));
+    [this.#fewest] = recent.sort((a, b) => a.names - b.names);
   }
 
   /** What to save before these changes are sent. Entries expire only then, or that would be a write at rest. */
@@ -87,6 +108,6 @@ export class RecentWithdrawals {
   }
 
   #unnamedAt(now: number): RecentDeletion[] {
-    return this.#unnamed.filter(({ at }) => Date.parse(at) > now - HISTORY_MS);
+    return this.#unnamed.filter((deletion) => isRecent(deletion, now));
   }
 }

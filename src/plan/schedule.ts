@@ -9,6 +9,7 @@ import { MAX_PLAN_CHANGES } from "../api/status.ts";
 import { isMarked } from "../ownership/ownership.ts";
 import type { Change } from "./change.ts";
 import { placeOf } from "./change.ts";
+import type { Decision } from "./decision.ts";
 import type { GateResult } from "./gates.ts";
 import { applyGates, unspent } from "./gates.ts";
 import { behindDelegations, behindReplacements } from "./order.ts";
@@ -62,11 +63,12 @@ type GatesInput = Pick<ScheduleInput, "resource" | "status" | "plan" | "delayed"
 
 /** Whether any change, and one of the saved plan in particular, may be missing only because something cannot be read. */
 function mayBeHidden({ status, plan }: GatesInput): { readonly saved: boolean; readonly any: boolean } {
-  if (plan.isComplete) return { saved: false, any: false };
+  // A diverted name has no change until its namespace has lapsed, which a restart begins again.
+  const isLapsing = ({ setKey, desired }: Decision): boolean =>
+    desired.state === "held" && desired.awaitsHandover === true && plan.deselected.has(setKey);
+  const isUnknown = ({ verdict }: Decision): boolean => ["held", "unknown"].includes(verdict.kind);
   const held = new Set(
-    plan.decisions.open
-      .filter(({ verdict }) => ["held", "unknown"].includes(verdict.kind))
-      .map(({ hostname }) => hostname),
+    plan.decisions.open.filter(plan.isComplete ? isLapsing : isUnknown).map(({ hostname }) => hostname),
   );
   const any = held.size > 0 || plan.hasUnreadZone;
   const shown = status.plan?.changes ?? [];

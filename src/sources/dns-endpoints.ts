@@ -119,7 +119,7 @@ class DnsEndpointReader implements SourceReader<DnsEndpoint> {
 
   read(object: DnsEndpoint): Reading {
     const reading = this.#readNames(object);
-    return reading.doubt ? { ...reading, statesTargets: "family" } : reading;
+    return reading.doubt ? { ...reading, statesTargets: true } : reading;
   }
 
   #readNames(object: DnsEndpoint): Reading {

@@ -61,7 +61,7 @@ export class LoadBalancedReader<T extends LoadBalanced> implements SourceReader<
   read(object: T): Reading {
     const reading = this.#readNames(object);
     const isStated = reading.doubt && this.#targeting(object).targetsFrom === "object";
-    return isStated ? { ...reading, statesTargets: "name" } : reading;
+    return isStated ? { ...reading, statesTargets: true } : reading;
   }
 
   #readNames(object: T): Reading {

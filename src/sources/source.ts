@@ -72,8 +72,8 @@ export interface Reading {
   readonly endpoints: readonly Endpoint[];
   /** Set when the object may ask for more than `endpoints`: it holds the names last published for the object. */
   readonly doubt?: Hold;
-  /** With `doubt`: the object chooses its own targets, for a whole name or for one IP family at a time. */
-  readonly statesTargets?: "name" | "family";
+  /** With `doubt`: the object chooses its own targets. */
+  readonly statesTargets?: true;
   readonly warnings: readonly Warning[];
 }
 

@@ -13,8 +13,8 @@ test.for([
   [{ restored: "4" }, "5"],
   [{ restored: "5" }, "5@again"],
   [{ restored: "5@again" }, "5@again-2"],
-  [{ restored: "5@again", reappliedRestore: "5@again-2" }, "5@again-3"],
-  [{ restored: "6", reappliedRestore: "5" }, "5@again"],
+  [{ restored: "5@again", reappliedRestores: ["5@again-2"] }, "5@again-3"],
+  [{ restored: "6", reappliedRestores: ["5", "4"] }, "5@again"],
 ] as const)("with the status %j, the command that restores backup 5 says %s", ([status, value]) => {
   const dns = { ...resource({}), status };
   expect(restoreCommand(dns.metadata, [5], dns)).toContain(`cfgate.io/restore=${value} --overwrite`);

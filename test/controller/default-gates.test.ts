@@ -31,11 +31,13 @@ describe("a mass withdrawal", () => {
     expect([rig.status.plan?.deletes, rig.zone.hostnames.length]).toEqual([waiting, waiting ? owned : owned - lost]);
   });
 
-  test("waits though as many new names land first", async () => {
+  test.for([false, true])("waits though as many new names land first, with a restart: %s", async (restarts) => {
     const rig = new PassRig(hostnames(40), {}, { plan: "enterprise" });
     rig.settings.withdrawDelayMs = 15_000;
     await rig.pass();
     rig.want(hostnames(40).map((hostname) => `new-${hostname}`));
+    await rig.run(2000);
+    if (restarts) rig.restart();
     await rig.run(70_000);
     expect([rig.status.plan?.deletes, rig.zone.hostnames.length]).toEqual([40, 80]);
   });

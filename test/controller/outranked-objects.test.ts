@@ -1,6 +1,7 @@
 // An object that another outranks must not get a name only because that other cannot be read, or is left out by an edit.
 import { describe, expect, test } from "vitest";
 import { APP, dnsEndpoint, ingress, keyIn } from "../sources/objects.ts";
+import { failure } from "../support/cloudflare/reply.ts";
 import { PassRig } from "./rig.ts";
 
 type Manifest = ReturnType<typeof ingress>;
@@ -12,6 +13,16 @@ const six = (target = STATED_V6, day = 1, annotations = {}) =>
   dnsEndpoint([{ recordType: "AAAA", targets: [target] }], { name: "six", day, annotations });
 const solver = (addresses = [PRIVATE]) => ingress({ name: "solver", addresses });
 
+/** Enough names before `APP` to cut it from the status. */
+const fillers = () =>
+  Array.from({ length: 1010 }, (_, nth) =>
+    ingress({
+      namespace: "fill",
+      name: `f${nth}`,
+      spec: { ingressClassName: "b", rules: [{ host: `a${nth}.example.com` }] },
+    }),
+  );
+
 const put = (rig: PassRig, manifest: Manifest) => rig.put(manifest.kind, keyIn(manifest), manifest);
 const answers = (rig: PassRig) =>
   rig.zone
@@ -20,7 +31,7 @@ const answers = (rig: PassRig) =>
     .sort();
 
 async function serving(objects: Manifest[], source: object = SOURCES, defaults: object = { proxied: false }) {
-  const rig = new PassRig([], {});
+  const rig = new PassRig([], {}, { plan: "enterprise" });
   rig.edit({ spec: { externalTarget: null, source: null } });
   rig.editSpec({ source, defaults });
   rig.settings.withdrawDelayMs = 15_000;
@@ -58,10 +69,13 @@ describe("a stated target beside a load balancer stays", () => {
     expect(rig.status.records?.[0]?.source).toMatchObject({ name: "four" });
   });
 
-  test("while its Ingress has an empty hostname", async () => {
+  test.for([false, true])("while its Ingress has an empty hostname, with a cut status: %s", async (isCut) => {
     const main = (more = {}) => ingress({ name: "main", annotations: { "cfgate.io/target": STATED, ...more } });
-    const rig = await serving([main(), solver()]);
-    await expectKept(rig, () => put(rig, main({ "cfgate.io/hostname": "" })));
+    const rig = await serving([main(), solver(), ...(isCut ? fillers() : [])]);
+    await expectKept(rig, () => {
+      put(rig, main({ "cfgate.io/hostname": "" }));
+      rig.restart();
+    });
   });
 
   test("while its route's Gateway is missing", async () => {
@@ -119,11 +133,16 @@ describe("an edit of the resource needs approval", () => {
   };
   const classes = (...ingressClassNames: string[]) => ({ ingresses: { enabled: true, ingressClassNames } });
 
-  async function contested() {
-    const owner = ingress({ namespace: "owner", day: 2, spec: { ingressClassName: "a" }, addresses: [STATED] });
-    const rig = await serving([owner], classes("a", "b"));
-    put(rig, ingress({ namespace: "rival", spec: { ingressClassName: "b" }, addresses: ["198.51.100.9"] }));
-    await expectKept(rig, () => rig.editSpec({ source: classes("aa", "b") }));
+  const owner = ingress({ namespace: "owner", day: 2, spec: { ingressClassName: "a" }, addresses: [STATED] });
+  const rival = (...addresses: string[]) => ingress({ namespace: "rival", spec: { ingressClassName: "b" }, addresses });
+
+  async function contested(addresses = ["198.51.100.9"], others: Manifest[] = []) {
+    const rig = await serving([owner, ...others], classes("a", "b"));
+    put(rig, rival(...addresses));
+    await expectKept(rig, () => {
+      rig.editSpec({ source: classes("aa", "b") });
+      if (others.length > 0) rig.restart();
+    });
     return rig;
   }
 
@@ -140,6 +159,40 @@ describe("an edit of the resource needs approval", () => {
     rig.editSpec({ source: classes("a", "b") });
     await rig.run(70_000);
     expect([answers(rig), rig.ready?.status]).toEqual([[STATED], "True"]);
+  });
+
+  test("also if the rival has no address yet", async () => {
+    const rig = await contested([]);
+    await expectKept(rig, () => put(rig, rival("198.51.100.9")));
+    expect(rig.status.plan?.updates).toBe(1);
+  });
+
+  test("also if only the name's claim says whose it is", async () => {
+    const rig = await contested(undefined, fillers());
+    expect(rig.status.plan?.updates).toBe(1);
+  });
+
+  test("and a rival with the same address neither moves the name nor takes it along", async () => {
+    const rig = await serving([owner], classes("a", "b"));
+    put(rig, rival(STATED));
+    rig.editSpec({ source: classes("aa", "b") });
+    await rig.run(130_000);
+    expect([rig.ready?.status, rig.status.records?.[0]?.source?.namespace]).toEqual(["True", "owner"]);
+    const { saves } = rig;
+    await rig.run(130_000);
+    expect(rig.saves).toBe(saves);
+    await expectKept(rig, () => rig.put("Ingress", keyIn(rival())));
+    expect(rig.status.plan?.deletes).toBe(1);
+  });
+
+  test("once, though the write fails and the process restarts", async () => {
+    const rig = await contested();
+    rig.intercept = ({ operation }, serve) => (operation === "batch" ? failure(500, 10001, "Down") : serve());
+    await approve(rig);
+    rig.intercept = (_request, serve) => serve();
+    rig.restart();
+    await rig.run(400_000);
+    expect([answers(rig), rig.ready?.status]).toEqual([["198.51.100.9"], "True"]);
   });
 
   test("to replace a stated target, and to withdraw the name once the other object has gone", async () => {

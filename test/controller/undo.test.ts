@@ -193,7 +193,10 @@ describe("a restore", () => {
     rig.restart();
     rig.editSpec({ externalTarget: { value: "last.example.net" } });
     await restore(rig, 1);
+    await restore(rig, "1@again");
+    await restore(rig, 1);
     expect([target(), rig.ready?.status]).toEqual(["last.example.net", "True"]);
+    expect(rig.status.reappliedRestores).toEqual([" 1", "1@again", "1"]);
   });
 
   test("of an edited text removes the new one, though the process restarted during the edit", async () => {

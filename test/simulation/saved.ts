@@ -59,7 +59,7 @@ export function isMarkerOnly({ own, foreign }: SavedForm) {
 export function restoreAsked({ metadata, status }: CloudflareDns) {
   const value = metadata.annotations?.[RESTORE];
   return metadata.deletionTimestamp ||
-    [status?.restored, status?.restored?.split("@")[0], status?.reappliedRestore].includes(value)
+    [status?.restored, status?.restored?.split("@")[0], ...(status?.reappliedRestores ?? [])].includes(value)
     ? undefined
     : value;
 }

@@ -1,7 +1,7 @@
 // Brings the zones in line with what is desired. Syncing and cleaning up both go through here.
 
 import { valueAt } from "../../api/metadata.ts";
-import { spentRestore } from "../../backup/serials.ts";
+import { reappliedRestoresOf } from "../../backup/serials.ts";
 import { groupBy } from "../../dns/collections.ts";
 import type { SetKey } from "../../dns/record-sets.ts";
 import { KEYS } from "../../keys/registry.ts";
@@ -61,10 +61,8 @@ export async function apply(pass: ObservedPass): Promise<Applied> {
   await listEmptiedZones(pass);
   const isReplanned = plan.refresh(planInput(pass), []);
   const { annotations } = pass.state.patcher.resource.metadata;
-  // What has put it back will do so again, also after a later restore.
-  const reappliedRestore = spentRestore(pass.state.patcher.resource);
-  if (reappliedRestore !== undefined && reappliedRestore !== pass.state.patcher.status.reappliedRestore)
-    await intents.save({ reappliedRestore });
+  const reappliedRestores = reappliedRestoresOf(pass.state.patcher.resource);
+  if (reappliedRestores) await intents.save({ reappliedRestores });
   const finished = (await finishedAnnotations(pass)).map((key) => ({ key, value: valueAt(annotations, key) ?? "" }));
   for (const { key, value } of finished) {
     // First, or a crash would let the same value undo every later change when Git puts it back.

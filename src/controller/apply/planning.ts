@@ -29,7 +29,7 @@ export function planInput({ state, zones, desired, rules }: ObservedPass): PlanI
 export function scheduleNow({ state, backoff }: ObservedPass): Schedule {
   const { patcher, plan, writes } = state;
   const { withdrawals, handoverAt } = state.withdrawDelay.track(patcher.resource, plan.decisions.open);
-  state.recentWithdrawals.notePlanned(plan.decisions, Date.now());
+  state.recentWithdrawals.notePlanned(plan, Date.now());
   const schedule = scheduleOf({
     resource: patcher.resource,
     status: patcher.status,

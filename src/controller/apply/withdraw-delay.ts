@@ -29,7 +29,7 @@ function awaitsHandover({ desired }: Decision): boolean {
 
 /** It has lapsed, but stays its namespace's until the update for the next one is approved and sent. */
 function isChangingHands({ desired, source }: Decision): boolean {
-  return desired.state === "present" && source !== undefined && source.namespace !== desired.source.namespace;
+  return desired.source !== undefined && source !== undefined && source.namespace !== desired.source.namespace;
 }
 
 /** A sweep says nothing of our own records, which may be held beside it. */

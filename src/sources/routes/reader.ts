@@ -98,7 +98,7 @@ export class RouteReader implements SourceReader<Route> {
     const reading = missing ? withMissingReference(this.#hostnameInput(route), missing, attached) : attached;
     const isStated =
       reading.doubt && this.#scope.options.allowCustomTarget && readAnnotation(route.annotations, "target");
-    return isStated ? { ...reading, statesTargets: "name" } : reading;
+    return isStated ? { ...reading, statesTargets: true } : reading;
   }
 
   #readAttached(route: Route, { links, doubt }: Attachment): Reading {
@@ -132,6 +132,9 @@ export class RouteReader implements SourceReader<Route> {
       ...(isUnmatched ? [`${hostname} matches the hostname of no listener that admits the route`] : []),
       ...(isNameless ? ["neither it nor its listener has a hostname"] : []),
       ...[this.#readAttached(route, attachment).doubt?.reason ?? []].flat(),
+      ...(attachment.missing
+        ? ["what was published for the route is kept until it is mended, ignored or deleted"]
+        : []),
       ...annotationReasons(this.#hostnameInput(route), hostname),
     ];
     return reasons.length > 0 ? reasons : ["the listeners that admit it serve other hostnames"];
