@@ -1,4 +1,5 @@
 // The prefix of the annotations that external-dns reads, as `spec.source.externalDnsPrefix`.
+import type { Kind, Projections } from "../../api/kinds.ts";
 import { quote } from "../../dns/text.ts";
 import { EXTERNAL_DNS_PREFIXES } from "../../keys/registry.ts";
 import type { Fields } from "../../manifests/spelling.ts";
@@ -6,7 +7,7 @@ import type { Installation } from "./container.ts";
 import type { Era } from "./eras.ts";
 import type { Notes } from "./notes.ts";
 import type { Settings } from "./settings.ts";
-import { readingsBy, type Surroundings } from "./surroundings.ts";
+import { objectsReadBy, type Surroundings } from "./surroundings.ts";
 
 const [STABLE, ALPHA] = EXTERNAL_DNS_PREFIXES;
 const DEFAULT_OF_ERA: Record<Era, string> = { alpha: ALPHA, stable: STABLE };
@@ -36,10 +37,18 @@ export function prefixOf(installation: Installation, settings: Settings, notes: 
   return prefix;
 }
 
+/** A DNSEndpoint's `providerSpecific` names have the prefix too. */
+function keysOn(object: Projections[Kind]): string[] {
+  const annotations = "annotations" in object ? object.annotations : undefined;
+  const items = "items" in object ? object.items : undefined;
+  const properties = (items ?? []).flatMap(({ providerSpecific = [] }) => providerSpecific);
+  return [...Object.keys(annotations ?? {}), ...properties.map(({ name }) => name.trim())];
+}
+
 /** Where the objects use one prefix alone, that is taken for the one that works. */
 export function noteUnknownPrefix(resources: readonly Fields[], around: Surroundings, notes: Notes): void {
-  const keys = new Set(readingsBy(resources, around).flatMap(([{ annotations }]) => Object.keys(annotations ?? {})));
-  const used = EXTERNAL_DNS_PREFIXES.filter((prefix) => [...keys].some((key) => key.startsWith(prefix)));
+  const keys = objectsReadBy(resources, around).flatMap(keysOn);
+  const used = EXTERNAL_DNS_PREFIXES.filter((prefix) => keys.some((key) => key.startsWith(prefix)));
   const doubt = `external-dns's version is not known, nor so whether it reads ${ALPHA} (up to v0.21) or ${STABLE}`;
   const remedy = "end the command with -- --annotation-prefix=PREFIX";
   if (used.length > 1) notes.suspend(`${doubt}, and objects use both; ${remedy}`);

@@ -1,11 +1,10 @@
 // The objects beside external-dns, for the settings whose effect depends on them.
-import { type ClusterView, emptyObjects, type Kind, type Projections } from "../../api/kinds.ts";
+import { type ClusterObjects, emptyObjects, type Kind, type Projections } from "../../api/kinds.ts";
 import { keyOf } from "../../api/metadata.ts";
-import type { SourceObject } from "../../api/source-object.ts";
 import { admit, kindOf } from "../../manifests/admission.ts";
 import type { Fields } from "../../manifests/spelling.ts";
-import { ALL_SOURCES, enabledSources, objectsOf, readerOf } from "../../sources/registry.ts";
-import type { Reading } from "../../sources/source.ts";
+import { ALL_SOURCES, enabledSources } from "../../sources/registry.ts";
+import type { Source } from "../../sources/source.ts";
 import type { Found } from "./found.ts";
 
 /** The objects at hand. */
@@ -17,11 +16,13 @@ export interface Surroundings {
   readonly namespace: string | undefined;
 }
 
-export const ASKING_KINDS: readonly Kind[] = [
-  ...new Set(ALL_SOURCES.flatMap(([, { kinds, lookups }]) => [...kinds, ...lookups])),
-];
+function kindsReadBy(sources: readonly Source[]): Kind[] {
+  return [...new Set(sources.flatMap(({ kinds, lookups }) => [...kinds, ...lookups]))];
+}
 
-function viewOf(objects: readonly Fields[], namespace: string): ClusterView {
+export const ASKING_KINDS: readonly Kind[] = kindsReadBy(ALL_SOURCES.map(([, source]) => source));
+
+function viewOf(objects: readonly Fields[], namespace: string): ClusterObjects {
   const view = emptyObjects();
   for (const object of objects) {
     const kind = kindOf(object)?.value;
@@ -30,20 +31,16 @@ function viewOf(objects: readonly Fields[], namespace: string): ClusterView {
     const ofKind: Map<string, Projections[Kind]> = view[kind];
     ofKind.set(keyOf(admitted), admitted.projection);
   }
-  return { ...view, unreadable: [] };
+  return view;
 }
 
-/** What the objects at hand would ask of these resources, which are manifests. */
-export function readingsBy(
+/** The objects at hand that these resources, which are manifests, would read or look up. */
+export function objectsReadBy(
   resources: readonly Fields[],
   { objects, namespace = "default" }: Surroundings,
-): [SourceObject, Reading][] {
+): Projections[Kind][] {
   const asking = objects.map(({ object }) => object).filter(({ kind }) => kind !== "CloudflareDNS");
   const view = viewOf([...resources, ...asking], namespace);
-  return [...view.CloudflareDNS.values()].flatMap((resource) =>
-    enabledSources(resource).flatMap((source) => {
-      const reader = readerOf(source, resource, view);
-      return objectsOf(source, view).map((object): [SourceObject, Reading] => [object, reader.read(object)]);
-    }),
-  );
+  const sources = [...view.CloudflareDNS.values()].flatMap(enabledSources);
+  return kindsReadBy(sources).flatMap((kind): Projections[Kind][] => [...view[kind].values()]);
 }

@@ -57,3 +57,40 @@ test.for([[running("@sha256:00", "--policy=sync")], [release(chart(">=1.15.0"))]
     expect((await imported([input, ingress("a", ALPHA), ingress("b", STABLE)])).spec.suspend).toBe(true);
   },
 );
+
+const annotated = (kind, spec) => (prefixes) => ({
+  apiVersion: "gateway.networking.k8s.io/v1",
+  kind,
+  metadata: {
+    name: "edge",
+    namespace: "web",
+    annotations: Object.fromEntries(prefixes.map((prefix) => [`${prefix}target`, "203.0.113.1"])),
+  },
+  spec: { ...spec, listeners: [{ name: "http", port: 80, protocol: "HTTP" }] },
+});
+const gateway = annotated("Gateway", { gatewayClassName: "any" });
+const listenerSet = annotated("ListenerSet", { parentRef: { name: "edge" } });
+const dnsEndpoint = (prefixes) => ({
+  apiVersion: "externaldns.k8s.io/v1alpha1",
+  kind: "DNSEndpoint",
+  metadata: { name: "app", namespace: "web" },
+  spec: {
+    endpoints: prefixes.map((prefix, index) => ({
+      dnsName: `app${index}.example.com`,
+      recordType: "A",
+      targets: ["203.0.113.1"],
+      providerSpecific: [{ name: `${prefix}cloudflare-proxied`, value: "true" }],
+    })),
+  },
+});
+
+test.for([
+  ["a Gateway", "gateway-httproute", (prefixes) => [gateway(prefixes)]],
+  ["a ListenerSet", "gateway-httproute", (prefixes) => [gateway([]), listenerSet(prefixes)]],
+  ["a DNSEndpoint's providerSpecific", "crd", (prefixes) => [dnsEndpoint(prefixes)]],
+] as const)("both prefixes in %s suspend, if its source is on", async ([, source, objectsWith]) => {
+  const suspends = async (source, ...prefixes) =>
+    (await imported([{ ...VALUES, sources: [source] }, ...objectsWith(prefixes)])).notes.includes("objects use both");
+  expect(await suspends(source, ALPHA, STABLE)).toBe(true);
+  expect([await suspends(source, ALPHA), await suspends("ingress", ALPHA, STABLE)]).toEqual([false, false]);
+});
