@@ -37,7 +37,16 @@ const serverSchema = z
   .transform((server) => (server.includes("://") ? server : `http://${server}`))
   .pipe(z.url({ protocol: /^https?$/, error: "must be an https or http URL" }))
   .transform((server) => server.replace(/^https?/i, (scheme) => scheme.toLowerCase()));
-const clusterSchema = z.looseObject({ server: serverSchema, "certificate-authority": path });
+const clusterSchema = z
+  .looseObject({ server: serverSchema, "certificate-authority": path })
+  // As in kubectl: whoever states a CA expects it to be checked.
+  .refine(
+    (cluster) =>
+      cluster["insecure-skip-tls-verify"] !== true ||
+      !(cluster["certificate-authority"] || cluster["certificate-authority-data"]) ||
+      isPlain(cluster),
+    { path: ["insecure-skip-tls-verify"], error: "is not allowed beside a certificate authority" },
+  );
 const userSchema = z.looseObject({
   tokenFile: path,
   "client-certificate": path,

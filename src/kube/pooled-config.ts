@@ -42,7 +42,9 @@ function tlsOptions(
     rejectUnauthorized,
     // TLS may not announce an address, but the certificate is still checked against it.
     servername: isIP(name) ? "" : name,
-    checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate),
+    // As in kubectl, only alternative names count. Node would fall back on the common name.
+    checkServerIdentity: (_host, certificate) =>
+      checkServerIdentity(name, { ...certificate, subject: { ...certificate.subject, CN: "" } }),
   };
 }
 

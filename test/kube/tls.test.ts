@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { networkInterfaces } from "node:os";
@@ -32,6 +33,25 @@ describe.skipIf(LACKS_OPENSSL)("over TLS", () => {
     expect([await announced("192.0.2.1"), await announced("2001:db8::1")]).toEqual([false, false]);
     for (const name of ["192.0.2.2", "other.example.com", ""])
       await expect(announced(name)).rejects.toThrow("does not match");
+  });
+
+  test("a certificate's common name does not stand in for an alternative name", async () => {
+    const cluster = await tlsServer({ identity: certificate("api.example.com", `IP:${LOOPBACK}`) });
+    await expect(get({ ...cluster, "tls-server-name": "api.example.com" })).rejects.toThrow("does not match");
+  });
+
+  test("insecure-skip-tls-verify is refused beside a CA, unless the server is plain HTTP", async () => {
+    const { server, "certificate-authority": file } = await tlsServer();
+    const plain = `http://${await serve(createServer(echoHeaders))}`;
+    const insecure = { "insecure-skip-tls-verify": true };
+    expect(await get({ server, ...insecure, "certificate-authority": "" })).toHaveProperty("host");
+    for (const ca of [
+      { "certificate-authority": file },
+      { "certificate-authority-data": readFileSync(file, "base64") },
+    ]) {
+      expect(() => clientOf({ server, ...insecure, ...ca })).toThrow("not allowed beside a certificate authority");
+      expect(await get({ server: plain, ...insecure, ...ca })).toHaveProperty("host");
+    }
   });
 
   test.skipIf(!HAS_IPV6)("a server at an IPv6 address is reached directly, and through an HTTP proxy", async () => {
