@@ -107,8 +107,10 @@ export class KubeClient {
     this.#config = config;
   }
 
+  /** Without a user name and password, since messages and logs show it. */
   get server(): string {
-    return this.#config.getCurrentCluster()?.server.replace(/\/$/, "") ?? "";
+    const stated = this.#config.getCurrentCluster()?.server ?? "";
+    return stated.replace(/^(\w+:\/+)[^/?#]*@/, "$1").replace(/\/$/, "");
   }
 
   /** The namespace of the current context. */
