@@ -167,6 +167,15 @@ describe("plan -f", () => {
       zone.add({ type: "TXT", name, content: '"v=spf1 -all"', comment: `cfgate/owner=${spfOwner}` });
     };
 
+    test("does not own records of which it wants no value, and is told of --owner", async () => {
+      publish("i/mail");
+      const moved = { ...MX, values: ["10 other.example.net"] };
+      expect(await plans(mail("site", moved))).toEqual([[undefined, "conflict"]]);
+      const { resources } = await json("cfdns plan -f -", [mail("site", moved)]);
+      expect(resources[0].warnings).toEqual([expect.stringContaining("pass it as --owner")]);
+      expect(await plans(mail("mail", moved, SPF))).toEqual([["i/mail", "update", "unchanged"]]);
+    });
+
     test("owns its mail records, and withdraws one that it drops", async () => {
       publish("i/mail");
       expect(await plans(mail("mail", MX, SPF))).toEqual([["i/mail", "unchanged", "unchanged"]]);
