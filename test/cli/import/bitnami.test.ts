@@ -75,6 +75,8 @@ test.for([
   [{ args: ["--provider=cloudflare", "--source=ingress", "--domain-filter=example.com"] }, proxied(false)],
   [{ ingressClassFilters: ["a", "b"] }, ingresses({ ingressClassNames: ["a", "b"] })],
   [{ extraArgs: { "label-filter": "dns=on" } }, ingresses({ labelSelector: "dns=on" })],
+  [{ extraArgs: [] }, proxied(true)],
+  [{ extraArgs: null }, proxied(true)],
   [{ namespace: "web" }, confined("web")],
   [{ rbac: { clusterRole: false } }, confined("dns")],
   [{ watchReleaseNamespace: true }, confined("dns")],

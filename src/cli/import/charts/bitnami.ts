@@ -53,6 +53,12 @@ const truth = z.unknown().optional().transform(Boolean);
 /** A flag has no value, and so a switch is on, where the map gives it `false` or nothing. */
 const extraValues = z.preprocess((value) => value || null, z.null().or(oneOrMore));
 
+/** A template finds no flags in an empty list either. */
+const extraFlags = z.preprocess(
+  (value) => (Array.isArray(value) && value.length === 0 ? {} : (value ?? {})),
+  z.record(z.string(), extraValues, "expected a map of flags"),
+);
+
 const valuesSchema = containerSchema.pick({ command: true, args: true }).extend({
   provider: z.string("expected a provider's name, as in cloudflare"),
   cloudflare: z.object({ proxied: truth, apiToken: truth, apiKey: truth, email: truth, secretName: text }),
@@ -62,7 +68,7 @@ const valuesSchema = containerSchema.pick({ command: true, args: true }).extend(
   ignoreHostnameAnnotation: truth,
   crd: z.object({ apiversion: text, kind: text }).optional(),
   txtEncrypt: z.object({ enabled: truth }).optional(),
-  extraArgs: z.record(z.string(), extraValues, "expected a map of flags").default({}),
+  extraArgs: extraFlags.default({}),
   extraEnvVars: containerSchema.shape.env,
   extraEnvVarsCM: text,
   extraEnvVarsSecret: text,
