@@ -38,8 +38,8 @@ export function domainsIn(settings: Settings, flag: DomainFlag): Domain[] {
   return domains;
 }
 
-export function excludedWildcards(settings: Settings): string[] {
-  return settings.list("exclude-domains").flatMap((text) => (isStarred(text) && parseName(text).value) || []);
+export function wildcardsIn(settings: Settings, flag: DomainFlag): string[] {
+  return settings.list(flag).flatMap((text) => (isStarred(text) && parseName(text).value) || []);
 }
 
 export function noteStars(settings: Settings, notes: Notes): void {

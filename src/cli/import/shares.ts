@@ -3,7 +3,7 @@ import { MAX_ZONES } from "../../api/spec.ts";
 import { groupBy } from "../../dns/collections.ts";
 import { isWithin } from "../../dns/names.ts";
 import { literalPattern } from "../../sources/hostname-filter.ts";
-import { covers, type Domain, domainsIn, excludedWildcards, patternsOf } from "./domains.ts";
+import { covers, type Domain, type DomainFlag, domainsIn, patternsOf, wildcardsIn } from "./domains.ts";
 import type { Settings } from "./settings.ts";
 import type { Zone } from "./zones.ts";
 
@@ -32,13 +32,20 @@ function filterFor(
   zones: readonly string[],
   filters: Domain[],
   exclusions: Domain[],
-  wildcards: readonly string[],
+  settings: Settings,
 ): Share["hostnameFilter"] {
   const inZones = ({ name }: Domain): boolean => zones.some((zone) => isWithin(name, zone));
   const whole = zones.filter((zone) => filters.length === 0 || filters.some((filter) => covers(filter, zone)));
   const include = whole.length < zones.length ? [...whole.map((name) => ({ name })), ...filters.filter(inZones)] : [];
-  const literals = wildcards.filter((name) => inZones({ name })).map(literalPattern);
-  const patterns = { include: patternsOf(include), exclude: [...patternsOf(exclusions.filter(inZones)), ...literals] };
+  const literalsIn = (flag: DomainFlag): string[] =>
+    wildcardsIn(settings, flag)
+      .filter((name) => inZones({ name }))
+      .map(literalPattern);
+  const patterns = {
+    // An empty list allows every name, the wildcards too.
+    include: include.length > 0 ? [...patternsOf(include), ...literalsIn("domain-filter")] : [],
+    exclude: [...patternsOf(exclusions.filter(inZones)), ...literalsIn("exclude-domains")],
+  };
   const lists = Object.entries(patterns).filter(([, list]) => list.length > 0);
   return lists.length > 0 ? Object.fromEntries(lists) : undefined;
 }
@@ -52,7 +59,7 @@ export function sharesOf(all: readonly Zone[], settings: Settings): Share[] {
     return pack(ofAccount.map(({ name }) => name)).map((zones) => ({
       accountId,
       zones,
-      hostnameFilter: filterFor(zones, filters, [...exclusions, ...elsewhere], excludedWildcards(settings)),
+      hostnameFilter: filterFor(zones, filters, [...exclusions, ...elsewhere], settings),
     }));
   });
 }

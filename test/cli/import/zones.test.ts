@@ -20,6 +20,13 @@ test.for([
     ["a.example", "b.example"],
     { include: andBelow("b.example", "dev.a.example") },
   ],
+  [
+    filters("dev.b.example", "*.B.example."),
+    ["b.example"],
+    { include: [...andBelow("dev.b.example"), "\\*.b.example"] },
+  ],
+  [filters("dev.b.example", "*.a.example"), ["b.example"], { include: andBelow("dev.b.example") }],
+  [filters("b.example", "*.b.example"), ["b.example"], undefined],
   [filters(".b.example"), ["b.example"], { include: ["*.b.example"] }],
   [["--exclude-domains=a.example", "--exclude-domains=.x.b.example"], ["b.example"], { exclude: ["*.x.b.example"] }],
   [[...filters("a.example"), "--exclude-domains=lab.a.example"], ["a.example"], { exclude: andBelow("lab.a.example") }],
