@@ -3,6 +3,7 @@
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { ClusterView } from "../../api/kinds.ts";
 import { keyOf } from "../../api/metadata.ts";
+import type { DesiredState } from "../../desired/desired-state.ts";
 import { firstFew } from "../../dns/text.ts";
 import { KEYS } from "../../keys/registry.ts";
 import { PREDECESSOR } from "../../ownership/adoption.ts";
@@ -58,6 +59,7 @@ function withoutClaims(id: string | undefined): FoundOwner {
 
 export function ownerInZones(
   resource: CloudflareDns,
+  desired: DesiredState,
   view: ClusterView,
   observed: ObservedState,
   rules: Rules,
@@ -71,7 +73,7 @@ export function ownerInZones(
   if (membership && members.some(({ ownerId, group }) => group === membership.group && ids.includes(ownerId))) {
     return amongMembers(ids, members, membership);
   }
-  if (ids.length === 0) return withoutClaims(ownerByComments(resource, view, observed, rules));
+  if (ids.length === 0) return withoutClaims(ownerByComments(resource, desired, view, observed, rules));
   if (ids.length === 1) return owning(ids[0]);
   throw new Error(`claims of several owners name this resource: ${ids.join(", ")}; choose one with --owner`);
 }

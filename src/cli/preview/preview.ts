@@ -89,13 +89,13 @@ async function planWith(
     maxAgeMs: Number.POSITIVE_INFINITY,
   };
   const zones = await observe({ ...reading, rules: rulesAs(known?.id) });
-  const found: FoundOwner = known ? { owner: known } : ownerInZones(resource, view, zones.state, rulesAs());
+  const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
+  const found: FoundOwner = known ? { owner: known } : ownerInZones(resource, desired, view, zones.state, rulesAs());
   const { owner } = found;
   const stated = rulesAs(owner.id);
   const predecessors = namesPredecessor(stated) ? predecessorsOf(resource, stated.owner, zones.state) : undefined;
   const rules = predecessors ? withPredecessors(stated, predecessors) : stated;
 
-  const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain, prefix });
   const plan = new Plan(status);
   plan.takeovers.follow(resource);
   // As if every delay had passed and every write had been seen.

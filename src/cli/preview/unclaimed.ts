@@ -1,7 +1,7 @@
 // The owner ID of a resource that has no claim, as with mail records alone. Only its records' comments tell it.
 import type { CloudflareDns } from "../../api/cloudflare-dns.ts";
 import type { ClusterView } from "../../api/kinds.ts";
-import { DesiredState } from "../../desired/desired-state.ts";
+import type { DesiredState } from "../../desired/desired-state.ts";
 import { SourceLog } from "../../desired/source-log.ts";
 import { addTo } from "../../dns/collections.ts";
 import { type SetKey, setKeyOfRecord } from "../../dns/record-sets.ts";
@@ -37,8 +37,7 @@ function overlap(owned: readonly Owned[], asked: ReadonlySet<SetKey>): number {
 }
 
 /** A shared name and type proves nothing: that is just what a conflict with another resource looks like. */
-function wantedBy(resource: CloudflareDns, view: ClusterView): (owned: Owned) => boolean {
-  const desired = new DesiredState({ resource, cluster: { view }, tunnelDomain: undefined, prefix: "" });
+function wantedBy(desired: DesiredState): (owned: Owned) => boolean {
   const history = { sources: new SourceLog({}), published: () => undefined, hasLapsed: () => true };
   return ({ setKey, record }) => {
     const set = desired.resolve(setKey, history);
@@ -49,6 +48,7 @@ function wantedBy(resource: CloudflareDns, view: ClusterView): (owned: Owned) =>
 /** Of the owners with a value that it wants, the one that has most of what the resource asks for, unless a rival fits it as well. */
 export function ownerByComments(
   resource: CloudflareDns,
+  desired: DesiredState,
   view: ClusterView,
   observed: ObservedState,
   rules: Rules,
@@ -56,7 +56,7 @@ export function ownerByComments(
   const owners = recordsOfNamelessOwners(observed, rules);
   if (owners.size === 0) return undefined;
   const asked = setsAskedBy(resource, view);
-  const isWanted = wantedBy(resource, view);
+  const isWanted = wantedBy(desired);
   const rivals = [...view.CloudflareDNS.values()]
     .filter((other) => other !== resource && claimantsOf(other, observed.zones.values()).length === 0)
     .map((other) => setsAskedBy(other, view));
