@@ -514,7 +514,8 @@ describe("explain", () => {
       app: true,
       filtered: 'its annotations do not match annotationFilter "dns=public"',
       listener: `${APP} matches the hostname of no listener that admits the route`,
-      parent: "Gateway web/gone does not exist",
+      parent:
+        "Gateway web/gone does not exist,what was published for the route is kept until it is mended, ignored or deleted",
       replaced: "its annotation cfgate.io/hostname replaces its other hostnames",
       selector: "namespaceSelector does not select namespace shop",
       tenant: "the name belongs to HTTPRoute web/app, in another namespace",
