@@ -10,6 +10,7 @@ import { act, approve } from "./person.ts";
 import type { Installation } from "./process.ts";
 import { everyResource, recover, settle } from "./rest.ts";
 import { formFault, formsToRestore, isBlocked, isMarkerOnly, RESTORE, restoreAsked } from "./saved.ts";
+import { isStranded } from "./selection.ts";
 import { concerns, isData, type RecordSet, SETS } from "./sets.ts";
 import { EXTERNAL_DNS, markerOf, ownerIdOf, SWEEP, standing } from "./standing.ts";
 import { OLD_OWNER, type World } from "./world.ts";
@@ -49,7 +50,14 @@ function hasLeftover(world: World, resource: CloudflareDns, set: RecordSet) {
 
 function leftover(world: World, resource: CloudflareDns, { view }: Cluster) {
   const zones = world.zones.filter(({ name }) => resource.spec.zones.some((zone) => zone.name === name));
-  return SETS.filter((set) => !wishFor(resource, view, set)).find((set) =>
+  // A name that is held for a route whose Gateway or listener is missing still counts as wanted.
+  const isHeld = (set: RecordSet) =>
+    set.family === "address" &&
+    view.askers.some((asker) => asker.hostname === set.hostname && isStranded(resource, view, asker)) &&
+    zones.some(({ records }) =>
+      records.some((record) => concerns(set, record) && markerOf(record) === ownerIdOf(resource)),
+    );
+  return SETS.filter((set) => !wishFor(resource, view, set) && !isHeld(set)).find((set) =>
     zones.some(({ records }) =>
       standing(resource, records, set).rivals.some((record) => isData(record) && markerOf(record) === OLD_OWNER),
     ),
