@@ -23,7 +23,7 @@ import type { Defaults } from "./defaults.ts";
 import { defaultsOf } from "./defaults.ts";
 import type { DesiredSet, HeldSet, PresentSet } from "./desired-set.ts";
 import { EndpointIndex } from "./endpoint-index.ts";
-import { withUnknownFamily } from "./namespace.ts";
+import { inNamespace, withUnknownFamily } from "./namespace.ts";
 import type { Endpoints, Incumbent } from "./precedence.ts";
 import { resolveEntries, resolveObjects, tellLosers } from "./precedence.ts";
 import { withSelection } from "./selections.ts";
@@ -63,8 +63,9 @@ function isNonEmpty(endpoints: readonly Endpoint[]): endpoints is Endpoints {
   return endpoints.length > 0;
 }
 
-function inNamespace(endpoints: readonly Endpoint[], { namespace }: ClaimSource): Endpoint[] {
-  return endpoints.filter(({ source }) => source.namespace === namespace);
+/** What the set was last published for. A claim says only its kind and namespace. */
+export function lastSourceOf(setKey: SetKey, { sources, published }: History): ClaimSource | undefined {
+  return sources.get(setKey) ?? published(setKey)?.source;
 }
 
 function basisOf({ resource: { metadata, spec }, cluster, tunnelDomain, prefix, hold }: DesiredInput): string {
@@ -162,7 +163,7 @@ export class DesiredState {
   wouldAskFor(setKey: SetKey, selection: string, history: History): boolean {
     const former = this.#under(selection);
     if (former.resolve(setKey, history).state !== "absent") return true;
-    const last = history.sources.get(setKey) ?? history.published(setKey)?.source;
+    const last = lastSourceOf(setKey, history);
     return former.unreadableHold !== undefined && (!last || readsKind(former.resource, last.kind));
   }
 
@@ -245,7 +246,7 @@ export class DesiredState {
     const set = this.#withHiddenShare(resolveObjects(endpoints, incumbent, this.#defaults));
     if (set.state === "held" || set.source.namespace !== last?.namespace) return set;
     const unknown = unknownFamilyHold(last.namespace, this.#unknowns(history.sources));
-    return unknown ? withUnknownFamily(set, inNamespace(endpoints, last), unknown, this.#defaults) : set;
+    return unknown ? withUnknownFamily(set, inNamespace(endpoints, last.namespace), unknown, this.#defaults) : set;
   }
 
   /** Records that nothing names a source for may be those of an entry that now fails, or of an `unseen` object. */
@@ -281,7 +282,7 @@ export class DesiredState {
       const hidden = this.index.endpointsFor(setKey).find(({ caveat, hold }) => caveat === "hidden" && hold?.cause);
       return mistake ?? (endpoints.length > 0 ? undefined : hidden?.hold);
     }
-    const fellows = inNamespace(endpoints, last);
+    const fellows = inNamespace(endpoints, last.namespace);
     const isAsking = source && fellows.some((each) => isSameSource(each.source, source));
     if (isAsking || !readsKind(this.#input.resource, last.kind)) return undefined;
     const unknowns = this.#unknowns(sources);
@@ -297,7 +298,9 @@ export class DesiredState {
 
   /** A target that an object in doubt states still outranks a load balancer's. A claim does not say which object. */
   #statedTargetHold(setKey: SetKey, source: SourceRef | undefined, last: ClaimSource): Hold | undefined {
-    const objects = source ? [source] : inNamespace(this.index.endpointsFor(setKey), last).map((each) => each.source);
+    const objects = source
+      ? [source]
+      : inNamespace(this.index.endpointsFor(setKey), last.namespace).map((each) => each.source);
     const stating = objects.map((object) => this.index.readingOf(object)).find((reading) => reading?.statesTargets);
     return stating?.doubt ?? (source ? undefined : unknownTargetHold(last, this.index));
   }

@@ -22,6 +22,10 @@ type IpFamily = (typeof IP_FAMILIES)[number];
 /** The endpoint that gives the targets, with those of the others that join it. */
 interface Leader extends Endpoint, Pick<PresentSet, "missingShare" | "missingFamily"> {}
 
+export function inNamespace(endpoints: readonly Endpoint[], namespace: string): Endpoint[] {
+  return endpoints.filter(({ source }) => source.namespace === namespace);
+}
+
 export function byAge({ source: a }: Endpoint, { source: b }: Endpoint): number {
   return (
     compareText(a.createdAt, b.createdAt) ||
@@ -146,7 +150,7 @@ export function mergeNamespace(
   published: SourceRef | undefined,
   defaults: Defaults,
 ): PresentSet | HeldSet {
-  const fellows = ranked.filter(({ source }) => source.namespace === oldest.source.namespace);
+  const fellows = inNamespace(ranked, oldest.source.namespace);
   const { missingShare, missingFamily, ...leader }: Leader = leaderOfFamilies(fellows, published, defaults) ?? oldest;
   const valid = leader.hold ? [] : fellows.filter(({ hold }) => !hold);
   const givesFamily = ({ speaksFor, targets }: Endpoint): boolean =>

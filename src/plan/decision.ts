@@ -100,6 +100,10 @@ export function isSynced({ verdict, change }: Decision): boolean {
   return verdict.kind === "desired" && !verdict.skipped && !verdict.mayBeStale && !change;
 }
 
+export function awaitsHandover({ desired }: Decision): boolean {
+  return desired.state === "held" && desired.awaitsHandover === true;
+}
+
 /** Whether the place may have records of ours that reads do not show. After a restart, only its zone can tell. */
 export function mayBeUnseen(
   place: Place,

@@ -2,6 +2,8 @@
 
 import type { SourceRef } from "../api/status.ts";
 import type { DesiredState, History } from "../desired/desired-state.ts";
+import { lastSourceOf } from "../desired/desired-state.ts";
+import { inNamespace } from "../desired/namespace.ts";
 import { comesTo } from "../desired/precedence.ts";
 import type { DnsRecord } from "../dns/records.ts";
 import { sameValue } from "../dns/records.ts";
@@ -29,12 +31,11 @@ export function divertedFrom(
   const { setKey, desired, ownership, change } = decision;
   // An entry is the administrator's own word on the name.
   if (isAbandoned(decision) || !isMarked(ownership) || desired.source?.kind === "CloudflareDNS") return undefined;
-  const namespace = (history.sources.get(setKey) ?? history.published(setKey)?.source)?.namespace;
+  const namespace = lastSourceOf(setKey, history)?.namespace;
   const isUpdate = change?.kind === "update";
   if (namespace === undefined || (!isUpdate && desired.source?.namespace === namespace)) return undefined;
-  const isIncumbent = ({ source }: Endpoint): boolean => source.namespace === namespace;
-  const before = state.requestsFor(setKey, selection).filter(isIncumbent);
-  const now = state.requestsFor(setKey).filter(isIncumbent);
+  const before = inNamespace(state.requestsFor(setKey, selection), namespace);
+  const now = inNamespace(state.requestsFor(setKey), namespace);
   const onlyBefore = (says: (endpoint: Endpoint) => boolean | undefined): SourceRef | undefined =>
     now.some(says) ? undefined : before.find(says)?.source;
   const displaced = onlyBefore(() => true);

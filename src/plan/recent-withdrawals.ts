@@ -27,6 +27,11 @@ function isRecent({ at }: Pick<Owned, "at">, now: number): boolean {
 
 type Sent = Place & { readonly at: number };
 
+function addSent(sent: Map<string, Sent>, changes: readonly Change[], at: number): void {
+  for (const { kind, zoneId, setKey } of changes)
+    if (kind === "withdraw") sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at });
+}
+
 /** The withdrawals that still count against the limit on deletions. */
 export class RecentWithdrawals {
   readonly #sent = new Map<string, Sent>();
@@ -79,10 +84,9 @@ export class RecentWithdrawals {
 
   /** What to save before these changes are sent. Entries expire only then, or that would be a write at rest. */
   savedWith(changes: readonly Change[], now: number): Status {
-    const withdrawals = changes.filter(({ kind }) => kind === "withdraw");
-    if (withdrawals.length === 0) return {};
+    if (!changes.some(({ kind }) => kind === "withdraw")) return {};
     const sent = new Map(this.#sent);
-    for (const { zoneId, setKey } of withdrawals) sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: now });
+    addSent(sent, changes, now);
     const newestFirst = [...sent.values()]
       .filter(({ at }) => at > now - HISTORY_MS)
       .reverse()
@@ -103,8 +107,7 @@ export class RecentWithdrawals {
   }
 
   noteSent(changes: readonly Change[], now: number): void {
-    for (const { kind, zoneId, setKey } of changes)
-      if (kind === "withdraw") this.#sent.set(placeOf({ zoneId, setKey }), { zoneId, setKey, at: now });
+    addSent(this.#sent, changes, now);
   }
 
   #unnamedAt(now: number): RecentDeletion[] {

@@ -10,6 +10,7 @@ import { isMarked } from "../ownership/ownership.ts";
 import type { Change } from "./change.ts";
 import { placeOf } from "./change.ts";
 import type { Decision } from "./decision.ts";
+import { awaitsHandover } from "./decision.ts";
 import type { GateResult } from "./gates.ts";
 import { applyGates, unspent } from "./gates.ts";
 import { behindDelegations, behindReplacements } from "./order.ts";
@@ -64,8 +65,7 @@ type GatesInput = Pick<ScheduleInput, "resource" | "status" | "plan" | "delayed"
 /** Whether any change, and one of the saved plan in particular, may be missing only because something cannot be read. */
 function mayBeHidden({ status, plan }: GatesInput): { readonly saved: boolean; readonly any: boolean } {
   // A diverted name has no change until its namespace has lapsed, which a restart begins again.
-  const isLapsing = ({ setKey, desired }: Decision): boolean =>
-    desired.state === "held" && desired.awaitsHandover === true && plan.deselected.has(setKey);
+  const isLapsing = (decision: Decision): boolean => awaitsHandover(decision) && plan.deselected.has(decision.setKey);
   const isUnknown = ({ verdict }: Decision): boolean => ["held", "unknown"].includes(verdict.kind);
   const held = new Set(
     plan.decisions.open.filter(plan.isComplete ? isLapsing : isUnknown).map(({ hostname }) => hostname),

@@ -7,6 +7,7 @@ import type { ClusterCache } from "../../kube/cache.ts";
 import type { Change } from "../../plan/change.ts";
 import { isRemoval, placeOf } from "../../plan/change.ts";
 import type { Decision } from "../../plan/decision.ts";
+import { awaitsHandover } from "../../plan/decision.ts";
 import { watchedKinds } from "../../sources/registry.ts";
 import type { Settings } from "../pass.ts";
 
@@ -21,10 +22,6 @@ export interface Delays {
   readonly withdrawals: ReadonlyMap<Change, number>;
   /** When the next name may be ready for another namespace. */
   readonly handoverAt: number;
-}
-
-function awaitsHandover({ desired }: Decision): boolean {
-  return desired.state === "held" && desired.awaitsHandover === true;
 }
 
 /** It has lapsed, but stays its namespace's until the update for the next one is approved and sent. */
