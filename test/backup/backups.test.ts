@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import type { Backup } from "../../src/backup/format.ts";
 import { nextSerial, parseSerials } from "../../src/backup/serials.ts";
 import { backupIn, chunksOf, headsOf } from "../../src/kube/backup-chunks.ts";
 import { hostsMarkedAt, registryNames } from "../../src/ownership/registries.ts";
 import { resource } from "../sources/objects.ts";
+import { sampleBackup } from "./sample.ts";
 
 const TAKEN = "2030-01-01T00:00:00Z";
 
@@ -25,23 +25,7 @@ test("a new backup takes no serial that a restore names", () => {
 
 test("a large backup is cut into chunks, and counts only when they all match its digest", async () => {
   const hostname = randomBytes(1_000_000).toString("base64");
-  const set = {
-    zoneId: "z",
-    zone: "example.com",
-    hostname,
-    family: "address",
-    action: "delete",
-    before: [],
-    after: [],
-  } as const;
-  const backup = {
-    version: 1,
-    resource: "a/b",
-    serial: 7,
-    ownerId: "i/r",
-    takenAt: TAKEN,
-    sets: [set],
-  } as unknown as Backup;
+  const backup = sampleBackup("a/b", 7, hostname, TAKEN);
   const chunks = await chunksOf(backup);
   const [first, ...rest] = chunks;
   expect([chunks.length, headsOf(chunks)]).toMatchObject([2, [{ serial: 7, deletes: 1, isComplete: true }]]);

@@ -4,6 +4,7 @@ import type { Backup } from "../../src/backup/format.ts";
 import { BackupStore } from "../../src/kube/backup-store.ts";
 import { KubeClient } from "../../src/kube/client.ts";
 import { loadConfig } from "../../src/kube/config.ts";
+import { sampleBackup } from "../backup/sample.ts";
 import { test } from "../support/fixture.ts";
 import { limitedIdentity } from "../support/kube/role.ts";
 import type { Scenario } from "../support/scenario.ts";
@@ -19,18 +20,8 @@ function clientOf(s: Scenario) {
 
 const storeOf = (s: Scenario) => new BackupStore(clientOf(s), s.namespace, () => true);
 
-function backup(resource: string, serial: number, hostname = APP): Backup {
-  const set = {
-    zoneId: "z",
-    zone: "example.com",
-    hostname,
-    family: "address",
-    action: "delete",
-    before: [],
-    after: [],
-  };
-  return { version: 1, resource, serial, ownerId: "i/r", takenAt: new Date().toISOString(), sets: [set] } as Backup;
-}
+const backup = (resource: string, serial: number, hostname = APP) =>
+  sampleBackup(resource, serial, hostname, new Date().toISOString());
 
 async function saveAll(s: Scenario, backups: Backup[]) {
   const store = storeOf(s);
